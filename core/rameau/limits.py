@@ -1,0 +1,17 @@
+"""Limits on input, set well above real music. docs/formats.md states them to users."""
+
+MAX_FILE_BYTES = 100_000_000
+"""Of any input file, and of the score inside an archive once unpacked."""
+
+MAX_NOTES = 1_000_000
+"""Notes and rests in one score, after repeats and variables are expanded."""
+
+MAX_BARS = 100_000
+
+MAX_NESTING = 200
+"""Brackets or elements inside one another."""
+
+MAX_INCLUDE_DEPTH = 20
+
+MAX_TICKS = 2**53
+"""The length of a piece in its own ticks, which must stay exact in SQL."""

@@ -1,0 +1,1 @@
+"""Music as immutable values, on the standard library alone."""

@@ -1,0 +1,115 @@
+"""The score as it is written: what a reader produces, and what an engraver needs.
+
+Times are in the ticks of the bar map. `Piece` derives the sounding notes from this.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from rameau.model.bars import BarMap
+from rameau.model.pitch import Interval, Pitch
+from rameau.problems import Place
+
+
+class Voice(NamedTuple):
+    """A line of notes or chords. Its name is unique in the piece."""
+
+    name: str
+    part: str
+    """The instrument or singer that it belongs to."""
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Staff(NamedTuple):
+    """Five lines. The two staves of a piano have the same part."""
+
+    part: str
+
+
+class Value(NamedTuple):
+    """A printed note value, which need not be the time that the note takes."""
+
+    base: Fraction
+    """In quarter notes: 2 for a half note."""
+    dots: int = 0
+    tuplet: tuple[int, int] | None = None
+    """(3, 2) for three in the time of two. Nested tuplets are multiplied."""
+
+    @property
+    def length(self) -> Fraction:
+        actual, normal = self.tuplet or (1, 1)
+        return self.base * (2 - Fraction(1, 2**self.dots)) * normal / actual
+
+
+class Written(NamedTuple):
+    """One note head or rest. The heads of a chord share their start and voice."""
+
+    start: int
+    end: int
+    """Equal to `start` for a grace note, and only for one."""
+    pitch: Pitch | None
+    """As written; `None` for a rest."""
+    voice: int
+    """An index into `Notation.voices`."""
+    staff: int
+    """An index into `Notation.staves`."""
+    value: Value | None = None
+    place: Place | None = None
+    tie_start: bool = False
+    """Tied to a note of the same pitch that starts as it ends."""
+    tie_stop: bool = False
+    """Marked as the end of a tie. Only a tie from another voice needs this to be followed."""
+    fermata: bool = False
+    slur_starts: int = 0
+    slur_stops: int = 0
+    tuplet_start: bool = False
+    tuplet_stop: bool = False
+    transposition: Interval | None = None
+    """From written to sounding pitch, on a transposing instrument."""
+    silent: bool = False
+    """Printed but not played: a cue, or the tablature copy of a note on another staff."""
+
+    @property
+    def grace(self) -> bool:
+        return self.start == self.end
+
+
+class Clef(NamedTuple):
+    start: int
+    staff: int
+    sign: str
+    """"G", "F", "C", "TAB" or "percussion"."""
+    line: int
+    """Counted from the bottom line, 1."""
+    octaves: int = 0
+    """-1 for the tenor's G clef. It changes where notes are drawn, not their pitch."""
+
+
+class KeySignature(NamedTuple):
+    start: int
+    staff: int
+    sharps: int
+    """As written; negative for flats."""
+    mode: str | None = None
+    """As the file names it: "major", "minor", "dorian" and so on."""
+
+
+@dataclass(frozen=True, repr=False)
+class Notation:
+    """One score of a file. Voices and staves run from the top down.
+
+    `written` may be in any order, except that the grace notes of a voice are in playing order.
+    """
+
+    bars: BarMap
+    voices: tuple[Voice, ...]
+    staves: tuple[Staff, ...]
+    written: tuple[Written, ...]
+    clefs: tuple[Clef, ...] = ()
+    key_signatures: tuple[KeySignature, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Notation: {len(self.staves)} staves, {len(self.bars)} bars>"

@@ -1,0 +1,132 @@
+"""Notes as they sound: ties merged, at concert pitch, and each linked to the next in its voice."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import groupby
+from typing import NamedTuple
+
+from rameau.model.notation import Notation, Voice, Written
+from rameau.model.pitch import Pitch
+
+
+class Note(NamedTuple):
+    """A sounding note. Grace notes take no time and are only in the notation."""
+
+    number: int
+    """Its place in `Piece.notes`, which runs by onset and then from the top voice down."""
+    pitch: Pitch
+    voice: Voice
+    start: int
+    end: int
+    resolution: int
+    """Ticks in a quarter note, the unit of `start` and `end`."""
+    written: tuple[Written, ...]
+    """The note heads that are tied into it."""
+
+    @property
+    def onset(self) -> Fraction:
+        """Quarter notes from the start of the piece."""
+        return Fraction(self.start, self.resolution)
+
+    @property
+    def duration(self) -> Fraction:
+        """In quarter notes."""
+        return Fraction(self.end - self.start, self.resolution)
+
+    @property
+    def fermata(self) -> bool:
+        return any(head.fermata for head in self.written)
+
+    def __hash__(self) -> int:
+        return self.number
+
+    def __repr__(self) -> str:
+        return f"<Note {self.pitch} in {self.voice} at {self.onset} for {self.duration}>"
+
+
+def sounding_notes(notation: Notation) -> tuple[Note, ...]:
+    """Merge the ties of a score.
+
+    A tie joins two heads that sound alike, where the first ends as the second begins. It stays in
+    its voice if it can, and else goes to a head marked as a tie's end. A tie that leads nowhere,
+    as into a repeat, joins nothing.
+    """
+    heads = [
+        (head, head.pitch + head.transposition if head.transposition else head.pitch)
+        for head in notation.written
+        if head.pitch and head.end > head.start and not head.silent
+    ]
+    heads.sort(key=lambda item: (item[0].start, item[0].voice, -item[1].midi))
+    continued = _follow_ties(heads)
+    tails = set(continued.values())
+    notes: list[Note] = []
+    for index, (head, pitch) in enumerate(heads):
+        if index not in tails:
+            chain, link = [head], index
+            while link in continued:
+                link = continued[link]
+                chain.append(heads[link][0])
+            voice, ticks = notation.voices[head.voice], notation.bars.resolution
+            notes.append(
+                Note(len(notes), pitch, voice, head.start, chain[-1].end, ticks, tuple(chain))
+            )
+    return tuple(notes)
+
+
+def _follow_ties(heads: Sequence[tuple[Written, Pitch]]) -> dict[int, int]:
+    """For each tied head, the index of the head that continues it."""
+    tied = [(i, head, pitch) for i, (head, pitch) in enumerate(heads) if head.tie_start]
+    free: dict[tuple[int, int], list[int]] = {(h.end, pitch.midi): [] for _, h, pitch in tied}
+    for index, (head, pitch) in enumerate(heads):
+        if (head.start, pitch.midi) in free:
+            free[head.start, pitch.midi].append(index)
+    continued: dict[int, int] = {}
+    for same_voice, marked in (True, True), (False, True), (True, False):
+        for index, head, pitch in tied:
+            candidates = free[head.end, pitch.midi] if index not in continued else []
+            for candidate in candidates:
+                other = heads[candidate][0]
+                if (other.voice == head.voice, other.tie_stop) == (same_voice, marked):
+                    continued[index] = candidate
+                    candidates.remove(candidate)
+                    break
+    return continued
+
+
+class Lines(NamedTuple):
+    """How notes follow one another, by their numbers."""
+
+    following: dict[int, Note]
+    preceding: dict[int, Note]
+    broken: tuple[Note, ...]
+    """A note of each chord whose line back to the chord before it cannot be told."""
+
+
+def follow_voices(notes: Sequence[Note]) -> Lines:
+    """Link each note to the next one in its voice, across rests.
+
+    Within one voice, a chord leads to a chord of the same size note for note. Where the size
+    changes the score does not say which note goes where, so the lines end.
+    """
+    following: dict[int, Note] = {}
+    broken = []
+    unlinked: dict[int, list[Note]] = defaultdict(list)
+    for (start, voice), group in groupby(notes, lambda n: (n.start, n.written[0].voice)):
+        chord = list(group)
+        waiting = unlinked[voice]
+        if len(waiting) == 1 and waiting[0].end <= start:
+            ended, unlinked[voice] = waiting, []
+        else:
+            last = max((n.end for n in waiting if n.end <= start), default=None)
+            ended = sorted((n for n in waiting if n.end == last), key=lambda n: -n.pitch.midi)
+            unlinked[voice] = [n for n in waiting if n.end > start]
+        if len(ended) == len(chord):
+            for before, after in zip(ended, chord, strict=True):
+                following[before.number] = after
+        elif ended and ended[0].end == start:
+            broken.append(chord[0])
+        for note in chord:
+            unlinked[note.written[-1].voice].append(note)
+    preceding = {after.number: notes[number] for number, after in following.items()}
+    return Lines(following, preceding, tuple(broken))

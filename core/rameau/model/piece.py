@@ -1,0 +1,131 @@
+"""A piece of music: its notation, and everything that follows from it."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+
+from rameau.model.bars import BarMap, Position
+from rameau.model.motion import Motion
+from rameau.model.notation import Notation, Voice
+from rameau.model.note import Lines, Note, follow_voices, sounding_notes
+from rameau.model.pitch import Interval
+from rameau.model.segment import Segment, minimal_segments
+from rameau.problems import Problem
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Piece:
+    """One score, read once as written: repeats are not unfolded, and endings follow each other.
+
+    A reader gives the notation, the title, the composer and its warnings. Rameau adds the rest.
+    """
+
+    notation: Notation
+    title: str | None = None
+    composer: str | None = None
+    problems: tuple[Problem, ...] = ()
+    name: str = ""
+    path: Path | None = None
+
+    @property
+    def bars(self) -> BarMap:
+        return self.notation.bars
+
+    @property
+    def voices(self) -> tuple[Voice, ...]:
+        return self.notation.voices
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        return sounding_notes(self.notation)
+
+    @cached_property
+    def segments(self) -> tuple[Segment, ...]:
+        return minimal_segments(self.notes)
+
+    @cached_property
+    def lines(self) -> Lines:
+        return follow_voices(self.notes)
+
+    @cached_property
+    def _segment_starts(self) -> list[int]:
+        return [segment.start for segment in self.segments]
+
+    def next_note(self, note: Note) -> Note | None:
+        """The next note of the same voice, even after a rest; see `follow_voices` for chords."""
+        return self.lines.following.get(note.number)
+
+    def previous_note(self, note: Note) -> Note | None:
+        return self.lines.preceding.get(note.number)
+
+    def position(self, item: Note | Segment) -> Position:
+        """The bar and beat at which a note or segment begins."""
+        return self.bars.position(item.start)
+
+    def segments_between(self, start: int, end: int) -> tuple[Segment, ...]:
+        """The segments that sound at some time from tick `start` up to tick `end`."""
+        first = max(0, bisect_right(self._segment_starts, start) - 1)
+        last = bisect_right(self._segment_starts, end - 1)
+        return tuple(segment for segment in self.segments[first:last] if segment.end > start)
+
+    def motions(self) -> Iterator[Motion]:
+        """Every pair of voices at every moment when one of them strikes a note.
+
+        A voice that comes from a rest takes no part.
+        """
+        preceding = self.lines.preceding
+        for segment in self.segments:
+            now = segment.start
+            moves = [
+                (before, note)
+                for note in sorted(segment.notes, key=_score_order)
+                if (before := preceding.get(note.number) if note.start == now else note)
+                and before.end >= now
+            ]
+            for upper, lower in combinations(moves, 2):
+                if upper[1].start == now or lower[1].start == now:
+                    yield Motion(*upper, *lower)
+
+    def transposed(self, interval: Interval) -> "Piece":
+        written = tuple(
+            head._replace(pitch=head.pitch + interval) if head.pitch else head
+            for head in self.notation.written
+        )
+        signatures = tuple(
+            signature._replace(sharps=signature.sharps + interval.fifths)
+            for signature in self.notation.key_signatures
+        )
+        notation = replace(self.notation, written=written, key_signatures=signatures)
+        return replace(self, notation=notation)
+
+    def with_voices(self, wanted: Callable[[Voice], bool]) -> "Piece":
+        """The piece with only some of its voices, and only the staves that they use."""
+        old = self.notation
+        kept = [index for index, voice in enumerate(old.voices) if wanted(voice)]
+        if len(kept) == len(old.voices):
+            return self
+        voices = {index: new for new, index in enumerate(kept)}
+        heads = [head for head in old.written if head.voice in voices]
+        staves = {index: new for new, index in enumerate(sorted({h.staff for h in heads}))}
+        notation = Notation(
+            old.bars,
+            tuple(old.voices[index] for index in voices),
+            tuple(old.staves[index] for index in staves),
+            tuple(h._replace(voice=voices[h.voice], staff=staves[h.staff]) for h in heads),
+            tuple(c._replace(staff=staves[c.staff]) for c in old.clefs if c.staff in staves),
+            tuple(
+                k._replace(staff=staves[k.staff]) for k in old.key_signatures if k.staff in staves
+            ),
+        )
+        return replace(self, notation=notation)
+
+    def __repr__(self) -> str:
+        title = f' "{self.title}"' if self.title else ""
+        return f"<Piece {self.name}{title}: {len(self.voices)} voices, {len(self.notes)} notes>"
+
+
+def _score_order(note: Note) -> tuple[int, int]:
+    return note.written[0].voice, -note.pitch.midi

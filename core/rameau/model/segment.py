@@ -1,0 +1,87 @@
+"""Minimal segments: the stretches in which no written note starts or ends."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+from rameau.model.note import Note
+from rameau.model.pitch import Pitch, PitchClass
+
+
+class Segment(NamedTuple):
+    """Everything that sounds between one cut and the next."""
+
+    number: int
+    """Its place in `Piece.segments`."""
+    start: int
+    end: int
+    resolution: int
+    notes: tuple[Note, ...]
+    """From the lowest up, with held notes and doublings."""
+
+    @property
+    def onset(self) -> Fraction:
+        """Quarter notes from the start of the piece."""
+        return Fraction(self.start, self.resolution)
+
+    @property
+    def duration(self) -> Fraction:
+        """In quarter notes."""
+        return Fraction(self.end - self.start, self.resolution)
+
+    @property
+    def bass(self) -> Pitch:
+        """The lowest pitch, whichever voice has it."""
+        return self.notes[0].pitch
+
+    @property
+    def pitch_classes(self) -> frozenset[PitchClass]:
+        return frozenset(note.pitch.pitch_class for note in self.notes)
+
+    @property
+    def struck(self) -> tuple[Note, ...]:
+        """The notes that begin here. The second head of a tie is held, not struck."""
+        return tuple(note for note in self.notes if note.start == self.start)
+
+    @property
+    def held(self) -> tuple[Note, ...]:
+        return tuple(note for note in self.notes if note.start < self.start)
+
+    @property
+    def fermata(self) -> bool:
+        """Whether a note head with a fermata sounds here."""
+        return any(
+            head.fermata and head.start <= self.start < head.end
+            for note in self.notes
+            for head in note.written
+        )
+
+    def __repr__(self) -> str:
+        return f"<Segment {' '.join(n.pitch.name for n in self.notes)} at {self.onset}>"
+
+
+def minimal_segments(notes: Sequence[Note]) -> tuple[Segment, ...]:
+    """Cut wherever a written note starts or ends, so the second head of a tie cuts too.
+
+    No cut is made after the last start in the piece, and silence is no segment.
+    """
+    if not notes:
+        return ()
+    starts = {head.start for note in notes for head in note.written}
+    last = max(starts)
+    cuts = sorted(starts | {note.end for note in notes if note.end < last})
+    entering: dict[int, list[Note]] = defaultdict(list)
+    for note in notes:
+        entering[note.start].append(note)
+    segments: list[Segment] = []
+    sounding: list[Note] = []
+    for start, end in pairwise([*cuts, max(note.end for note in notes)]):
+        sounding = [note for note in sounding if note.end > start] + entering.get(start, [])
+        if sounding:
+            sounding.sort(key=lambda note: (note.pitch.midi, note.pitch.position))
+            segments.append(
+                Segment(len(segments), start, end, notes[0].resolution, tuple(sounding))
+            )
+    return tuple(segments)

@@ -1,0 +1,96 @@
+"""Errors and warnings. Each says where, what, and what to do next."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
+
+Severity = Literal["error", "warning"]
+
+_EXCERPT_WIDTH = 100
+
+
+class Place(NamedTuple):
+    """A place in a source file. Everything counts from 1.
+
+    Text formats give a line and a column. MusicXML gives `element`: which `<note>` of the file.
+    """
+
+    path: Path
+    line: int | None = None
+    column: int | None = None
+    element: int | None = None
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in self[:3] if part is not None)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something wrong with an input. An error kept it from being used; a warning did not."""
+
+    message: str
+    place: Place | None = None
+    hint: str | None = None
+    excerpt: str | None = None
+    severity: Severity = "warning"
+    piece: str | None = None
+
+    def __str__(self) -> str:
+        where = self.place or self.piece
+        lines = [f"{where}: {self.message}" if where else self.message, self.excerpt]
+        return "\n".join(filter(None, [*lines, self.hint and f"hint: {self.hint}"]))
+
+
+class RameauError(Exception):
+    """An input that cannot be used."""
+
+    def __init__(
+        self,
+        message: str,
+        place: Place | None = None,
+        hint: str | None = None,
+        excerpt: str | None = None,
+    ) -> None:
+        super().__init__(message, place, hint, excerpt)
+        self.problem = Problem(message, place, hint, excerpt, "error")
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        return cls(problem.message, problem.place, problem.hint, problem.excerpt)
+
+    def __str__(self) -> str:
+        return str(self.problem)
+
+
+class NotAScoreError(RameauError):
+    """A sound file of another kind, such as XML that holds no music. Folders pass these over."""
+
+
+class UsageError(RameauError):
+    """A wrong call: an unknown name, a bad option or bad SQL."""
+
+
+class RameauWarning(UserWarning):
+    """How the Python API reports a `Problem` that did not stop it."""
+
+
+def excerpt(text: str, place: Place, width: int = 1) -> str | None:
+    """The line of `text` at `place`, with `width` carets under its column."""
+    lines = text.split("\n")
+    if place.line is None or not 0 < place.line <= len(lines):
+        return None
+    column = (place.column or 1) - 1
+    cut = max(0, column - _EXCERPT_WIDTH // 2)
+    line = lines[place.line - 1][cut : cut + _EXCERPT_WIDTH]
+    shown = "".join(c if c.isprintable() else " " for c in line).rstrip()
+    carets = " " * (column - cut) + "^" * max(1, min(width, _EXCERPT_WIDTH // 2))
+    return f"  {place.line} | {shown}\n  {' ' * len(str(place.line))} | {carets}"
+
+
+def did_you_mean(name: str, known: Iterable[str], otherwise: str) -> str:
+    """A hint that offers the known name nearest to a mistyped one."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(name.lower().replace("_", "-"), list(known), n=1)
+    return f'did you mean "{close[0]}"? {otherwise}' if close else otherwise

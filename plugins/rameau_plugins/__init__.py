@@ -1,0 +1,1 @@
+"""The analyzers, readers and writers that come with Rameau."""

@@ -1,0 +1,52 @@
+"""What the tests share: the reference data, the small cases and the command line."""
+
+import csv
+import io
+import os
+import subprocess
+import sys
+from fractions import Fraction
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+MUSIC21_CORPUS = Path(find_spec("music21").origin).parent / "corpus"
+REFERENCE = ROOT.parent / "shared"
+DATA = REFERENCE / "data"
+
+needs_data = pytest.mark.skipif(
+    not DATA.is_dir(), reason="the reference data is not beside this checkout"
+)
+
+
+def written_rows(notation):
+    """The sorted (onset, duration, pitch) of a score's written notes, without graces."""
+    ticks = notation.bars.resolution
+    return sorted(
+        (Fraction(head.start, ticks), Fraction(head.end - head.start, ticks), str(head.pitch))
+        for head in notation.written
+        if head.pitch and not head.grace
+    )
+
+
+def rameau(*arguments, stdin=None, env=None, cwd=None):
+    """Run the command line in a process of its own."""
+    return subprocess.run(
+        [sys.executable, "-m", "rameau", *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | (env or {}),
+        cwd=cwd,
+        check=False,
+    )
+
+
+def rows(*arguments, **options):
+    """The rows that a successful command prints, as dictionaries."""
+    done = rameau(*arguments, "--format", "csv", **options)
+    assert done.returncode == 0, done.stderr
+    return list(csv.DictReader(io.StringIO(done.stdout)))
