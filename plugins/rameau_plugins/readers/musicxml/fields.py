@@ -1,0 +1,126 @@
+"""The numbers, pitches and note values in MusicXML elements."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+from rameau.model.bars import Meter
+from rameau.model.notation import Value
+from rameau.model.pitch import Interval, Pitch
+from rameau_plugins.readers.quantities import (
+    NotationError,
+    common_resolution,
+    meter_of,
+    quoted,
+    transposition_of,
+)
+
+_DECIMAL = re.compile(r"[-+]?([0-9]{1,15}(\.[0-9]{0,20})?|\.[0-9]{1,20})")
+_TYPES = {
+    name: Fraction(32, 2**halvings)
+    for halvings, name in enumerate(
+        ("maxima", "long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
+    )
+} | {f"{n}th": Fraction(4, n) for n in (128, 256, 512, 1024)}
+_MAX_DOTS = 4
+_CLEF_LINES = {"G": 2, "F": 4, "C": 3, "TAB": 5, "percussion": 3}
+HINT = "correct it, or export the score again"
+
+
+@lru_cache(maxsize=4096)
+def decimal(text: str | None, tag: str) -> Fraction:
+    if text is None:
+        raise NotationError(f"<{tag}> is missing", HINT)
+    if not _DECIMAL.fullmatch(text.strip()):
+        raise NotationError(f"<{tag}> holds {quoted(text)}, which is no usable number", HINT)
+    return Fraction(text.strip())
+
+
+@lru_cache(maxsize=4096)
+def integer(text: str | None, tag: str, lowest: int, highest: int) -> int:
+    number = decimal(text, tag)
+    if number.denominator != 1 or not lowest <= number <= highest:
+        message = f"<{tag}> holds {quoted(text)}, not a whole number from {lowest} to {highest}"
+        raise NotationError(message, HINT)
+    return int(number)
+
+
+def resolution_of(root: Element) -> int:
+    """Ticks to a quarter that can express every duration, and every printed value, in a score."""
+
+    def numbers(tag: str) -> list[Fraction]:
+        texts = {(element.text or "").strip() for element in root.iter(tag)}
+        return [abs(decimal(text, tag)) for text in texts if _DECIMAL.fullmatch(text)]
+
+    factors = (
+        common_resolution(n.numerator for n in numbers("divisions") if n)
+        * common_resolution(n.denominator for n in numbers("duration")),
+        common_resolution(n.numerator for n in numbers("actual-notes") if n) * 256 * 2**_MAX_DOTS,
+        common_resolution(n.numerator for n in numbers("beat-type") if n),
+    )
+    return common_resolution(factors)
+
+
+@lru_cache(maxsize=4096)
+def pitch_of(step: str | None, alter: str | None, octave: str | None) -> Pitch:
+    letter = (step or "").strip().upper()
+    if len(letter) != 1 or letter not in "ABCDEFG":
+        raise NotationError(f"<step> holds {quoted(step)}, which is no note name", HINT)
+    alter = alter if alter and alter.strip() else "0"
+    if decimal(alter, "alter").denominator != 1:
+        message = f"a note is altered by {alter.strip()} semitones, and microtones are not read"
+        raise NotationError(message, "respell it with sharps and flats")
+    return Pitch.of(letter, integer(alter, "alter", -3, 3), integer(octave, "octave", -1, 10))
+
+
+def printed_value(kind: str | None, dots: int, tuplet: tuple[str | None, ...]) -> Value | None:
+    """The value that `<type>`, `<dot>` and the two numbers of `<time-modification>` give."""
+    base = _TYPES.get((kind or "").strip())
+    if base is None or dots > _MAX_DOTS:
+        return None
+    if not tuplet:
+        return Value(base, dots)
+    actual = integer(tuplet[0], "actual-notes", 0, 10**9)
+    normal = integer(tuplet[1], "normal-notes", 0, 10**9)
+    return Value(base, dots, (actual, normal) if actual and normal and actual != normal else None)
+
+
+def time_signature(time: Element) -> Meter | None:
+    """Additive signatures, such as 3+2/8 or 2/4+3/8, are summed. Free time has none."""
+    pairs = [
+        (
+            sum(integer(term, "beats", 0, 9999) for term in (beats.text or "").split("+")),
+            integer(unit.text, "beat-type", 1, 9999),
+        )
+        for beats, unit in zip(time.findall("beats"), time.findall("beat-type"), strict=False)
+        if beats.text and unit.text
+    ]
+    if not pairs:
+        return None
+    denominator = common_resolution(unit for _, unit in pairs)
+    numerator = sum(beats * denominator // unit for beats, unit in pairs)
+    symbol = time.get("symbol")
+    return meter_of(numerator, denominator, symbol if symbol in ("common", "cut") else None)
+
+
+def clef_sign(clef: Element) -> tuple[str, int, int] | None:
+    """The sign, line and octave shift of a clef that is drawn."""
+    sign = clef.findtext("sign", "").strip()
+    if sign not in _CLEF_LINES:
+        return None
+    line = clef.findtext("line")
+    return (
+        sign,
+        integer(line, "line", -9, 9) if line else _CLEF_LINES[sign],
+        integer(clef.findtext("clef-octave-change") or "0", "clef-octave-change", -4, 4),
+    )
+
+
+def transposition(transpose: Element) -> Interval | None:
+    """From written to sounding pitch."""
+    octaves = integer(transpose.findtext("octave-change") or "0", "octave-change", -4, 4)
+    semitones = integer(transpose.findtext("chromatic") or "0", "chromatic", -60, 60)
+    diatonic = transpose.findtext("diatonic")
+    steps = integer(diatonic, "diatonic", -40, 40) + 7 * octaves if diatonic else None
+    return transposition_of(steps, semitones + 12 * octaves)

@@ -1,0 +1,279 @@
+"""One part of a MusicXML score, read a bar at a time."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from rameau.model.bars import COMMON_TIME, Meter
+from rameau.model.notation import Clef, KeySignature, Value, Written
+from rameau.model.pitch import Interval, Pitch
+from rameau.problems import Place
+from rameau_plugins.readers.draft import Draft
+from rameau_plugins.readers.musicxml import fields
+from rameau_plugins.readers.musicxml.clock import Clock, true_length
+from rameau_plugins.readers.quantities import MAX_QUARTERS, NotationError, too_long, value_of
+
+_MAX_STAVES = 100
+_MAX_LAYERS = 100
+
+
+class Marks(NamedTuple):
+    """The fields of `Written` from `tie_start` to `tuplet_stop`."""
+
+    tie_start: bool = False
+    tie_stop: bool = False
+    fermata: bool = False
+    slur_starts: int = 0
+    slur_stops: int = 0
+    tuplet_start: bool = False
+    tuplet_stop: bool = False
+
+
+_UNMARKED = Marks()
+
+
+@dataclass(slots=True)
+class Extent:
+    """How far one part fills one bar, in ticks from the bar line."""
+
+    notes: int = 0
+    """The end of its last note or rest."""
+    space: int = 0
+    """The furthest that `<forward>` moves."""
+    bar_rests: list[Written] = field(default_factory=list)
+    """Rests that last as long as the bar does, whatever duration they state."""
+    barlines: list[tuple[int, Element]] = field(default_factory=list)
+
+
+class PartReader:
+    """Adds the notes, clefs and keys of a part to a draft. Attributes hold from bar to bar."""
+
+    def __init__(self, draft: Draft, part: int, numbers: dict[Element, int]) -> None:
+        self.meter: Meter = COMMON_TIME
+        self.has_meter = False
+        self.repeats_bars = False
+        """Whether a sign says that the bars before are to be played again."""
+        self._draft = draft
+        self._part = part
+        self._numbers = numbers
+        self._division = 0
+        self._staff_count = 1
+        self._transpositions: dict[int, Interval | None] = {}
+        self._percussion: set[int] = set()
+        self._lengths: dict[tuple[object, ...], tuple[int, int, Value | None]] = {}
+        self._lines: dict[tuple[str | None, str | None, int], tuple[int, int]] = {}
+        self._voice_names: dict[str, int] = {}
+        self._begin(0)
+
+    def _begin(self, start: int) -> None:
+        self._start = start
+        self._clock = Clock(self._draft.resolution)
+        self._extent = Extent()
+        self._busy: dict[int, int] = {}
+        self._layer = 0
+        self._chord: tuple[int, int, int, int] | None = None
+
+    def read(self, measure: Element, start: int) -> Extent:
+        self._begin(start)
+        for element in measure:
+            tag = element.tag
+            if tag == "note":
+                self._note(element)
+            elif tag == "backup":
+                self._clock.jump(-self._ticks(element.findtext("duration")), self._division)
+                self._layer = 0
+            elif tag == "forward":
+                self._clock.jump(self._ticks(element.findtext("duration")), self._division)
+                self._extent.space = max(self._extent.space, self._clock.now)
+            elif tag == "attributes":
+                self._attributes(element)
+            elif tag == "barline":
+                self._extent.barlines.append((self._clock.now, element))
+        return self._extent
+
+    def _ticks(self, duration: str | None) -> int:
+        divisions = fields.decimal(duration, "duration")
+        if not self._division:
+            message = "a duration comes before any <divisions> to measure it in"
+            raise NotationError(message, fields.HINT)
+        ticks = divisions.numerator * self._division // divisions.denominator
+        if abs(ticks) > MAX_QUARTERS * self._draft.resolution:
+            raise too_long()
+        return ticks
+
+    def _note(self, note: Element) -> None:
+        stated, length, value = self._length(note)
+        rest = note.find("rest")
+        if self._chord and note.find("chord") is not None:
+            start, voice, staff, first_length = self._chord
+            if name := note.findtext("staff"):
+                staff = self._line(None, name, 0)[1]
+            length = length if first_length else 0
+        else:
+            start = self._clock.now
+            voice, staff = self._free_line(note.findtext("voice"), note.findtext("staff"), length)
+            if value is None and length:
+                self._clock.jump(stated, self._division)
+                length = self._clock.now - start if self._clock.now > start else length
+            else:
+                self._clock.advance(stated, length)
+            self._busy[voice] = start + length
+            self._chord = start, voice, staff, length
+        pitch = self._pitch(note, staff) if rest is None else None
+        head = Written(
+            self._start + start,
+            self._start + start + length,
+            pitch,
+            voice,
+            staff,
+            value or value_of(Fraction(length, self._draft.resolution)),
+            Place(self._draft.path, None, None, self._numbers[note]),
+            *_marks(note),
+            self._transpositions.get(staff),
+            note.find("cue") is not None,
+        )
+        if rest is not None and not start and length and self._fills_bar(rest, value, length):
+            self._extent.bar_rests.append(head)
+            return
+        if start + length > self._extent.notes:
+            self._extent.notes = start + length
+        if pitch or (rest is not None and length):
+            self._draft.written.append(head)
+
+    def _fills_bar(self, rest: Element, value: Value | None, length: int) -> bool:
+        """A whole rest stands for a bar of any length, as does a rest with no printed value."""
+        if rest.get("measure") == "yes":
+            return True
+        quarters = Fraction(length, self._draft.resolution)
+        if value is None:
+            return quarters == self.meter.length
+        return value == (4, 0, None) and quarters >= self.meter.length
+
+    def _length(self, note: Element) -> tuple[int, int, Value | None]:
+        """The ticks that the file states, the ticks that the note lasts, and its printed value."""
+        duration = note.findtext("duration") if note.find("grace") is None else False
+        kind, dots = note.findtext("type"), len(note.findall("dot"))
+        ratio = note.find("time-modification")
+        tuplet: tuple[str | None, ...] = ()
+        if ratio is not None:
+            tuplet = ratio.findtext("actual-notes"), ratio.findtext("normal-notes")
+        key = duration, kind, dots, tuplet
+        if key not in self._lengths:
+            value = fields.printed_value(kind, dots, tuplet)
+            stated = length = 0
+            if duration is None or isinstance(duration, str):
+                stated = self._ticks(duration)
+                if stated < 0:
+                    raise NotationError("a note has a negative <duration>", fields.HINT)
+                length = true_length(stated, value, self._division, self._draft.resolution)
+            self._lengths[key] = stated, length, value
+        return self._lengths[key]
+
+    def _pitch(self, note: Element, staff: int) -> Pitch | None:
+        """None for percussion, where the place on the staff names an instrument."""
+        pitch = note.find("pitch")
+        if pitch is None:
+            if note.find("unpitched") is None:
+                raise NotationError("a <note> has neither a pitch nor a rest", fields.HINT)
+            return None
+        if staff in self._percussion:
+            self._draft.warn(
+                "a note under a percussion clef is taken as unpitched",
+                "give the staff another clef if its notes have pitch",
+            )
+            return None
+        return fields.pitch_of(
+            pitch.findtext("step"), pitch.findtext("alter"), pitch.findtext("octave")
+        )
+
+    def _free_line(self, voice: str | None, staff: str | None, length: int) -> tuple[int, int]:
+        """The voice and staff of a note.
+
+        A voice cannot overlap itself. Where a file leaves voices unnamed, or gives two the same
+        name, what follows a `<backup>` goes to the first layer of that name which is free.
+        """
+        line = self._line(voice, staff, self._layer)
+        while length and self._busy.get(line[0], 0) > self._clock.now:
+            self._layer += 1
+            if self._layer > _MAX_LAYERS:
+                message = f"one voice overlaps itself more than {_MAX_LAYERS} times"
+                raise NotationError(message, fields.HINT)
+            line = self._line(voice, staff, self._layer)
+        return line
+
+    def _line(self, voice: str | None, staff: str | None, layer: int) -> tuple[int, int]:
+        key = voice, staff, layer
+        if key not in self._lines:
+            number = fields.integer(staff or "1", "staff", 1, _MAX_STAVES)
+            name = (voice or "").strip() or str(4 * number - 3)
+            if name.isascii() and name.isdigit() and len(name) < 9:
+                rank = int(name)
+            else:
+                rank = self._voice_names.setdefault(name, 10**9 + len(self._voice_names))
+            index = self._draft.voice(self._part, rank, layer, number if layer else 0)
+            self._lines[key] = index, self._draft.staff(self._part, number)
+        return self._lines[key]
+
+    def _attributes(self, attributes: Element) -> None:
+        now = self._start + self._clock.now
+        if staves := attributes.findtext("staves"):
+            self._staff_count = fields.integer(staves, "staves", 0, _MAX_STAVES) or 1
+        for element in attributes:
+            if element.tag == "divisions":
+                self._divisions(element)
+            elif element.tag == "time" and (meter := fields.time_signature(element)):
+                self.meter, self.has_meter = meter, True
+            elif element.tag == "key" and (fifths := element.findtext("fifths")):
+                sharps = fields.integer(fifths, "fifths", -14, 14)
+                mode = element.findtext("mode", "").strip().lower()
+                self._draft.keys += [
+                    KeySignature(now, staff, sharps, None if mode in ("", "none") else mode)
+                    for staff in self._staves(element, self._staff_count)
+                ]
+            elif element.tag == "clef":
+                self._clef(element, now)
+            elif element.tag == "transpose":
+                staves_meant = self._staves(element, _MAX_STAVES)
+                self._transpositions |= dict.fromkeys(staves_meant, fields.transposition(element))
+            elif (sign := element.find("measure-repeat")) is not None:
+                self.repeats_bars = sign.get("type") == "start"
+
+    def _divisions(self, element: Element) -> None:
+        divisions = fields.decimal(element.text, "divisions")
+        if divisions <= 0:
+            raise NotationError("<divisions> must be greater than 0", fields.HINT)
+        self._division = int(self._draft.resolution / divisions)
+        self._lengths.clear()
+
+    def _clef(self, element: Element, now: int) -> None:
+        [staff] = self._staves(element, 1)
+        self._percussion.discard(staff)
+        if sign := fields.clef_sign(element):
+            self._draft.clefs.append(Clef(now, staff, *sign))
+            if sign[0] == "percussion":
+                self._percussion.add(staff)
+
+    def _staves(self, element: Element, count: int) -> list[int]:
+        """The staff that an attribute names, or else the first `count` of the part."""
+        if number := element.get("number"):
+            return [self._draft.staff(self._part, fields.integer(number, "staff", 1, _MAX_STAVES))]
+        return [self._draft.staff(self._part, n + 1) for n in range(count)]
+
+
+def _marks(note: Element) -> Marks:
+    """A tie may be given as a sound (`<tie>`), as a sign (`<tied>`), or as both."""
+    if note.find("notations") is None and note.find("tie") is None:
+        return _UNMARKED
+    signs = [("tied", tie.get("type")) for tie in note.findall("tie")]
+    signs += [(sign.tag, sign.get("type")) for group in note.findall("notations") for sign in group]
+    held = ("tied", "continue") in signs
+    return Marks(
+        held or ("tied", "start") in signs,
+        held or ("tied", "stop") in signs,
+        any(tag == "fermata" for tag, _ in signs),
+        signs.count(("slur", "start")),
+        signs.count(("slur", "stop")),
+        ("tuplet", "start") in signs,
+        ("tuplet", "stop") in signs,
+    )

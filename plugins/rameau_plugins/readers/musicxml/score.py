@@ -1,0 +1,189 @@
+"""A MusicXML score: its parts, read side by side so that their bar lines stay together."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from rameau.model.piece import Piece
+from rameau.problems import Place, RameauError
+from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.measures import Label, Measure, label_of
+from rameau_plugins.readers.musicxml import fields
+from rameau_plugins.readers.musicxml.barlines import Barlines
+from rameau_plugins.readers.musicxml.part import Extent, PartReader
+from rameau_plugins.readers.musicxml.tablature import silence_copies
+from rameau_plugins.readers.names import tidy, title_of
+from rameau_plugins.readers.quantities import NotationError, bar_ticks, quoted
+from rameau_plugins.readers.xmlfile import Document
+
+
+class Cell(NamedTuple):
+    """One bar of one part. In a timewise score these are two elements, else the same one."""
+
+    measure: Element
+    music: Element
+
+    @property
+    def number(self) -> str:
+        return self.measure.get("number", "").strip()
+
+
+def read_score(document: Document) -> Piece:
+    root = document.parse()
+    if root.tag.startswith("{"):
+        for element in root.iter():
+            element.tag = element.tag.rpartition("}")[2]
+    try:
+        return _ScoreReader(document, root).read()
+    except NotationError as error:
+        raise RameauError(error.message, Place(document.path), error.hint) from None
+
+
+class _ScoreReader:
+    def __init__(self, document: Document, root: Element) -> None:
+        self._document = document
+        self._root = root
+        self._draft = Draft(document.path, fields.resolution_of(root))
+        self._barlines = Barlines(self._draft.measures)
+
+    def read(self) -> Piece:
+        draft = self._draft
+        draft.title, draft.composer = self._title(), self._composer()
+        numbers = {note: number for number, note in enumerate(self._root.iter("note"), 1)}
+        parts = self._parts()
+        check_size(Place(draft.path), len(numbers), max(map(len, parts), default=0))
+        readers = [PartReader(draft, part, numbers) for part in range(len(parts))]
+        for column in self._columns(parts):
+            self._bar(readers, column)
+        silence_copies(draft)
+        return draft.piece()
+
+    def _credit(self, kind: str) -> str | None:
+        for credit in self._root.findall("credit"):
+            if credit.findtext("credit-type") == kind:
+                return credit.findtext("credit-words")
+        return None
+
+    def _title(self) -> str | None:
+        path = self._draft.path
+        work = title_of(path, self._root.findtext("work/work-title"))
+        movement = title_of(path, self._root.findtext("movement-title"))
+        if work and movement and work not in movement:
+            return work if movement in work else f"{work}: {movement}"
+        return title_of(path, movement, work, self._credit("title"))
+
+    def _composer(self) -> str | None:
+        creator = self._root.findtext("identification/creator[@type='composer']")
+        return tidy(creator) or self._credit("composer")
+
+    def _parts(self) -> list[list[Cell]]:
+        """The bars of each part, in the order of the part list, which also names them."""
+        listed = {
+            part.get("id"): tidy(part.findtext("part-name"))
+            or tidy(part.findtext("score-instrument/instrument-name"))
+            for part in self._root.iterfind("part-list/score-part")
+        }
+        if self._root.tag == "score-partwise":
+            parts = [
+                (part.get("id"), [Cell(measure, measure) for measure in part.findall("measure")])
+                for part in self._root.findall("part")
+            ]
+        else:
+            gathered: dict[str | None, list[Cell]] = {}
+            for measure in self._root.findall("measure"):
+                for part in measure.findall("part"):
+                    gathered.setdefault(part.get("id"), []).append(Cell(measure, part))
+            parts = list(gathered.items())
+        order = {name: index for index, name in enumerate(listed)}
+        parts.sort(key=lambda part: order.get(part[0], len(order)))
+        self._draft.parts = {index: listed.get(name) for index, (name, _) in enumerate(parts)}
+        for name in sorted(listed.keys() - {name for name, _ in parts}, key=order.__getitem__):
+            message = f"the part {quoted(listed[name] or name)} is listed but has no music"
+            self._draft.warn(message, "export the score again if it should have")
+        return [cells for _, cells in parts]
+
+    def _columns(self, parts: Sequence[list[Cell]]) -> list[dict[int, Cell]]:
+        """For each bar, the parts that have it. One that lacks some is placed by its numbers."""
+        longest = max(parts, key=len, default=[])
+        columns: list[dict[int, Cell]] = [{} for _ in longest]
+        for part, cells in enumerate(parts):
+            remaining = iter(zip(longest, columns, strict=True))
+            for cell in cells:
+                for other, column in remaining:
+                    if len(cells) == len(longest) or other.number == cell.number:
+                        column[part] = cell
+                        break
+                else:
+                    message = f"this part has {len(cells)} bars and another has {len(longest)}"
+                    error = NotationError(message, "give all parts the same bar lines")
+                    raise self._error(error, part, cell)
+            if len(cells) < len(longest):
+                message = f"{self._name(part)} has only {len(cells)} of the {len(longest)} bars"
+                self._draft.warn(message, "it is taken to rest in the others; check that it does")
+        return columns
+
+    def _bar(self, readers: Sequence[PartReader], column: dict[int, Cell]) -> None:
+        draft = self._draft
+        start = draft.measures[-1].end if draft.measures else 0
+        extents = []
+        for part, cell in column.items():
+            before = len(draft.written)
+            try:
+                extents.append(readers[part].read(cell.music, start))
+            except NotationError as error:
+                raise self._error(error, part, cell) from None
+            self._check_notes(readers[part], before, part, cell)
+        first = next(iter(column))
+        meter = next((readers[p] for p in column if readers[p].has_meter), readers[first]).meter
+        length = _bar_length(extents, bar_ticks(meter, draft.resolution), draft.resolution)
+        for (part, cell), extent in zip(column.items(), extents, strict=True):
+            for rest in extent.bar_rests:
+                draft.written.append(rest._replace(end=start + length))
+            if extent.notes and not extent.bar_rests and max(extent.notes, extent.space) < length:
+                filled, full = (Fraction(n, draft.resolution) for n in (extent.notes, length))
+                message = f"fills {filled} of the bar's {full} quarter notes"
+                hint = "the parts start together again at the next bar line; check the rhythm"
+                draft.warn(f"{self._name(part)}, bar {cell.number}: {message}", hint)
+        measure = Measure(start, start + length, meter, self._label(column[first]))
+        self._barlines.add(measure, [line for extent in extents for line in extent.barlines])
+
+    def _check_notes(self, reader: PartReader, before: int, part: int, cell: Cell) -> None:
+        """Say what in a bar is on the page but not among the sounding notes."""
+        heads = [head for head in self._draft.written[before:] if head.pitch]
+        if reader.repeats_bars and not heads:
+            message = "a bar-repeat sign stands for notes that the file does not hold"
+            error = NotationError(message, "write the bar out, and export the score again")
+            raise self._error(error, part, cell)
+        if any(head.silent for head in heads):
+            message = f"{self._name(part)}, bar {cell.number}: cue notes are not analysed"
+            self._draft.warn(message, "write them at full size if they are played")
+
+    def _label(self, cell: Cell) -> Label | None:
+        """A bar left out of the count has no number of its own, whatever stands in its place."""
+        label = label_of(cell.number)
+        if label and not label[1] and cell.measure.get("implicit") == "yes":
+            last = next((m.label for m in reversed(self._draft.measures[-4:]) if m.label), None)
+            if last and label[0] in (0, last[0]):
+                return None
+        return label
+
+    def _name(self, part: int) -> str:
+        return self._draft.parts[part] or f"part {part + 1}"
+
+    def _error(self, error: NotationError, part: int, cell: Cell) -> RameauError:
+        message = f"{self._name(part)}, bar {cell.number[:20]}: {error.message}"
+        return RameauError(message, self._document.place_of(self._root, cell.music), error.hint)
+
+
+def _bar_length(extents: Sequence[Extent], full: int, resolution: int) -> int:
+    """A bar lasts as long as its longest part, and an empty one as long as its metre says.
+
+    Blank space can fill a bar up but not overfill it, and whole-bar rests count only where no part
+    has anything else.
+    """
+    if length := max(max(extent.notes, min(extent.space, full)) for extent in extents):
+        return length
+    rests = [rest.end - rest.start for extent in extents for rest in extent.bar_rests]
+    stated = max(rests, default=full)
+    return full if stated == 4 * resolution else stated

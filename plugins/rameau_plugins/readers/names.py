@@ -1,0 +1,38 @@
+"""Names for parts, voices and pieces."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+_PLACEHOLDERS = {"music21", "music21 fragment", "title", "composer", "untitled score"}
+_PLACEHOLDERS |= {"composer / arranger", "musicxml part"}
+_FILE_NAME = re.compile(r"\.(mxl|xml|musicxml|krn|kern|midi?|abc|mei|md|mscz|mus|sib)$", re.I)
+
+
+def tidy(text: str | None) -> str | None:
+    """Text on one line, unless it is empty or what a program writes when it is given nothing."""
+    words = " ".join((text or "").split())
+    return words if words and words.lower() not in _PLACEHOLDERS else None
+
+
+def title_of(path: Path, *candidates: str | None) -> str | None:
+    """The first real title. Programs fill a missing one with the name of the file."""
+    titles = filter(None, map(tidy, candidates))
+    return next((t for t in titles if t != path.name and not _FILE_NAME.search(t)), None)
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Number the names that occur more than once: Violin 1, Violin 2, or Horn 3.1, Horn 3.2."""
+    counts = Counter(names)
+    taken = {name for name in names if counts[name] == 1}
+    used: Counter[str] = Counter()
+    result = []
+    for name in names:
+        unique = name
+        while counts[name] > 1 and (unique == name or unique in taken):
+            used[name] += 1
+            unique = f"{name}{'.' if name[-1].isdigit() else ' '}{used[name]}"
+        taken.add(unique)
+        result.append(unique)
+    return result

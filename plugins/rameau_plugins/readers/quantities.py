@@ -1,0 +1,106 @@
+"""Durations, metres and intervals from the numbers in a file, with the limits on each."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+from math import lcm
+
+from rameau.model.bars import Meter
+from rameau.model.notation import Value
+from rameau.model.pitch import Interval
+
+MAX_QUARTERS = 10_000
+"""The length of one note or rest."""
+
+MAX_METER = 1024
+"""Either number of a time signature."""
+
+_MAX_RESOLUTION = 2**256
+"""While reading. A finished score is reduced to the coarsest ticks that keep it exact."""
+
+
+class NotationError(Exception):
+    """Something that cannot be read, found by code that does not know where in the file it is."""
+
+    def __init__(self, message: str, hint: str) -> None:
+        super().__init__(message, hint)
+        self.message = message
+        self.hint = hint
+
+
+def quoted(text: str | None) -> str:
+    """A piece of the file, short enough for a message."""
+    shown = "".join(c if c.isprintable() else " " for c in (text or "").strip()[:41])
+    return f'"{shown[:40]}…"' if len(shown) > 40 else f'"{shown}"'
+
+
+def too_fine() -> NotationError:
+    return NotationError(
+        "the durations divide time too finely to be counted exactly",
+        "look for absurd divisions or tuplets",
+    )
+
+
+def too_long() -> NotationError:
+    return NotationError(
+        f"a duration is longer than the limit of {MAX_QUARTERS:,} quarter notes",
+        "correct the duration",
+    )
+
+
+def common_resolution(denominators: Iterable[int]) -> int:
+    """Ticks to a quarter note in which each of these parts of a quarter is whole."""
+    resolution = 1
+    for denominator in set(denominators):
+        resolution = lcm(resolution, denominator)
+        if resolution > _MAX_RESOLUTION:
+            raise too_fine()
+    return resolution
+
+
+def meter_of(numerator: int, denominator: int, symbol: str | None = None) -> Meter:
+    if not (0 < numerator <= MAX_METER and 0 < denominator <= MAX_METER):
+        raise NotationError(
+            f"{numerator}/{denominator} is not a time signature",
+            f"both numbers must be from 1 to {MAX_METER}",
+        )
+    return Meter(numerator, denominator, symbol)
+
+
+def bar_ticks(meter: Meter, resolution: int) -> int:
+    return 4 * resolution * meter.numerator // meter.denominator
+
+
+@lru_cache(maxsize=1024)
+def value_of(undotted: Fraction, dots: int = 0) -> Value | None:
+    """The printed value that lasts so many quarters before its dots: 1/3 is a triplet eighth.
+
+    There is none for a length that only tied notes can show, such as 5/4.
+    """
+    if undotted <= 0:
+        return None
+    above, below = _odd_part(undotted.numerator), _odd_part(undotted.denominator)
+    if above == 1:
+        normal = 1 << below.bit_length() - 1
+        return Value(undotted * below / normal, dots, (below, normal) if below > 1 else None)
+    if not dots and above in (3, 7, 15):
+        dots = above.bit_length() - 1
+        return value_of(undotted * 2**dots / above, dots)
+    return None
+
+
+def _odd_part(number: int) -> int:
+    return number // (number & -number)
+
+
+def transposition_of(steps: int | None, semitones: int) -> Interval | None:
+    """The interval of so many lines and spaces and so many semitones; `None` for a unison.
+
+    Where the steps are missing or cannot be meant, it is the usual interval of that size.
+    """
+    if abs(semitones) > 60:
+        raise NotationError(f"no instrument transposes by {semitones} semitones", "correct it")
+    fifths = (7 * semitones + 5) % 12 - 5
+    if steps is not None and abs(7 * semitones - 12 * steps) < 12:
+        fifths = 7 * semitones - 12 * steps
+    return Interval(fifths, (semitones - 7 * fifths) // 12) if semitones or fifths else None

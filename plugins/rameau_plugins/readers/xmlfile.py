@@ -1,0 +1,135 @@
+"""XML from a file that nobody has vouched for."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
+from xml.parsers import expat
+
+from rameau.limits import MAX_NESTING
+from rameau.problems import NotAScoreError, Place, RameauError
+
+MAX_XML_NODES = 6_000_000
+"""Elements and attributes, which bound the memory that a document takes."""
+
+_CHUNK = 1 << 18
+
+
+class _FoundError(Exception):
+    """Stops the parser at what was looked for."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """The bytes of an XML document. Those from an archive have no lines that a user can look up."""
+
+    path: Path
+    data: bytes
+    packed: bool = False
+
+    def root_name(self, wanted: Collection[str]) -> str:
+        """The name of the outermost element, read without expanding anything.
+
+        Entities and attribute defaults can make a small file huge, and no score declares them.
+        """
+        names: list[str] = []
+
+        def start(name: str, _: object) -> None:
+            names.append(name)
+            raise _FoundError
+
+        def declare(*_: object) -> None:
+            if names[0] not in wanted:
+                raise _FoundError
+            message = "the file declares XML entities or attributes of its own, which is refused"
+            hint = "remove the part of <!DOCTYPE> in square brackets"
+            raise RameauError(message, self._place(parser.CurrentLineNumber), hint)
+
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = start
+        parser.StartDoctypeDeclHandler = lambda name, *_: names.append(name)
+        parser.EntityDeclHandler = parser.AttlistDeclHandler = declare
+        try:
+            parser.Parse(self.data.lstrip(), True)
+        except _FoundError:
+            pass
+        except expat.ExpatError as error:
+            raise self._malformed(error.code, error.lineno, error.offset) from None
+        except (LookupError, ValueError):
+            message = "the file is in an encoding that cannot be read"
+            raise RameauError(message, self._place(1), "save it in UTF-8") from None
+        name = names[-1].rpartition(":")[2]
+        if name not in wanted:
+            message = f"this XML is not a score: it holds <{name[:40]}>"
+            raise NotAScoreError(message, Place(self.path), "export the score as MusicXML")
+        return name
+
+    def parse(self) -> Element:
+        """The whole tree. Call `root_name` first."""
+        data = self.data.lstrip()
+        if len(data) > MAX_XML_NODES and _nodes(data) > MAX_XML_NODES:
+            message = f"the file has more than {MAX_XML_NODES:,} XML elements and attributes"
+            raise RameauError(message, Place(self.path), "save each movement as a file of its own")
+        builder = TreeBuilder()
+        holder = builder.start("document", {})
+        parser = XMLParser(target=builder)
+        try:
+            for start in range(0, len(data), _CHUNK):
+                parser.feed(data[start : start + _CHUNK])
+                self._check_nesting(holder, only_open=True)
+            parser.close()
+        except ParseError as error:
+            raise self._malformed(error.code, *error.position) from None
+        self._check_nesting(holder, only_open=False)
+        return holder[0]
+
+    def place_of(self, root: Element, element: Element) -> Place:
+        """Where an element begins. This reads the file again, so it is for errors only."""
+        if self.packed:
+            return Place(self.path)
+        before = next(index for index, other in enumerate(root.iter()) if other is element)
+        lines: list[int] = []
+
+        def start(*_: object) -> None:
+            lines.append(parser.CurrentLineNumber)
+            if len(lines) > before:
+                raise _FoundError
+
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = start
+        with suppress(_FoundError):
+            parser.Parse(self.data.lstrip(), True)
+        return self._place(lines[-1])
+
+    def _check_nesting(self, holder: Element, only_open: bool) -> None:
+        """Walk down level by level. While parsing, only last children can still grow."""
+        level = [holder]
+        for _ in range(MAX_NESTING + 1):
+            level = level[0][-1:] if only_open else list(chain.from_iterable(filter(len, level)))
+            if not level:
+                return
+        message = f"elements are nested more than {MAX_NESTING} deep, which is the limit"
+        raise RameauError(message, Place(self.path), "export the score again")
+
+    def _place(self, line: int, column: int | None = None) -> Place:
+        if self.packed:
+            return Place(self.path)
+        blank = len(self.data) - len(self.data.lstrip())
+        return Place(self.path, line + self.data.count(b"\n", 0, blank), column)
+
+    def _malformed(self, code: int, line: int, column: int) -> RameauError:
+        reason = expat.ErrorString(code)
+        if reason in (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN):
+            message = "the XML breaks off before its end"
+        else:
+            message = f"the XML is damaged: {reason}"
+        if self.packed:
+            message += f", at line {line} of the score in the archive"
+        return RameauError(message, self._place(line, column + 1), "export or download it again")
+
+
+def _nodes(data: bytes) -> int:
+    """Counted without parsing. An end tag in UTF-16 has a zero byte before its slash."""
+    return data.count(b"<") - data.count(b"</") - data.count(b"<\0/") + data.count(b"=")
