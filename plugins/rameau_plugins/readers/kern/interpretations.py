@@ -1,0 +1,83 @@
+"""What the `*` tokens of a kern spine say about its staff.
+
+`*ITr` is passed over on purpose. Kern holds a transposing instrument at sounding pitch, and that
+token only tells how its part would be printed.
+"""
+
+import re
+
+from rameau.model.bars import Meter
+from rameau.model.notation import Clef, KeySignature
+from rameau_plugins.readers.draft import Draft
+from rameau_plugins.readers.kern.spines import Track
+from rameau_plugins.readers.quantities import meter_of
+
+_CLEF = re.compile(r"\*clef([GFCX])(v*|\^*)([1-5]?)")
+_CLEF_LINES = {"G": 2, "F": 4, "C": 3, "X": 3}
+_SIGNATURE = re.compile(r"\*k\[((?:[a-g](?:#+|-+|n))*)\]")
+_KEY = re.compile(r"\*([A-Ga-g])[#-]*:([a-z]*)")
+_MODES = {
+    name[:3]: name
+    for name in ("ionian", "dorian", "phrygian", "lydian", "mixolydian", "aeolian", "locrian")
+}
+_METER = re.compile(r"\*M([0-9]{1,9}(?:\+[0-9]{1,9}){0,20})/([0-9]{1,9})(?:%([0-9]{1,9}))?")
+_PLACE = re.compile(r"\*(part|staff)([0-9]{1,4})")
+_MOVED = re.compile(r"\*Trd(-?[0-9]{1,3})c(-?[0-9]{1,3})")
+_INSTRUMENT = re.compile(r"\*I([a-z]+)")
+
+METER_SYMBOLS = {"*met(c)": "common", "*met(c|)": "cut"}
+
+
+def time_signature(token: str) -> Meter | None:
+    """The lower number is a kern duration, so 3/0 is three breves, which is held as 6/1."""
+    match = _METER.fullmatch(token)
+    if not match:
+        return None
+    beats = sum(map(int, match[1].split("+"))) * int(match[3] or 1)
+    unit = int(match[2])
+    return meter_of(beats, unit) if unit else meter_of(beats * 2 ** len(match[2]), 1)
+
+
+def describe_track(track: Track, token: str) -> None:
+    if token.startswith('*I"'):
+        track.name = track.name or token[3:].replace("\\n", " ")
+    elif match := _INSTRUMENT.fullmatch(token):
+        track.instrument = track.instrument or match[1]
+    elif match := _MOVED.fullmatch(token):
+        track.moved = int(match[1]), int(match[2])
+    elif match := _PLACE.fullmatch(token):
+        if match[1] == "part":
+            track.part = int(match[2])
+        elif track.staff is None:
+            track.staff = int(match[2])
+
+
+class StaffSigns:
+    """Adds clefs and key signatures to a draft. The mode is a token of its own, such as `*g:`."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._keys: dict[int, KeySignature] = {}
+        self._modes: dict[int, tuple[int, str]] = {}
+
+    def read(self, track: Track, token: str, now: int) -> None:
+        staff = track.number
+        if match := _CLEF.fullmatch(token):
+            track.percussion = match[1] == "X"
+            sign = "percussion" if track.percussion else match[1]
+            line = int(match[3] or _CLEF_LINES[match[1]])
+            octaves = match[2].count("^") - match[2].count("v")
+            self._draft.clefs.append(Clef(now, staff, sign, line, octaves))
+        elif match := _SIGNATURE.fullmatch(token):
+            since, mode = self._modes.get(staff, (None, None))
+            sharps = match[1].count("#") - match[1].count("-")
+            self._add(KeySignature(now, staff, sharps, mode if since == now else None))
+        elif match := _KEY.fullmatch(token):
+            mode = _MODES.get(match[2]) or ("major" if match[1].isupper() else "minor")
+            self._modes[staff] = now, mode
+            if staff in self._keys and self._keys[staff].start == now:
+                self._add(self._keys[staff]._replace(mode=mode))
+
+    def _add(self, signature: KeySignature) -> None:
+        self._keys[signature.staff] = signature
+        self._draft.keys.append(signature)
