@@ -1,0 +1,34 @@
+"""The LilyPond reader, for files of versions 2.4 to 2.24. It never runs Scheme.
+
+A file passes through `syntax` (tokens and braces), `document` and `interpreter` (a tree of
+`music`), `timeline` (notes in voices, in time) and `notation`; `pieces` chooses among its scores.
+"""
+
+from pathlib import Path
+
+from rameau.extensions import Reader
+from rameau.hooks import hookimpl
+from rameau.lilypond.inclusion import includes
+from rameau.model.notation import Notation
+from rameau.model.piece import Piece
+
+__all__ = ["includes", "rameau_readers", "read", "read_written"]
+
+
+def read(path: Path) -> list[Piece]:
+    """Each piece of music in a file, once: no MIDI-only twins, and no scores without notes."""
+    from rameau.lilypond.pieces import distinct_pieces
+
+    return distinct_pieces(path)
+
+
+def read_written(path: Path) -> list[Notation]:
+    """Every score of a file in order, whether it is printed, played or empty."""
+    from rameau.lilypond.pieces import written_scores
+
+    return written_scores(path)
+
+
+@hookimpl
+def rameau_readers() -> list[Reader]:
+    return [Reader("lilypond", (".ly",), read, read_written, includes)]

@@ -1,0 +1,96 @@
+"""The pitches of a chord that is entered by name, as in `g:7/b`."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from rameau.lilypond.values import Tone
+
+if TYPE_CHECKING:
+    from rameau.lilypond.interpreter import Interpreter
+
+_QUALITIES = {"m": {3: -1}, "min": {3: -1}, "aug": {3: 0, 5: 1}, "dim": {3: -1, 5: -1, 7: -2}}
+_WORDS = (*_QUALITIES, "maj", "sus")
+
+_Degree = tuple[int, int]
+"""A number above the root, and its semitones from the major scale."""
+
+
+@dataclass
+class _Stack:
+    """The degrees of a chord, each with its alteration."""
+
+    degrees: dict[int, int] = field(default_factory=lambda: {1: 0, 3: 0, 5: 0})
+
+    def extend_to(self, top: _Degree) -> None:
+        """Stack thirds, with a minor seventh, up to and including a degree."""
+        self.degrees = {n: -(n == 7) for n in range(1, min(top[0], 14), 2)} | dict([top])
+
+    def modify(self, word: str) -> None:
+        if word == "maj":
+            self.degrees[7] = 0
+        elif word == "sus":
+            self.degrees.pop(3, None)
+        else:
+            self.degrees |= {n: by for n, by in _QUALITIES[word].items() if n in self.degrees}
+
+
+def chord_tones(reader: "Interpreter", written: Tone) -> list[Tone]:
+    """Read what follows a root and its duration. A root with no octave mark is above middle C."""
+    root = Tone(written.step + 7, written.alteration)
+    degrees = _degrees(_modifiers(reader) if reader.accept(":") else [])
+    if reader.accept("^"):
+        for removed in _modifiers(reader):
+            if not isinstance(removed, str):
+                degrees.pop(removed[0], None)
+    tones = [root + Tone(number - 1, by) for number, by in sorted(degrees.items())]
+    while reader.accept("/"):
+        added = reader.accept("+")
+        bass = reader.pitch()
+        lowest = root if added or not tones else tones[0]
+        if not added:
+            others = [tone for tone in tones if tone.fifths != bass.fifths]
+            lowest, tones = (lowest, others) if others != tones else (root, tones)
+        tones.insert(0, Tone(lowest.step - 1 - (lowest.step - 1 - bass.step) % 7, bass.alteration))
+    return tones
+
+
+def _modifiers(reader: "Interpreter") -> list[str | _Degree]:
+    found: list[str | _Degree] = []
+    while True:
+        if reader.token.text in _WORDS:
+            found.append(reader.take().text)
+        elif reader.token.kind == "NUMBER":
+            number = reader.integer()
+            change = 1 if reader.accept("+") else -1 if reader.accept("-") else 0
+            found.append((number, change - (number == 7)))
+        elif not reader.accept("."):
+            return found
+
+
+def _degrees(modifiers: list[str | _Degree]) -> dict[int, int]:
+    """The first number says how high the thirds go; later ones add or alter a degree.
+
+    `:5` has no third, `:sus` alone has a fourth, and a natural eleventh over a major third is left
+    out unless it is named.
+    """
+    stack = _Stack()
+    rest = list(modifiers)
+    named = {modifier[0] for modifier in modifiers if not isinstance(modifier, str)}
+    lead = rest.pop(0) if rest and isinstance(rest[0], str) else None
+    power = False
+    if rest and not isinstance(top := rest[0], str) and lead != "sus":
+        stack.extend_to(top)
+        power = rest.pop(0) == (5, 0) and 3 not in named
+    for modifier in [lead, *rest] if lead else rest:
+        if isinstance(modifier, str):
+            stack.modify(modifier)
+        else:
+            stack.degrees[modifier[0]] = modifier[1]
+    degrees = stack.degrees
+    if lead == "sus" and not named & {2, 4}:
+        degrees[4] = 0
+    if 11 not in named and degrees.get(11) == degrees.get(3) == 0:
+        del degrees[11]
+    if power:
+        degrees.pop(3, None)
+    return degrees

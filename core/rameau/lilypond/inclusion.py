@@ -1,0 +1,80 @@
+"""Which files a score includes, found without parsing it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from rameau.files import read_text
+from rameau.lilypond.bounds import MAX_INCLUDES, MAX_TEXT_BYTES
+from rameau.lilypond.source import unquoted
+from rameau.problems import RameauError
+
+SUFFIXES = (".ly", ".ily", ".lyi", ".lyp", ".lyr", ".lily", ".lyinc")
+"""Only these are opened, so that a score cannot get a private file quoted in an error."""
+
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_COMMENT = r"%\{.*?(?:%\}|\Z)|%[^\n]*+"
+_MUSIC = re.compile(
+    rf"\\include(?:\s|(?>{_COMMENT}))*+#?(?P<name>{_STRING})|{_COMMENT}|{_STRING}|\x22.*|\\[^a-z]"
+    r"|(?P<open>[#$]\s*+['`]?\()|(?P<close>#\})",
+    re.DOTALL,
+)
+_SCHEME = re.compile(
+    rf";[^\n]*+|#\|.*?(?:\|#|\Z)|#!.*?(?:!#|\Z)|#\\.|{_STRING}|\x22.*"
+    r"|(?P<open>\(|#\{)|(?P<close>\))",
+    re.DOTALL,
+)
+
+
+def source_text(path: Path) -> str:
+    """The text of a file. Old scores are often Latin-1, which can only spoil titles and lyrics."""
+    return read_text(path, "replace", MAX_TEXT_BYTES)
+
+
+def included_names(text: str) -> Iterator[str]:
+    """The names after `\\include`, outside comments, strings and Scheme."""
+    if "\\include" not in text:
+        return
+    patterns, position = [_MUSIC], 0
+    while match := patterns[-1].search(text, position):
+        position = match.end()
+        if match.lastgroup == "name":
+            yield unquoted(match["name"])
+        elif match.lastgroup == "open":
+            patterns.append(_MUSIC if match[0] == "#{" else _SCHEME)
+        elif match.lastgroup == "close" and len(patterns) > 1:
+            patterns.pop()
+
+
+def locate(name: str, includer: Path, main: Path) -> Path | None:
+    """The regular file of that name, beside the file that asks for it or beside the main file."""
+    for folder in includer.parent, main.parent:
+        try:
+            if (folder / name).is_file():
+                return (folder / name).resolve()
+        except (OSError, ValueError):
+            continue
+    return None
+
+
+def may_include(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def includes(path: Path) -> list[Path]:
+    """The files that a score includes, directly or not, with links resolved. Never raises."""
+    files, seen, size = [path], {path.resolve()}, 0
+    for file in files:
+        try:
+            text = source_text(file)
+        except RameauError:
+            continue
+        size += len(text)
+        if size > MAX_TEXT_BYTES or len(files) > MAX_INCLUDES + 1:
+            break
+        for name in list(dict.fromkeys(included_names(text)))[:MAX_INCLUDES]:
+            found = locate(name, file, path)
+            if found and found not in seen and may_include(found):
+                seen.add(found)
+                files.append(found)
+    return files[1:]

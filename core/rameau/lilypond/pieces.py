@@ -1,0 +1,162 @@
+"""From the scores of a file to its pieces of music, each once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rameau.lilypond.document import Header, Score, read_scores
+from rameau.lilypond.notation import notate
+from rameau.lilypond.timeline import Timeline
+from rameau.limits import MAX_BARS, MAX_NESTING
+from rameau.model.notation import Notation
+from rameau.model.piece import Piece
+from rameau.problems import Place, Problem, RameauError
+
+_SHARED_SOURCE = 0.5
+"""A twin has more than this share of its notes from the very text of other scores..."""
+_SHARED_FIGURES = 0.9
+"""...or, if it is typed out again, this share of its four-note figures."""
+
+_Figure = tuple[int, ...]
+
+
+@contextmanager
+def _bounded_depth(path: Path) -> Iterator[None]:
+    """Markup, functions and includes inside one another can run out of stack before the limit."""
+    try:
+        yield
+    except RecursionError:
+        raise RameauError(
+            f"the music is nested too deeply; the limit is {MAX_NESTING} levels",
+            Place(path),
+            "look for braces that are never closed, or a function that calls itself",
+        ) from None
+
+
+def written_scores(path: Path) -> list[Notation]:
+    with _bounded_depth(path):
+        played = [(score, Timeline(score.music)) for score in read_scores(path)]
+    for _, timeline in played:
+        if timeline.timeless:
+            raise timeline.timeless.error(
+                "this note takes no time, so it has no place among the written notes",
+                "write it as a grace note, or as a skip",
+            )
+    return [notation for notation, _ in _notated(played)]
+
+
+def distinct_pieces(path: Path) -> list[Piece]:
+    with _bounded_depth(path):
+        played = _without_twins([(score, Timeline(score.music)) for score in read_scores(path)])
+    pieces = [
+        Piece(notation, _title(score), _composer(score), tuple(problems))
+        for (score, _), (notation, problems) in zip(played, _notated(played), strict=True)
+        if any(head.pitch and not head.grace and not head.silent for head in notation.written)
+    ]
+    if not pieces:
+        raise RameauError(
+            "the file has no score with notes",
+            Place(path),
+            "if it only defines variables, name the file that includes it or add a \\score",
+        )
+    return pieces
+
+
+def _notated(played: list[tuple[Score, Timeline]]) -> Iterator[tuple[Notation, list[Problem]]]:
+    bars = 0
+    for score, timeline in played:
+        if score.failure:
+            raise score.failure
+        if timeline.unreadable:
+            token, reason = timeline.unreadable
+            raise token.error(reason, "write out the notes that it stands for, or remove it")
+        notation, problems = notate(timeline, score.token)
+        bars += len(notation.bars)
+        if bars > 2 * MAX_BARS:
+            message = f"the file has more than {2 * MAX_BARS:,} bars in all, which is the limit"
+            raise score.token.error(message, "save each movement as a file of its own")
+        yield notation, problems
+
+
+def _without_twins(played: list[tuple[Score, Timeline]]) -> list[tuple[Score, Timeline]]:
+    """Leave out MIDI-only scores that play what is printed, or what a fuller one of them plays."""
+    heard = [pair for pair in played if pair[0].midi_only]
+    if not heard or len(played) == 1:
+        return played
+    known = _Known()
+    for score, timeline in played:
+        if not score.midi_only:
+            known.add(timeline)
+    twins = set()
+    for score, timeline in sorted(heard, key=_precedence):
+        unreadable = bool(score.failure or timeline.unreadable)
+        if known.has(timeline, unreadable):
+            twins.add(timeline)
+        else:
+            known.add(timeline)
+    return [pair for pair in played if pair[1] not in twins]
+
+
+def _precedence(pair: tuple[Score, Timeline]) -> tuple[bool, int]:
+    score, timeline = pair
+    return bool(score.failure or timeline.unreadable), -len(_sources(timeline))
+
+
+def _sources(timeline: Timeline) -> set[tuple[Path, int]]:
+    return {(row.token.source.path, row.token.start) for row in timeline.rows if row.pitch}
+
+
+def _figures(timeline: Timeline) -> set[_Figure]:
+    """Every four pitch classes in a row in one voice; a shorter voice is one figure."""
+    lines = defaultdict(list)
+    for row in timeline.rows:
+        if row.pitch:
+            lines[row.line].append(row.pitch.fifths)
+    return {tuple(line[i : i + 4]) for line in lines.values() for i in range(max(1, len(line) - 3))}
+
+
+class _Known:
+    """The music of the scores that are kept."""
+
+    def __init__(self) -> None:
+        self.sources: set[tuple[Path, int]] = set()
+        self.figures: set[_Figure] = set()
+        self.unfigured: list[Timeline] = []
+
+    def add(self, timeline: Timeline) -> None:
+        self.sources |= _sources(timeline)
+        self.unfigured.append(timeline)
+
+    def has(self, timeline: Timeline, unreadable: bool) -> bool:
+        """A score in which no note can be seen is not taken for a twin."""
+        sources = _sources(timeline)
+        if not sources:
+            return not unreadable
+        if len(sources & self.sources) > _SHARED_SOURCE * len(sources):
+            return True
+        while self.unfigured:
+            self.figures |= _figures(self.unfigured.pop())
+        figures = _figures(timeline)
+        return len(figures & self.figures) >= _SHARED_FIGURES * len(figures)
+
+
+def _field(headers: tuple[Header, ...], *names: str) -> str | None:
+    """The first of the names that has words in it, from the innermost header that has one."""
+    for name in names:
+        for header in reversed(headers):
+            text = header.get(name)
+            if isinstance(text, str) and text.strip():
+                return " ".join(text.split())
+    return None
+
+
+def _title(score: Score) -> str | None:
+    """The title of the work, and after it that of the movement."""
+    headers = (*score.outer_headers, score.header)
+    work, movement = _field(headers, "title", "mutopiatitle"), _field(headers, "piece")
+    return ": ".join(dict.fromkeys(filter(None, [work, movement]))) or None
+
+
+def _composer(score: Score) -> str | None:
+    return _field((*score.outer_headers, score.header), "composer", "mutopiacomposer")
