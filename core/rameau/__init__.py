@@ -1,4 +1,87 @@
-from rameau.extensions import Reader
-from rameau.hooks import hookimpl
+"""Rameau, a musicology query engine. The names here are its public API.
 
-__all__ = ["Reader", "hookimpl"]
+>>> import rameau
+>>> piece = rameau.read("chorales:130")
+>>> analysis = rameau.analyze(piece)
+>>> table = rameau.query("parallel-fifths", "chorales:1-10")
+"""
+
+from rameau.api import analyze, find_sheet, label, query, read, read_all, read_sheet, sql
+from rameau.extensions import (
+    Analyzer,
+    Collection,
+    Command,
+    Member,
+    Query,
+    Reader,
+    SheetReader,
+    Writer,
+)
+from rameau.hooks import hookimpl
+from rameau.model.analysis import Analysis, Span
+from rameau.model.bars import Bar, BarMap, Meter, Position
+from rameau.model.chord import Chord, Triad
+from rameau.model.key import Key
+from rameau.model.label import Label
+from rameau.model.motion import Motion
+from rameau.model.notation import Clef, KeySignature, Notation, Staff, Value, Voice, Written
+from rameau.model.note import Note
+from rameau.model.numeral import Numeral
+from rameau.model.piece import Piece
+from rameau.model.pitch import Interval, Pitch, PitchClass
+from rameau.model.segment import Segment
+from rameau.model.sheet import Sheet
+from rameau.problems import Place, Problem, RameauError, RameauWarning, warn
+from rameau.table import Table
+
+__all__ = [
+    "Analysis",
+    "Analyzer",
+    "Bar",
+    "BarMap",
+    "Chord",
+    "Clef",
+    "Collection",
+    "Command",
+    "Interval",
+    "Key",
+    "KeySignature",
+    "Label",
+    "Member",
+    "Meter",
+    "Motion",
+    "Notation",
+    "Note",
+    "Numeral",
+    "Piece",
+    "Pitch",
+    "PitchClass",
+    "Place",
+    "Position",
+    "Problem",
+    "Query",
+    "RameauError",
+    "RameauWarning",
+    "Reader",
+    "Segment",
+    "Sheet",
+    "SheetReader",
+    "Span",
+    "Staff",
+    "Table",
+    "Triad",
+    "Value",
+    "Voice",
+    "Writer",
+    "Written",
+    "analyze",
+    "find_sheet",
+    "hookimpl",
+    "label",
+    "query",
+    "read",
+    "read_all",
+    "read_sheet",
+    "sql",
+    "warn",
+]

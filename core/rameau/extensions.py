@@ -1,11 +1,84 @@
-"""What a plugin can add. These are cheap descriptions: import heavy things inside the functions."""
+"""What a plugin can add. These are cheap descriptions: import heavy things inside the functions.
 
-from collections.abc import Callable
+Cached results are renewed when a `version` or any file of the plugin's package changes.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
+from typing import Literal
 
+from rameau.files import read_text
+from rameau.model.analysis import Analysis
+from rameau.model.label import Label
 from rameau.model.notation import Notation
 from rameau.model.piece import Piece
+from rameau.model.sheet import Sheet
+from rameau.table import Table
+
+Task = Literal["functional", "chords", "trees"]
+Filter = Callable[..., Iterable[tuple[object, ...]]]
+
+
+def help_of(function: Callable[..., object]) -> str:
+    return inspect.getdoc(function) or ""
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    """A way of labelling music. The function's docstring describes it."""
+
+    name: str
+    analyze: Callable[[Piece], Sequence[Label | None]]
+    """One label for each of the piece's segments, or `None` where it has nothing to say."""
+    task: Task = "functional"
+    version: int = 1
+
+    @property
+    def help(self) -> str:
+        return help_of(self.analyze)
+
+
+@dataclass(frozen=True)
+class Query:
+    """A question, answered by a `.sql` file or by a filter.
+
+    A filter takes a piece and, if it has a second parameter, the piece's analysis. Its return
+    annotation is `Iterator[Row]`, where `Row` is a `NamedTuple` that gives the columns. A field
+    called `notes` gives the place, which is that of the first note.
+    """
+
+    name: str
+    definition: Path | Filter
+    version: int = 1
+
+    @property
+    def table(self) -> str:
+        """Its name in SQL."""
+        return self.name.replace("-", "_").lower()
+
+    @property
+    def help(self) -> str:
+        """The filter's docstring, or the comment that opens the SQL."""
+        if not isinstance(self.definition, Path):
+            return help_of(self.definition)
+        lines = read_text(self.definition).strip().splitlines()
+        comment = takewhile(lambda line: line.startswith("--"), lines)
+        return "\n".join(line.removeprefix("--").strip() for line in comment)
+
+
+@dataclass(frozen=True)
+class Command:
+    """`rameau NAME`. Typer makes the arguments and the help from the function."""
+
+    name: str
+    run: Callable[..., None]
+
+    @property
+    def help(self) -> str:
+        return help_of(self.run)
 
 
 @dataclass(frozen=True)
@@ -22,3 +95,68 @@ class Reader:
     includes: Callable[[Path], list[Path]] | None = None
     """The other files that `read` would open, directly or not. It is called on every run."""
     version: int = 1
+
+    @property
+    def help(self) -> str:
+        return f"Scores in {', '.join(self.suffixes)}"
+
+
+@dataclass(frozen=True)
+class SheetReader:
+    """An answer-sheet format."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    read: Callable[[Path, Piece], Sheet]
+    rank: int | None = 100
+    """Of a score's sheets the lowest rank is preferred. `None` is only read when it is named."""
+    version: int = 1
+
+    @property
+    def help(self) -> str:
+        return f"Answer sheets in {', '.join(self.suffixes)}"
+
+
+@dataclass(frozen=True)
+class Writer:
+    """An output format, for rows, for an analysis or for both. `--format` takes its name."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    """By which `-o FILE` chooses it. The first is given to files that Rameau names."""
+    table: Callable[[Table], str] | None = None
+    analysis: Callable[[Analysis], str] | None = None
+
+    @property
+    def help(self) -> str:
+        function = self.table or self.analysis
+        return help_of(function) if function else ""
+
+
+@dataclass(frozen=True)
+class Member:
+    """A score of a collection. Its piece is called `collection:name`."""
+
+    name: str
+    path: Path
+    sheets: tuple[Path, ...] = ()
+    duplicate_of: str | None = None
+    """The name of an earlier member with the same music."""
+    prepare: Callable[[Piece], Piece] | None = None
+    """Applied after reading: to choose voices, give a title or report a known flaw."""
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Scores by name: `NAME:all`, `NAME:distinct`, `NAME:12`, `NAME:1-10,42`."""
+
+    name: str
+    members: Callable[[], Sequence[Member]]
+    version: int = 1
+
+    @property
+    def help(self) -> str:
+        return help_of(self.members)
+
+
+Extension = Analyzer | Query | Command | Reader | SheetReader | Writer | Collection

@@ -15,3 +15,9 @@ MAX_INCLUDE_DEPTH = 20
 
 MAX_TICKS = 2**53
 """The length of a piece in its own ticks, which must stay exact in SQL."""
+
+MAX_SHEET_BYTES = 2_000_000
+"""Of an answer sheet. The analysis of a symphony movement has about 20,000."""
+
+MAX_LABELS = 200_000
+"""In an answer sheet, after copied bars and repeated labels are expanded."""

@@ -1,7 +1,9 @@
 """Errors and warnings. Each says where, what, and what to do next."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
@@ -67,12 +69,64 @@ class NotAScoreError(RameauError):
     """A sound file of another kind, such as XML that holds no music. Folders pass these over."""
 
 
+class PluginError(RameauError):
+    """A fault in a plugin's code rather than in its input."""
+
+
 class UsageError(RameauError):
     """A wrong call: an unknown name, a bad option or bad SQL."""
 
 
 class RameauWarning(UserWarning):
     """How the Python API reports a `Problem` that did not stop it."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+
+def warn(problem: Problem | str) -> None:
+    """Tell the user. From an analyzer or a filter, it is stored with the piece's result."""
+    warnings.warn(RameauWarning(Problem(problem) if isinstance(problem, str) else problem), None, 2)
+
+
+@contextmanager
+def collecting() -> Iterator[list[Problem]]:
+    """Gather what `warn` is told instead of showing it. The list is filled on leaving."""
+    problems: list[Problem] = []
+    caught: list[warnings.WarningMessage] = []
+    try:
+        with warnings.catch_warnings(
+            record=True, action="always", category=RameauWarning
+        ) as caught:
+            yield problems
+    finally:
+        for warning in caught:
+            if isinstance(warning.message, RameauWarning):
+                problems.append(warning.message.problem)
+            else:
+                warnings.showwarning(
+                    warning.message, warning.category, warning.filename, warning.lineno
+                )
+
+
+def grouped(problems: Iterable[Problem]) -> list[Problem]:
+    """Each problem once. A warning that many pieces share is given once, naming the first few."""
+    groups: dict[Problem, list[str]] = {}
+    for problem in dict.fromkeys(problems):
+        shared = problem.piece and not problem.place and problem.severity == "warning"
+        pieces = groups.setdefault(replace(problem, piece=None) if shared else problem, [])
+        pieces += [problem.piece] if shared and problem.piece else []
+    return [replace(p, piece=_some_of(pieces)) if pieces else p for p, pieces in groups.items()]
+
+
+def _some_of(pieces: list[str]) -> str:
+    more = f" and {len(pieces) - 3:,} more" if len(pieces) > 3 else ""
+    return ", ".join(pieces[:3]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def excerpt(text: str, place: Place, width: int = 1) -> str | None:

@@ -14,7 +14,7 @@ class Note(NamedTuple):
     """A sounding note. Grace notes take no time and are only in the notation."""
 
     number: int
-    """Its place in `Piece.notes`, which runs by onset and then from the top voice down."""
+    """Its place in `Piece.notes`, counted from 1: by onset, and then from the top voice down."""
     pitch: Pitch
     voice: Voice
     start: int
@@ -69,7 +69,7 @@ def sounding_notes(notation: Notation) -> tuple[Note, ...]:
                 chain.append(heads[link][0])
             voice, ticks = notation.voices[head.voice], notation.bars.resolution
             notes.append(
-                Note(len(notes), pitch, voice, head.start, chain[-1].end, ticks, tuple(chain))
+                Note(len(notes) + 1, pitch, voice, head.start, chain[-1].end, ticks, tuple(chain))
             )
     return tuple(notes)
 
@@ -128,5 +128,5 @@ def follow_voices(notes: Sequence[Note]) -> Lines:
             broken.append(chord[0])
         for note in chord:
             unlinked[note.written[-1].voice].append(note)
-    preceding = {after.number: notes[number] for number, after in following.items()}
+    preceding = {after.number: notes[number - 1] for number, after in following.items()}
     return Lines(following, preceding, tuple(broken))

@@ -27,16 +27,16 @@ class Interval:
 
     @staticmethod
     def parse(name: str) -> "Interval":
-        """Read `P5`, `m3`, `A4`, `M10`, or `-M2` for a step down."""
-        match = re.fullmatch(r"(-?)(P|M|m|A+|d+)([1-9]\d?)", name)
+        """Read `P5`, `m3`, `A4`, `M10`, or for a step down `M-2` or `-M2`."""
+        match = re.fullmatch(r"-?(P|M|m|A+|d+)-?([1-9]\d?)", name)
         if match:
-            steps = int(match[3]) - 1
+            steps = int(match[2]) - 1
             major = (2 * steps + 1) % 7 - 1
             for fifths in range(major - 28, major + 29, 7):
                 up = Interval(fifths, (steps - 4 * fifths) // 7)
-                if _quality(fifths) == match[2]:
-                    return -up if match[1] else up
-        raise ValueError(f"{name!r} is not an interval such as P5, m3 or -M2")
+                if _quality(fifths) == match[1]:
+                    return -up if "-" in name else up
+        raise ValueError(f"{name!r} is not an interval such as P5, m3 or M-2")
 
     @staticmethod
     def of_fifths(fifths: int) -> "Interval":
@@ -75,8 +75,9 @@ class Interval:
         return Interval(self.fifths + other.fifths, self.octaves + other.octaves)
 
     def __str__(self) -> str:
+        """`M-2` for a step down: a spreadsheet would take `-M2` for a formula."""
         if self.direction < 0:
-            return f"-{-self}"
+            return f"{_quality(-self.fifths)}{self.steps - 1}"
         return f"{_quality(self.fifths)}{self.steps + 1}"
 
     def __repr__(self) -> str:

@@ -14,7 +14,7 @@ class Segment(NamedTuple):
     """Everything that sounds between one cut and the next."""
 
     number: int
-    """Its place in `Piece.segments`."""
+    """Its place in `Piece.segments`, counted from 1."""
     start: int
     end: int
     resolution: int
@@ -82,6 +82,6 @@ def minimal_segments(notes: Sequence[Note]) -> tuple[Segment, ...]:
         if sounding:
             sounding.sort(key=lambda note: (note.pitch.midi, note.pitch.position))
             segments.append(
-                Segment(len(segments), start, end, notes[0].resolution, tuple(sounding))
+                Segment(len(segments) + 1, start, end, notes[0].resolution, tuple(sounding))
             )
     return tuple(segments)

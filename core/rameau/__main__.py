@@ -1,0 +1,3 @@
+from rameau.cli import main
+
+main()

@@ -1,0 +1,150 @@
+"""The Python API. The command line is a thin layer over these functions.
+
+`scores` are files, folders and collections, as on the command line. An input that cannot be used
+is a `RameauWarning` while others can, and a `RameauError` when none can.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from rameau.extensions import Analyzer, Query
+from rameau.files import read_text
+from rameau.inputs import music
+from rameau.inputs.music import DEFAULT_ANALYZER, Music
+from rameau.inputs.selection import DEFAULT_SCORES, Input, Score, select
+from rameau.inputs.sheet_files import SheetFile
+from rameau.inputs.workers import Workers
+from rameau.model.analysis import Analysis
+from rameau.model.label import Label
+from rameau.model.piece import Piece
+from rameau.model.sheet import Sheet
+from rameau.problems import Problem, RameauError, UsageError, collecting, grouped, warn
+from rameau.registry import registry
+from rameau.table import Table
+
+_PLACE_DETAILS = frozenset({"onset", "duration", "notes", "release", "measure_name"})
+
+
+@contextmanager
+def reporting() -> Iterator[list[Problem]]:
+    """Report problems at the end, grouped. Where nothing could be used, the last is raised."""
+    problems: list[Problem] = []
+    try:
+        with collecting() as problems:
+            yield problems
+    except NothingUsableError:
+        errors = [problem for problem in problems if problem.severity == "error"]
+        if not errors:
+            raise
+        problems[:] = [problem for problem in problems if problem != errors[-1]]
+        raise RameauError.of(errors[-1]) from None
+    finally:
+        for problem in grouped(problems):
+            warn(problem)
+
+
+class NothingUsableError(RameauError):
+    def __init__(self) -> None:
+        super().__init__(
+            "there is no score to work on", hint="name a file, a folder or a collection"
+        )
+
+
+def read_all(*scores: Score) -> list[Piece]:
+    """Every piece in some files, folders and collections; by default, the chorales."""
+    with reporting():
+        found = Workers(jobs=1).each(select(scores or DEFAULT_SCORES), Music.reported_pieces)
+        pieces = [piece for pieces in found for piece in pieces]
+        if not pieces:
+            raise NothingUsableError
+    return pieces
+
+
+def read(score: Score) -> Piece:
+    """The one piece in a file, or one of a collection: `read("chorales:130")`."""
+    pieces = read_all(score)
+    if len(pieces) > 1:
+        raise UsageError(f"{score} holds {len(pieces)} pieces", hint="use rameau.read_all")
+    return pieces[0]
+
+
+def analyze(piece: Piece, analyzer: str = DEFAULT_ANALYZER) -> Analysis:
+    """An analyzer's reading of a piece."""
+    return music.run_analyzer(registry().get(Analyzer, analyzer), piece)
+
+
+def read_sheet(path: Score, piece: Piece) -> Sheet:
+    """An answer sheet laid against its piece. See `Sheet.analysis` and `Sheet.problems`."""
+    return music.read_sheet(SheetFile.at(Path(path)), piece)
+
+
+def find_sheet(piece: Piece, folder: Score | None = None) -> Sheet | None:
+    """The preferred sheet of a piece from `read`, if it has one: beside it, or under `folder`."""
+    name, _, score = piece.name.partition("#")
+    origin = name if ":" in name or not piece.path else piece.path
+    files = [file for item in select([origin], folder) for file in item.sheets]
+    own = (file for file in files if file.score == (int(score) if score.isdigit() else 1))
+    return next((music.read_sheet(file, piece) for file in own), None)
+
+
+def label(text: str) -> Label:
+    """A label from a key and a numeral as RomanText spells them: `label("G: V7/V")`."""
+    from rameau.sheets.figures import parse_label
+
+    return parse_label(text)
+
+
+def sql(
+    statement: str | Path,
+    *scores: Score,
+    source: str | None = None,
+    sheets: Score | None = None,
+    jobs: int | None = None,
+) -> Table:
+    """One SELECT, as text or in a file, over some scores; by default, the chorales.
+
+    `source` is an analyzer's name or "sheet". By default a piece's sheet is used if it fits, and
+    else the default analyzer. `sheets` is a folder to look for them in.
+    """
+    return answer(statement, scores, source, sheets, Workers(jobs))[0]
+
+
+def query(
+    name: str,
+    *scores: Score,
+    source: str | None = None,
+    sheets: Score | None = None,
+    jobs: int | None = None,
+) -> Table:
+    """A query by name: `query("parallel-fifths", "chorales:1-10")`. Options are as for `sql`."""
+    return answer(registry().get(Query, name).item, scores, source, sheets, Workers(jobs))[0]
+
+
+def answer(
+    question: str | Path | Query,
+    scores: Sequence[Score],
+    source: str | None,
+    sheets: Score | None,
+    workers: Workers,
+) -> tuple[Table, list[Input]]:
+    """The rows of some SQL or of a query, and the inputs that they come from."""
+    from rameau.store.asking import ask
+
+    if source:
+        music.Source.named(source)  # A mistyped name is an error even if no label is needed.
+    text = question.definition if isinstance(question, Query) else question
+    if isinstance(question, Query) and not isinstance(text, str | Path):
+        text, details = f'FROM "{question.table}"', _PLACE_DETAILS
+    else:
+        details = frozenset()
+    origin = text if isinstance(text, Path) else None
+    statement = read_text(origin) if origin else str(text)
+    with reporting():
+        with collecting() as known:
+            inputs = select(scores or DEFAULT_SCORES, sheets)
+        table = ask(statement, inputs, source, workers, known, origin)
+        if table is None:
+            raise NothingUsableError
+    return replace(table, details=details if "notes" in table.columns else frozenset()), inputs

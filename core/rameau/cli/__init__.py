@@ -1,0 +1,101 @@
+"""The `rameau` command. Every subcommand comes from a plugin."""
+
+import io
+import os
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from rameau.cli.messages import Messages
+from rameau.extensions import Command
+from rameau.problems import Problem, RameauError, RameauWarning, UsageError
+from rameau.registry import DEBUG, DEBUG_HINT, Installed, blaming, describe, raised_at, registry
+
+_INTERRUPTED = 130
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"rameau {version('rameau-musicology')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Analyse the harmony of scores, and ask questions of them by name or in SQL.
+
+    Start with: rameau query count-minor-notes
+    """
+
+
+def _app(commands: list[Installed[Command]]) -> typer.Typer:
+    app = typer.Typer(
+        name="rameau",
+        callback=_root,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"max_content_width": 100},
+    )
+    for command in commands:
+        app.command(command.item.name)(command.item.run)
+    return app
+
+
+def _check(command: Installed[Command]) -> None:
+    with blaming(command):
+        typer.main.get_command(_app([command]))
+
+
+def _commands(arguments: list[str], messages: Messages) -> list[Installed[Command]]:
+    """Only the command that is called is built, so another's bad signature cannot stop it."""
+    commands = registry().all(Command)
+    if arguments and any(command.item.name == arguments[0] for command in commands):
+        command = registry().get(Command, arguments[0])
+        _check(command)
+        return [command]
+    sound = []
+    for command in sorted(commands, key=lambda command: command.item.name):
+        try:
+            _check(command)
+            sound.append(command)
+        except RameauError as error:
+            messages.show(Problem(error.problem.message, error.problem.place, error.problem.hint))
+    return sound
+
+
+def _run(messages: Messages) -> int:
+    try:
+        _app(_commands(sys.argv[1:], messages))(prog_name="rameau")
+    except SystemExit as finished:
+        if not isinstance(finished.code, int | None):
+            raise
+        return finished.code or int(messages.failed)
+    except RameauError as error:
+        messages.show(error.problem)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except Exception as error:
+        if os.environ.get(DEBUG):
+            raise
+        messages.show(Problem(describe(error), raised_at(error), DEBUG_HINT, severity="error"))
+    return int(messages.failed)
+
+
+def main() -> None:
+    """Exit with 0 when done, 1 if an input could not be used, and 2 after a wrong call."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    messages = Messages()
+    with warnings.catch_warnings(action="always", category=RameauWarning):
+        warnings.showwarning = messages.show_warning
+        sys.exit(_run(messages))

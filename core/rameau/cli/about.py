@@ -1,0 +1,56 @@
+"""`rameau plugins` and `rameau cache`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from rameau.cli.messages import say
+from rameau.cli.options import Format, Output
+from rameau.cli.output import Destination
+from rameau.problems import Place, Problem, RameauError, warn
+from rameau.registry import registry
+from rameau.store.location import discard_store, store_path
+from rameau.table import Table
+
+
+def summary(help: str) -> str:
+    return " ".join(help.partition("\n\n")[0].split())
+
+
+def plugins(format: Format = None, output: Output = None) -> None:
+    """List what is installed, and from which package."""
+    destination = Destination.of(format, output)
+    installed = registry().installed
+    rows = sorted((i.kind, i.item.name, i.package, summary(i.item.help)) for i in installed)
+    rows += [("broken", "", package, problem.message) for package, problem in registry().failures]
+    for clash in registry().clashes():
+        warn(Problem(clash.message, hint=clash.hint))
+    destination.show(Table(("kind", "name", "package", "summary"), rows))
+
+
+class CacheAction(StrEnum):
+    SHOW = "show"
+    CLEAR = "clear"
+
+
+def cache(
+    action: Annotated[CacheAction, typer.Argument(help="What to do.")] = CacheAction.SHOW,
+    clear: Annotated[bool, typer.Option("--clear", help="The same as the action clear.")] = False,
+    format: Format = None,
+    output: Output = None,
+) -> None:
+    """Show where the cache is, or clear it.
+
+    It holds only what Rameau can compute again. RAMEAU_CACHE names its folder.
+    """
+    destination, path = Destination.of(format, output), store_path()
+    try:
+        size = path.stat().st_size if path.exists() else 0
+        if clear or action is CacheAction.CLEAR:
+            discard_store()
+            say(f"cleared {size / 1e6:.1f} MB from {path.parent}")
+            return
+    except OSError as error:
+        raise RameauError(str(error.strerror), Place(path), "check its permissions") from None
+    destination.show(Table(("path", "megabytes"), [(str(path), round(size / 1e6, 1))]))

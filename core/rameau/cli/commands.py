@@ -1,0 +1,19 @@
+"""Rameau's own commands, as a plugin."""
+
+from rameau.cli import about, analyze, listing, questions
+from rameau.extensions import Command
+from rameau.hooks import hookimpl
+
+
+@hookimpl
+def rameau_commands() -> list[Command]:
+    return [
+        Command("query", questions.query),
+        Command("sql", questions.sql),
+        Command("schema", questions.schema),
+        Command("notes", listing.notes),
+        Command("segments", listing.segments),
+        Command("analyze", analyze.analyze),
+        Command("plugins", about.plugins),
+        Command("cache", about.cache),
+    ]

@@ -1,0 +1,113 @@
+"""`rameau notes` and `rameau segments`: the music as Rameau reads it, with exact times."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Annotated, Any
+
+import typer
+
+from rameau.api import NothingUsableError, reporting
+from rameau.cli.messages import progress
+from rameau.cli.options import Format, Jobs, Output, Scores
+from rameau.cli.output import Destination
+from rameau.inputs.music import Music
+from rameau.inputs.selection import select
+from rameau.inputs.workers import Workers
+from rameau.model.note import Note
+from rameau.model.piece import Piece
+from rameau.model.segment import Segment
+from rameau.problems import counted
+from rameau.table import Table
+
+Rows = list[tuple[Any, ...]]
+
+PLACE = "piece", "measure", "beat", "onset", "duration"
+
+
+def place(piece: Piece, item: Note | Segment) -> tuple[str, int, float, Fraction, Fraction]:
+    bar, beat = piece.position(item)
+    return piece.name, bar.number, float(beat), item.onset, item.duration
+
+
+def notes(
+    scores: Scores,
+    written: Annotated[
+        bool,
+        typer.Option(
+            "--written", help="Every written note of every score: ties unmerged, at written pitch."
+        ),
+    ] = False,
+    format: Format = None,
+    output: Output = None,
+    jobs: Jobs = None,
+) -> None:
+    """List the notes, with ties merged and at concert pitch."""
+    destination = Destination.of(format, output)
+    if written:
+        columns: tuple[str, ...] = "piece", "score", "onset", "duration", "pitch"
+        _list(scores, columns, _written_rows, destination, jobs, lone_file_drops=1)
+    else:
+        columns = (*PLACE, "note", "voice", "pitch", "midi", "fermata")
+        _list(scores, columns, _note_rows, destination, jobs)
+
+
+def segments(
+    scores: Scores, format: Format = None, output: Output = None, jobs: Jobs = None
+) -> None:
+    """List the minimal segments: the stretches in which no note starts or ends."""
+    columns = (*PLACE, "segment", "bass", "pitches", "fermata")
+    _list(scores, columns, _segment_rows, Destination.of(format, output), jobs)
+
+
+def _list(
+    scores: Sequence[str],
+    columns: tuple[str, ...],
+    rows_of: Callable[[Music], Rows],
+    destination: Destination,
+    jobs: int | None,
+    lone_file_drops: int = 0,
+) -> None:
+    """`lone_file_drops` is how many leading columns say nothing when there is only one input."""
+    with reporting():
+        inputs = select(scores)
+        results = list(Workers(jobs, progress).each(inputs, rows_of))
+        if not results:
+            raise NothingUsableError
+    first = lone_file_drops if len(inputs) == 1 else 0
+    rows = [row[first:] for result in results for row in result]
+    basis = counted(len(results), "file") if len(inputs) > 1 else None
+    destination.show(Table(columns[first:], rows, basis), (f for i in inputs for f in i.files))
+
+
+def _note_rows(music: Music) -> Rows:
+    return [
+        (*place(piece, n), n.number, n.voice.name, n.pitch.name, n.pitch.midi, n.fermata)
+        for piece in music.reported_pieces()
+        for n in piece.notes
+    ]
+
+
+def _segment_rows(music: Music) -> Rows:
+    return [
+        (*place(piece, s), s.number, s.bass.name, [n.pitch.name for n in s.notes], s.fermata)
+        for piece in music.reported_pieces()
+        for s in piece.segments
+    ]
+
+
+def _written_rows(music: Music) -> Rows:
+    rows: Rows = []
+    for score, notation in enumerate(music.written(), 1):
+        ticks = notation.bars.resolution
+        heads = [(h.start, h.pitch, h.end) for h in notation.written if h.pitch and not h.grace]
+        rows += [
+            (
+                music.input.name,
+                score,
+                Fraction(start, ticks),
+                Fraction(end - start, ticks),
+                pitch.name,
+            )
+            for start, pitch, end in sorted(heads)
+        ]
+    return rows

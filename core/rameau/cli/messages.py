@@ -1,0 +1,67 @@
+"""What goes to standard error: problems, progress, and what a result rests on."""
+
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TextIO
+
+import typer
+
+from rameau.problems import Problem, RameauWarning
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+@dataclass
+class Messages:
+    failed: bool = False
+    """Whether an error has been shown."""
+
+    def show(self, problem: Problem) -> None:
+        error = problem.severity == "error"
+        self.failed |= error
+        if problem.place:
+            problem = replace(problem, place=problem.place._replace(path=short(problem.place.path)))
+        severity = typer.style(f"{problem.severity}:", "red" if error else "yellow", bold=True)
+        typer.echo(f"{severity} {_CONTROL.sub(' ', str(problem))}", err=True)
+
+    def show_warning(
+        self,
+        message: Warning | str,
+        category: type[Warning],
+        filename: str,
+        lineno: int,
+        file: TextIO | None = None,
+        line: str | None = None,
+    ) -> None:
+        """Stands in for `warnings.showwarning`."""
+        if isinstance(message, RameauWarning):
+            self.show(message.problem)
+        else:
+            sys.stderr.write(warnings.formatwarning(message, category, filename, lineno))
+
+
+def short(path: Path) -> Path:
+    """From the working folder, if it is under that."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def say(text: str) -> None:
+    typer.secho(text, dim=True, err=True)
+
+
+def progress(results: Iterator[Any], total: int) -> Iterator[Any]:
+    """A bar on a terminal, for work on more than one file. It vanishes at the end."""
+    if total < 2 or not sys.stderr.isatty():
+        yield from results
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        yield from bar.track(results, total, description="Reading scores")

@@ -1,0 +1,40 @@
+"""Arguments and options that commands share. A plugin's commands may use them too."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_SCORES = "Files, folders and collections, such as chorales:1-10,42 or examples:all."
+
+Scores = Annotated[list[str], Argument(metavar="SCORES...", help=_SCORES)]
+OptionalScores = Annotated[
+    list[str] | None, Argument(metavar="[SCORES]...", help=f"{_SCORES} By default, chorales:all.")
+]
+Source = Annotated[
+    str | None,
+    Option(
+        "--source",
+        metavar="NAME",
+        help="An analyzer, or 'sheet'. By default a sheet that fits, else the default analyzer.",
+    ),
+]
+Sheets = Annotated[
+    Path | None, Option("--sheets", metavar="FOLDER", help="Look for answer sheets here, by name.")
+]
+Format = Annotated[
+    str | None,
+    Option(
+        "--format",
+        "-f",
+        metavar="NAME",
+        help="table, csv, json, markdown or latex. By default it follows the suffix of -o.",
+    ),
+]
+Output = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to the screen.")
+]
+Jobs = Annotated[
+    int | None,
+    Option("--jobs", "-j", metavar="N", min=1, help="Worker processes. By default, every core."),
+]

@@ -1,0 +1,162 @@
+"""Turning files, folders and collections into the list of inputs that a command works on."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rameau.extensions import Collection, Member, Reader
+from rameau.inputs.naming import natural_order, piece_names
+from rameau.inputs.sheet_files import SheetFile, SheetFinder
+from rameau.problems import Place, Problem, RameauError, did_you_mean, warn
+from rameau.registry import Installed, blaming, registry
+
+Score = str | os.PathLike[str]
+
+DEFAULT_SCORES = ("chorales:all",)
+
+_EDITORS = {
+    ".mscz": "MuseScore",
+    ".mscx": "MuseScore",
+    ".sib": "Sibelius",
+    ".musx": "Finale",
+    ".dorico": "Dorico",
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    """One score file, with all that is needed to read it in another process."""
+
+    name: str
+    path: Path
+    reader: Installed[Reader]
+    named: bool = True
+    """False if it was only found in a folder, where a file that is no score is passed over."""
+    includes: tuple[Path, ...] = ()
+    sheets: tuple[SheetFile, ...] = ()
+    collection: Installed[Collection] | None = None
+    member: Member | None = None
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self.path, *self.includes, *(sheet.path for sheet in self.sheets)
+
+
+def select(scores: Sequence[Score], sheets: Score | None = None) -> list[Input]:
+    """The inputs, each once, in the order given. What cannot be used is reported and left out."""
+    finder = SheetFinder(Path(sheets) if sheets else None)
+    found: dict[str, Input] = {}
+    for score in scores:
+        try:
+            for item in _expand(os.fspath(score)):
+                identity = item.name if item.member else os.path.realpath(item.path)
+                if identity not in found or item.named > found[identity].named:
+                    found[identity] = item
+        except RameauError as error:
+            warn(error.problem)
+    included = {os.path.realpath(path) for item in found.values() for path in item.includes}
+    inputs = [item for identity, item in found.items() if item.named or identity not in included]
+    names = iter(piece_names([item.path for item in inputs if not item.member]))
+    return [
+        replace(item, sheets=finder.for_member(item.name, item.member.sheets))
+        if item.member
+        else replace(item, name=(name := next(names)), sheets=finder.for_file(name, item.path))
+        for item in inputs
+    ]
+
+
+def _expand(score: str) -> Iterator[Input]:
+    path = Path(os.path.abspath(os.path.expanduser(score)))
+    collections = [installed.item.name for installed in registry().all(Collection)]
+    prefix, colon, selector = score.partition(":")
+    if colon and prefix in collections:
+        yield from _members(registry().get(Collection, prefix), selector)
+    elif not score or not os.path.exists(path):
+        everything = [f"{name}:all" for name in collections]
+        hint = f"name a file, a folder or a collection ({', '.join(everything)})"
+        message = "there is no such file or folder"
+        raise RameauError(message, Place(Path(score)), did_you_mean(score, everything, hint))
+    elif path.is_dir():
+        yield from _folder(path)
+    elif editor := _EDITORS.get(path.suffix.lower()):
+        raise RameauError.of(_needs_export(path, editor))
+    else:
+        yield _file(path, named=True)
+
+
+def _file(path: Path, named: bool) -> Input:
+    reader = registry().reader_for(Reader, path)
+    with blaming(reader):
+        includes = reader.item.includes(path) if reader.item.includes else ()
+    return Input(path.stem, path, reader, named, tuple(includes))
+
+
+def _needs_export(path: Path, editor: str) -> Problem:
+    message = f"Rameau does not read {editor}'s own files"
+    return Problem(message, Place(path), f"export it from {editor} as MusicXML")
+
+
+def _folder(folder: Path) -> Iterator[Input]:
+    """Hidden files and folders are passed over, and so are files of no known format."""
+    suffixes = tuple(s for reader in registry().all(Reader) for s in reader.item.suffixes)
+    paths = []
+    for root, subfolders, names in os.walk(folder, onerror=_unreadable_folder):
+        subfolders[:] = sorted((n for n in subfolders if not n.startswith(".")), key=natural_order)
+        visible = [Path(root, n) for n in sorted(names, key=natural_order) if n[0] != "."]
+        scores = [path for path in visible if path.name.lower().endswith(suffixes)]
+        stems = {path.stem for path in scores}
+        for path in visible:
+            if path.suffix.lower() in _EDITORS and path.stem not in stems:
+                warn(_needs_export(path, _EDITORS[path.suffix.lower()]))
+        paths += scores
+    if not paths:
+        hint = f"Rameau reads {', '.join(sorted(suffixes))}"
+        raise RameauError("there is no score in this folder", Place(folder), hint)
+    for path in paths:
+        try:
+            yield _file(path, named=False)
+        except RameauError as error:
+            warn(replace(error.problem, place=error.problem.place or Place(path)))
+
+
+def _unreadable_folder(error: OSError) -> None:
+    message = f"the folder cannot be read: {error.strerror}"
+    warn(RameauError(message, Place(Path(error.filename)), "check its permissions").problem)
+
+
+def _members(collection: Installed[Collection], selector: str) -> Iterator[Input]:
+    with blaming(collection):
+        members = {member.name: member for member in collection.item.members()}
+    readers: dict[str, Installed[Reader]] = {}
+    for part in selector.split(","):
+        for member in _chosen(collection.item.name, members, part.strip()):
+            suffix = member.path.suffix
+            if suffix not in readers:
+                readers[suffix] = registry().reader_for(Reader, member.path)
+            scan = readers[suffix].item.includes
+            yield Input(
+                f"{collection.item.name}:{member.name}",
+                member.path,
+                readers[suffix],
+                includes=tuple(scan(member.path)) if scan else (),
+                collection=collection,
+                member=member,
+            )
+
+
+def _chosen(collection: str, members: dict[str, Member], part: str) -> list[Member]:
+    if part in ("all", "distinct"):
+        return [m for m in members.values() if part == "all" or m.duplicate_of is None]
+    if part in members:
+        return [members[part]]
+    numbers = re.fullmatch(r"(\d{1,9})(?:\s*-\s*(\d{1,9}))?", part)
+    if numbers:
+        first, last = int(numbers[1]), int(numbers[2] or numbers[1])
+        if first <= last and str(first) in members and str(last) in members:
+            return [m for n, m in members.items() if n.isdigit() and first <= int(n) <= last]
+    names = list(members)
+    listed = ", ".join(names) if len(names) <= 12 else f"{names[0]} to {names[-1]}"
+    hint = did_you_mean(part, ["all", "distinct"], f"choose all, distinct or from {listed}")
+    raise RameauError(f'the collection {collection} has no "{part}"', hint=hint)

@@ -1,0 +1,133 @@
+"""Finding the answer sheets of a score: beside it, or by name under a folder."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rameau.extensions import SheetReader
+from rameau.inputs.naming import FOLDER_SCORE, file_name, name_parts
+from rameau.model.sheet import AUTOMATIC_MARK
+from rameau.problems import Place, Problem, RameauError, warn
+from rameau.registry import Installed, registry
+
+_FOLDER_SHEET = "analysis"
+_HEADER_BYTES = 65_536
+
+
+class SheetFile(NamedTuple):
+    path: Path
+    reader: Installed[SheetReader]
+    score: int = 1
+    """Which piece of the score's file it is for: `x-2.fun` is the sheet of `x#2`."""
+
+    @staticmethod
+    def at(path: Path) -> "SheetFile":
+        return SheetFile(path, registry().reader_for(SheetReader, path))
+
+
+def is_automatic(path: Path) -> bool:
+    """Whether a file carries the mark of an analysis that Rameau wrote."""
+    try:
+        with path.open("rb") as file:
+            return AUTOMATIC_MARK.encode() in file.read(_HEADER_BYTES)
+    except OSError:
+        return False  # Reading it as a sheet will say what is wrong.
+
+
+class SheetFinder:
+    """Lists each folder once, however many scores it holds."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._suffixes = [
+            (suffix, reader)
+            for reader in registry().all(SheetReader)
+            for suffix in reader.item.suffixes
+        ]
+        self._listed: dict[Path, dict[str, list[SheetFile]]] = {}
+        self._under: dict[str, dict[tuple[str, ...], list[SheetFile]]] = defaultdict(dict)
+        self._subfolders: set[str] = set()
+        if folder:
+            self._index(folder.absolute())
+
+    def for_file(self, name: str, path: Path) -> tuple[SheetFile, ...]:
+        *folders, stem = name_parts(path)
+        found = self._by_name(name, [file_name(name), stem], folders)
+        return _by_people(name, found or self._listing(path.parent).get(path.stem, []))
+
+    def for_member(self, name: str, own: Iterable[Path]) -> tuple[SheetFile, ...]:
+        """`chorales:7` takes `chorales-7.fun`, `7.fun` or `007.fun` before its own sheets."""
+        short = name.partition(":")[2]
+        found = self._by_name(name, [file_name(name), short, short.zfill(2), short.zfill(3)], [])
+        return _by_people(name, found or map(SheetFile.at, own))
+
+    def _index(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise RameauError("there is no such folder", Place(folder), "check the path of sheets")
+        for root, subfolders, _ in os.walk(folder):
+            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+            self._subfolders.update(subfolders)
+            parts = Path(root).relative_to(folder).parts
+            for stem, sheets in self._listing(Path(root)).items():
+                if stem == FOLDER_SCORE:
+                    self._under[Path(root).name][parts[:-1]] = sheets
+                else:
+                    self._under[stem][parts] = sheets
+
+    def _by_name(self, piece: str, stems: Sequence[str], folders: Sequence[str]) -> list[SheetFile]:
+        """Subfolders must mirror the score's, unless the name is found in only one of them."""
+        places = next((self._under[stem] for stem in stems if stem in self._under), {})
+        mirrored = [
+            parts for parts in places if not parts or tuple(folders[-len(parts) :]) == parts
+        ]
+        if mirrored:
+            return places[max(mirrored, key=len)]
+        if folders and folders[-1] in self._subfolders:
+            return []
+        if len(places) > 1:
+            message = "several subfolders have a sheet of this name, so none is used"
+            warn(Problem(message, hint="give --sheets the right subfolder", piece=piece))
+            return []
+        return next(iter(places.values()), [])
+
+    def _listing(self, folder: Path) -> dict[str, list[SheetFile]]:
+        """The sheets in a folder by the stem of their score, the preferred one first."""
+        if folder not in self._listed:
+            try:
+                names = sorted(path.name for path in folder.iterdir())
+            except OSError:
+                names = []
+            stems = {name.rpartition(".")[0] for name in names if not self._sheet(folder, name)}
+            listing = self._listed[folder] = defaultdict(list)
+            found = filter(None, (self._sheet(folder, name) for name in names))
+            for stem, sheet in sorted(found, key=lambda pair: pair[1].reader.item.rank or 0):
+                listing[stem].append(sheet)
+                further = re.fullmatch(r"(.+)-([2-9]|[1-9]\d+)", stem)
+                if further and stem not in stems:
+                    listing[further[1]].append(sheet._replace(score=int(further[2])))
+        return self._listed[folder]
+
+    def _sheet(self, folder: Path, name: str) -> tuple[str, SheetFile] | None:
+        """The stem of the score that a file is the sheet of, if it is a sheet."""
+        lower = name.lower()
+        for suffix, reader in self._suffixes:
+            if lower == _FOLDER_SHEET + suffix or (lower == suffix[1:] and "." in lower):
+                return FOLDER_SCORE, SheetFile(folder / name, reader)
+            if lower.endswith(suffix) and reader.item.rank is not None:
+                return name[: -len(suffix)], SheetFile(folder / name, reader)
+        return None
+
+
+def _by_people(piece: str, sheets: Iterable[SheetFile]) -> tuple[SheetFile, ...]:
+    listed = list(sheets)
+    kept = tuple(sheet for sheet in listed if not is_automatic(sheet.path))
+    if len(kept) < len(listed):
+        hint = f'once you have corrected one, delete the line with "{AUTOMATIC_MARK}"'
+        warn(
+            Problem(
+                "an analysis that Rameau wrote is not taken for a sheet", None, hint, piece=piece
+            )
+        )
+    return kept

@@ -1,0 +1,86 @@
+"""Doing the same work on every input, in worker processes when there is enough of it."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from rameau.inputs.music import Music
+from rameau.inputs.selection import Input
+from rameau.problems import NotAScoreError, Problem, RameauError, collecting, warn
+
+T = TypeVar("T")
+Progress = Callable[[Iterator[Any], int], Iterable[Any]]
+"""Wraps the results, of which it is told the number, to show how far the work has come."""
+
+# Starting workers takes about as long as reading this much.
+_WORTH_FILES = 40
+_WORTH_BYTES = 300_000
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
+    """The result for one input, or `None` if it failed or was passed over."""
+
+    result: T | None
+    problems: Sequence[Problem]
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int | None = None
+    """How many processes; `None` for one on each core."""
+    progress: Progress | None = None
+
+    def run(self, tasks: Sequence[tuple[Input, Callable[[Music], T]]]) -> Iterator[Outcome[T]]:
+        """The outcome of each task, in order. One that fails does not stop the others."""
+        parallel = self.jobs != 1 and len(tasks) > 1 and _worth_workers([i for i, _ in tasks])
+        outcomes = self._in_workers(tasks) if parallel else map(_attempt, tasks)
+        yield from self.progress(outcomes, len(tasks)) if self.progress and tasks else outcomes
+
+    def each(self, inputs: Sequence[Input], work: Callable[[Music], T]) -> Iterator[T]:
+        """The results of the inputs that could be used. The problems are reported as they come."""
+        for outcome in self.run([(item, work) for item in inputs]):
+            for problem in outcome.problems:
+                warn(problem)
+            if outcome.result is not None:
+                yield outcome.result
+
+    def _in_workers(self, tasks: Sequence[tuple[Input, Callable[[Music], T]]]) -> Iterator[Any]:
+        import loky
+
+        jobs = min(self.jobs or loky.cpu_count(), len(tasks))
+        ignore_interrupt = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+        pool = loky.ProcessPoolExecutor(jobs, initializer=ignore_interrupt, env=_ONE_THREAD)
+        try:
+            yield from pool.map(_attempt, tasks, chunksize=max(1, min(8, len(tasks) // (8 * jobs))))
+        except loky.BrokenProcessPool:
+            hint = "it may have run out of memory; try again with --jobs 1"
+            raise RameauError("a worker process died", hint=hint) from None
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+def _worth_workers(inputs: Sequence[Input]) -> bool:
+    size = 0
+    for item in inputs[:_WORTH_FILES]:
+        with suppress(OSError):
+            size += os.path.getsize(item.path)
+    return len(inputs) >= _WORTH_FILES or size >= _WORTH_BYTES
+
+
+def _attempt(task: tuple[Input, Callable[[Music], T]]) -> Outcome[T]:
+    item, work = task
+    result = None
+    with collecting() as problems, redirect_stdout(sys.stderr):
+        try:
+            result = work(Music(item))
+        except RameauError as error:
+            if item.named or not isinstance(error, NotAScoreError):
+                warn(error.problem)
+    return Outcome(result, [replace(p, piece=p.piece or item.name) for p in problems])

@@ -1,0 +1,95 @@
+"""An analysis: labelled spans of one piece, and who made them."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from rameau.model.key import Key
+from rameau.model.label import Label
+from rameau.model.note import Note
+from rameau.model.piece import Piece
+from rameau.model.segment import Segment
+
+SHEET = "sheet"
+"""The source of an analysis that a person wrote."""
+
+
+class Span(NamedTuple):
+    """A label, from one tick up to another."""
+
+    start: int
+    end: int
+    label: Label
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """Spans in order. Neighbours differ in their labels, unless unlabelled music parts them."""
+
+    piece: Piece
+    source: str
+    spans: tuple[Span, ...]
+
+    @staticmethod
+    def of_changes(
+        piece: Piece, source: str, changes: Iterable[tuple[int, Label | None]]
+    ) -> "Analysis":
+        """From labels by tick, in order. Each holds until the next, and the last to the end."""
+        finish = piece.segments[-1].end if piece.segments else 0
+        spans: list[Span] = []
+        start, current = 0, None
+        for tick, label in [*changes, (finish, None)]:
+            if label is not current and label != current:
+                if current and start < min(tick, finish):
+                    spans.append(Span(start, min(tick, finish), current))
+                start, current = tick, label
+        return Analysis(piece, source, tuple(spans))
+
+    @staticmethod
+    def of_segments(piece: Piece, source: str, labels: Sequence[Label | None]) -> "Analysis":
+        """From one label for each minimal segment."""
+        starts = (segment.start for segment in piece.segments)
+        return Analysis.of_changes(piece, source, zip(starts, labels, strict=True))
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [span.start for span in self.spans]
+
+    def span_at(self, tick: int) -> Span | None:
+        index = bisect_right(self._starts, tick) - 1
+        return self.spans[index] if index >= 0 and tick < self.spans[index].end else None
+
+    def label_of(self, item: Note | Segment) -> Label | None:
+        """The label in force when a note or segment begins."""
+        span = self.span_at(item.start)
+        return span.label if span else None
+
+    @cached_property
+    def labels(self) -> tuple[Label | None, ...]:
+        """One for each minimal segment."""
+        return tuple(map(self.label_of, self.piece.segments))
+
+    @cached_property
+    def key(self) -> Key | None:
+        """The key of the whole piece: of the first and the last, the one that is held longer."""
+        keyed = [(span.label.key, span.end - span.start) for span in self.spans if span.label.key]
+        time: Counter[Key] = Counter()
+        for key, ticks in keyed:
+            time[key] += ticks
+        return max(keyed[-1][0], keyed[0][0], key=time.__getitem__) if keyed else None
+
+    def __str__(self) -> str:
+        """The labels in a row, with the key where it changes: `G: I IV6 V6 I e: V i`."""
+        words, key = [], None
+        for _, _, label in self.spans:
+            words.append(label.figure if label.figure and label.key == key else str(label))
+            key = label.key
+        return " ".join(words)
+
+    def __repr__(self) -> str:
+        text = str(self)
+        shown = text if len(text) < 60 else f"{text[:60].rpartition(' ')[0]} …"
+        return f"<Analysis of {self.piece.name} by {self.source}: {shown}>"

@@ -1,0 +1,51 @@
+"""Keys and scale degrees."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rameau.model.pitch import Interval, PitchClass, accidentals
+
+Mode = Literal["major", "minor"]
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Key:
+    """A tonic and a mode, written with a capital for major and a small letter for minor."""
+
+    tonic: PitchClass
+    mode: Mode
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.tonic, PitchClass) or self.mode not in ("major", "minor"):
+            raise ValueError('a Key takes a PitchClass and "major" or "minor"; see also Key.parse')
+
+    @staticmethod
+    def parse(name: str) -> "Key":
+        """Read `G`, `f#` or `Bb`. `b` is B minor and `bb` is B♭ minor."""
+        return Key(PitchClass.parse(name), "major" if name[0].isupper() else "minor")
+
+    def degree(self, note: PitchClass) -> str:
+        """A note's degree against the major scale, whatever the mode: in A minor, C is `b3`."""
+        fifths = note.fifths - self.tonic.fifths
+        return f"{accidentals((fifths + 1) // 7)}{4 * fifths % 7 + 1}"
+
+    def __add__(self, interval: Interval) -> "Key":
+        return Key(self.tonic + interval, self.mode)
+
+    def __str__(self) -> str:
+        return str(self.tonic) if self.mode == "major" else str(self.tonic).lower()
+
+    def __repr__(self) -> str:
+        return f"<Key {self.tonic} {self.mode}>"
+
+
+def scale_step(degree: int, mode: Mode, alteration: int = 0) -> Interval:
+    """From the tonic up to a degree, 1 to 7, of the major or the harmonic minor scale."""
+    lowered = mode == "minor" and degree in (3, 6)
+    return Interval.of_fifths((2 * degree - 1) % 7 - 1 + 7 * (alteration - lowered))
+
+
+def degree_of(step: Interval, mode: Mode) -> tuple[int, int]:
+    """The degree and alteration that `scale_step` turns into this interval."""
+    degree = step.steps % 7 + 1
+    return degree, (step.fifths - scale_step(degree, mode).fifths) // 7

@@ -1,0 +1,42 @@
+"""What an analyst says of a moment. Every sheet format is a spelling of this one type."""
+
+from dataclasses import dataclass
+
+from rameau.model.chord import Chord
+from rameau.model.key import Key
+from rameau.model.numeral import Numeral
+from rameau.model.pitch import PitchClass
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Label:
+    """A key, a Roman numeral and a chord name, each optional. The first two give the third."""
+
+    key: Key | None = None
+    numeral: Numeral | None = None
+    chord: Chord | None = None
+    non_chord_tones: tuple[PitchClass, ...] = ()
+    """Where the analyst hears no chord, the notes that are to blame."""
+    alternatives: tuple["Label", ...] = ()
+    """Other readings that the analyst accepts, such as a pivot chord's in the old key."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.key, Key | None):
+            raise ValueError('a label takes a Key, such as Key.parse("G")')
+        if self.numeral:
+            if not self.key:
+                raise ValueError("a label with a numeral needs a key")
+            object.__setattr__(self, "chord", self.numeral.chord(self.key))
+
+    @property
+    def figure(self) -> str | None:
+        """The numeral as RomanText spells it: `V65/V`."""
+        return self.numeral.text(self.key.mode) if self.key and self.numeral else None
+
+    def __str__(self) -> str:
+        tones = self.non_chord_tones and f"[{' '.join(map(str, self.non_chord_tones))}]"
+        parts = self.key and f"{self.key}:", self.figure or self.chord or tones
+        return " ".join(str(part) for part in parts if part)
+
+    def __repr__(self) -> str:
+        return f"<Label {self}>"

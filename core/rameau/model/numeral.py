@@ -1,0 +1,113 @@
+"""Roman numerals: chords by their place in a key."""
+
+from dataclasses import dataclass
+
+from rameau.model.chord import SIXTH_NAMES, Chord, Triad, stack
+from rameau.model.key import Key, Mode, degree_of
+from rameau.model.pitch import M7, Interval, accidentals, d7, m7
+
+ROMANS = ("I", "II", "III", "IV", "V", "VI", "VII")
+TRIAD_FIGURES = ("", "6", "64")
+SEVENTH_FIGURES = ("7", "65", "43", "42")
+
+_SMALL = (Triad.MINOR, Triad.DIMINISHED, Triad.HALF_DIMINISHED)
+_SIGNS = {Triad.DIMINISHED: "o", Triad.HALF_DIMINISHED: "ø", Triad.AUGMENTED: "+"}
+# The root above the tonic, and the inversion that has the lowered sixth degree in the bass.
+_SIXTHS = {
+    Triad.ITALIAN: ("A4", 1),
+    Triad.GERMAN: ("A4", 1),
+    Triad.FRENCH: ("M2", 2),
+    Triad.SWISS: ("A2", 2),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Numeral:
+    """A chord above a tonic. It holds no mode, so V is the same value in major and in minor."""
+
+    root: Interval
+    """Above the tonic or, in an applied chord, above the root of `applied_to`."""
+    triad: Triad
+    seventh: Interval | None = None
+    inversion: int = 0
+    applied_to: "Numeral | None" = None
+    cadential: bool = False
+    """A tonic six-four that the analyst hears as part of the dominant."""
+    figures: str | None = None
+    """The analyst's own figures, where they say more than the inversion: `54`, `7[add9]`."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.inversion < len(stack(self.triad, self.seventh)):
+            raise ValueError(f"this chord has no inversion {self.inversion}")
+
+    @staticmethod
+    def augmented_sixth(kind: Triad) -> "Numeral":
+        """In its usual position, over the lowered sixth degree."""
+        root, inversion = _SIXTHS[kind]
+        return Numeral(Interval.parse(root), kind, inversion=inversion)
+
+    @property
+    def mode(self) -> Mode:
+        """Of the key that a chord applied to this one is read in."""
+        return "minor" if self.triad in _SMALL else "major"
+
+    def read_in(self, key: Key) -> Key:
+        """The key itself or, for an applied chord, the key that it borrows: D for V/V in G."""
+        target = self.applied_to
+        return Key(target.read_in(key).tonic + target.root, target.mode) if target else key
+
+    def chord(self, key: Key) -> Chord:
+        root = self.read_in(key).tonic + self.root
+        bass = root + stack(self.triad, self.seventh)[self.inversion]
+        return Chord(root, self.triad, self.seventh, bass)
+
+    def text(self, mode: Mode) -> str:
+        """As RomanText spells it in a key of that mode: `V65/V`, `viio7`, `bII6`, `Ger65`."""
+        if self.applied_to:
+            return f"{self._own_text(self.applied_to.mode)}/{self.applied_to.text(mode)}"
+        return self._own_text(mode)
+
+    def roman(self, degree: int, alteration: int) -> str:
+        """The numeral proper, in capitals unless the third is minor."""
+        name = ROMANS[degree - 1]
+        return accidentals(alteration) + (name.lower() if self.triad in _SMALL else name)
+
+    def _own_text(self, mode: Mode) -> str:
+        four_notes = len(stack(self.triad, self.seventh)) == 4
+        figures = (SEVENTH_FIGURES if four_notes else TRIAD_FIGURES)[self.inversion]
+        if self.triad.is_augmented_sixth:
+            return SIXTH_NAMES[self.triad] + (self.figures or figures or "53")
+        if self.cadential:
+            return f"Cad{self.figures or figures}"
+        degree, alteration = degree_of(self.root, mode)
+        if mode == "minor" and degree in (6, 7):
+            alteration = _written_alteration(alteration + (degree == 7), self.triad)
+        if self.figures is None and self.seventh == M7:
+            figures = f"maj{figures}"
+        elif self.seventh == m7 and usual_seventh(self.root, self.triad, mode) == M7:
+            figures = f"d{figures}"
+        sign = _SIGNS.get(self.triad, "")
+        return self.roman(degree, alteration) + sign + (self.figures or figures)
+
+
+def _written_alteration(raised: int, triad: Triad) -> int:
+    """The accidentals that RomanText puts before degree 6 or 7 of a minor key.
+
+    `raised` counts semitones above natural minor. Minor and diminished chords stand on the raised
+    degree and the others on the natural one; a first accidental that agrees is only a reminder.
+    """
+    if triad in _SMALL:
+        return raised if raised > 1 else raised - 1
+    return raised - 1 if raised < 0 else raised
+
+
+def usual_seventh(root: Interval, triad: Triad, mode: Mode) -> Interval:
+    """The seventh that a plain 7 means: minor, but diminished after °.
+
+    On a major or augmented triad it is major where the key signature makes it so, as on I and IV
+    in major and on III and VI in minor.
+    """
+    if triad is Triad.DIMINISHED:
+        return d7
+    scale = range(-1, 6) if mode == "major" else range(-4, 3)
+    return M7 if triad not in _SMALL and root.fifths + M7.fifths in scale else m7

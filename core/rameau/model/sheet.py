@@ -1,0 +1,23 @@
+"""An answer sheet: a person's analysis, laid against its score."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rameau.model.analysis import Analysis
+from rameau.problems import Problem
+
+AUTOMATIC_MARK = "Automatic analysis by Rameau"
+"""Stands in every analysis that Rameau writes, so that none is taken for a person's."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    analysis: Analysis | None
+    """`None` if the sheet does not line up with the score; `problems` then says why."""
+    fit: float | None = None
+    """The share of the notes under its chords, by duration, that belong to them."""
+    complete: bool = True
+    """False if it analyses only part of the piece."""
+    analyst: str | None = None
+    problems: tuple[Problem, ...] = ()

@@ -1,0 +1,196 @@
+"""The installed plugins, found by entry point. Rameau's own come the same way as anybody's."""
+
+import os
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import pluggy
+
+from rameau.extensions import Analyzer, Extension, Query, Reader, SheetReader
+from rameau.hooks import GROUP, RETURNS, Hooks
+from rameau.model.analysis import SHEET
+from rameau.problems import Place, PluginError, Problem, RameauError, UsageError, did_you_mean, warn
+
+DEBUG = "RAMEAU_DEBUG"
+DEBUG_HINT = f"this is a fault in the program; set {DEBUG}=1 for the traceback to report"
+
+E = TypeVar("E", bound=Extension, covariant=True)
+Kind = TypeVar("Kind", bound=Extension)
+AnyReader = TypeVar("AnyReader", Reader, SheetReader)
+
+
+@dataclass(frozen=True)
+class Installed(Generic[E]):
+    """Something that a plugin added, and where it came from."""
+
+    item: E
+    entry: EntryPoint
+
+    @property
+    def package(self) -> str:
+        return _package(self.entry)
+
+    @property
+    def kind(self) -> str:
+        return _kind(type(self.item))
+
+
+@dataclass(frozen=True)
+class Registry:
+    installed: tuple[Installed[Extension], ...]
+    failures: tuple[tuple[str, Problem], ...]
+    """Each package with a plugin that did not load, and why."""
+
+    def all(self, kind: type[Kind]) -> list[Installed[Kind]]:
+        return [Installed(i.item, i.entry) for i in self.installed if isinstance(i.item, kind)]
+
+    def get(self, kind: type[Kind], name: str) -> Installed[Kind]:
+        """The one thing of that kind and name. Among analyzers the functional one comes first."""
+        found = [i for i in self.all(kind) if i.item.name == name]
+        found = [i for i in found if _task(i.item) == "functional"] or found
+        if not found:
+            names = sorted({i.item.name for i in self.all(kind)})
+            listed = "`rameau query` lists them" if kind is Query else f"try {', '.join(names)}"
+            message = f'there is no {_kind(kind)} called "{name}"'
+            raise UsageError(message, hint=did_you_mean(name, names, listed))
+        if len(found) > 1:
+            raise RameauError.of(_clash(f'{_kind(kind)} called "{name}"', list(found)))
+        return found[0]
+
+    def reader_for(self, kind: type[AnyReader], path: Path) -> Installed[AnyReader]:
+        """The reader of a file, by its suffix in any case."""
+        readers = self.all(kind)
+        found = [i for i in readers if path.name.lower().endswith(i.item.suffixes)]
+        if not found:
+            known = ", ".join(sorted(s for i in readers for s in i.item.suffixes))
+            what = "scores" if kind is Reader else "answer sheets"
+            files = f'"{path.suffix}" files' if path.suffix else "files with no suffix"
+            message = f"Rameau does not read {what} from {files}"
+            raise RameauError(message, Place(path), f"export or rename it as one of {known}")
+        if len(found) > 1:
+            raise RameauError.of(_clash(f'reader for "{path.suffix}"', list(found)))
+        return found[0]
+
+    def clashes(self) -> list[Problem]:
+        """Names that two plugins claim. Neither wins: using the name is an error."""
+        claims: dict[tuple[str, str, str | None], list[Installed[Extension]]] = defaultdict(list)
+        for installed in self.installed:
+            claims[installed.kind, installed.item.name, _task(installed.item)].append(installed)
+        return [
+            _clash(f'{kind} called "{name}"', found)
+            for (kind, name, _), found in claims.items()
+            if len(found) > 1
+        ]
+
+
+@cache
+def registry() -> Registry:
+    """Load every plugin, once. One that fails is reported and adds nothing; the rest work."""
+    manager = pluggy.PluginManager(GROUP)
+    manager.add_hookspecs(Hooks)
+    installed: list[Installed[Extension]] = []
+    failures = []
+    for entry in entry_points(group=GROUP):
+        try:
+            with redirect_stdout(sys.stderr):
+                installed += [Installed(item, entry) for item in _load(entry, manager)]
+        except (Exception, SystemExit) as error:
+            package = _package(entry)
+            message = f'the plugin "{entry.name}" of {package} did not load: {describe(error)}'
+            hint = f"mend it, or remove it with `pip uninstall {package}`"
+            failures.append((package, Problem(message, raised_at(error), hint)))
+            warn(failures[-1][1])
+    return Registry(tuple(installed), tuple(failures))
+
+
+def _load(entry: EntryPoint, manager: pluggy.PluginManager) -> Iterator[Extension]:
+    plugin = entry.load()
+    manager.register(plugin, entry.value)
+    try:
+        manager.check_pending()
+        hooks = manager.get_hookcallers(plugin)
+        if not hooks:
+            raise ValueError("it has no function marked with @hookimpl")
+        for hook in hooks:
+            for item in (item for result in hook() for item in result):
+                _check(item, hook.name)
+                yield item
+    finally:
+        manager.unregister(plugin)  # Each is asked alone, so that its failure is its own.
+
+
+def _check(item: Extension, hook: str) -> None:
+    if not isinstance(item, RETURNS[hook]):
+        wanted = " or ".join(kind.__name__ for kind in RETURNS[hook])
+        raise TypeError(f"{hook} must return a list of {wanted}, not of {type(item).__name__}")
+    if not re.fullmatch(r"[A-Za-z][\w-]*", item.name):
+        raise ValueError(f'"{item.name}" is not a name of letters, digits and hyphens')
+    if isinstance(item, Analyzer) and item.name == SHEET:
+        raise ValueError(f'no analyzer may be called "{SHEET}"')
+    if isinstance(item, Query) and isinstance(item.definition, Path):
+        item.definition.stat()
+    suffixes = getattr(item, "suffixes", ())
+    if not isinstance(suffixes, tuple) or not all(s.startswith(".") for s in suffixes):
+        raise TypeError(f'the suffixes of "{item.name}" must be a tuple such as (".abc",)')
+
+
+@contextmanager
+def blaming(installed: Installed[Extension]) -> Iterator[None]:
+    """Run a plugin's code. Whatever it raises becomes an error that names it."""
+    try:
+        yield
+    except RameauError:
+        raise
+    except (Exception, SystemExit) as error:
+        if os.environ.get(DEBUG):
+            raise
+        who = f'the {installed.kind} "{installed.item.name}" of {installed.package}'
+        raise PluginError(
+            f"{who} failed: {describe(error)}", raised_at(error), DEBUG_HINT
+        ) from error
+
+
+def describe(error: BaseException) -> str:
+    """An exception from a plugin's code, in one line."""
+    return f"{type(error).__name__}: {error}".removesuffix(": ").split("\n")[0]
+
+
+def raised_at(error: BaseException) -> Place | None:
+    """The last line outside Rameau's core and Python's library that an exception went through."""
+    import sysconfig
+    from traceback import walk_tb
+
+    library = Path(sysconfig.get_path("stdlib"))
+    ours = Path(__file__).parent, Path(pluggy.__file__).parent
+    for frame, line in reversed(list(walk_tb(error.__traceback__))):
+        path = Path(frame.f_code.co_filename)
+        standard = path.is_relative_to(library) and "site-packages" not in path.parts
+        if path.is_file() and not standard and not any(map(path.is_relative_to, ours)):
+            return Place(path, line)
+    return None
+
+
+def _package(entry: EntryPoint) -> str:
+    return entry.dist.name if entry.dist else entry.module
+
+
+def _kind(kind: type) -> str:
+    return {"SheetReader": "sheet reader"}.get(kind.__name__, kind.__name__.lower())
+
+
+def _task(item: Extension) -> str | None:
+    return item.task if isinstance(item, Analyzer) else None
+
+
+def _clash(what: str, found: list[Installed[Extension]]) -> Problem:
+    packages = " and ".join(installed.package for installed in found)
+    message = f"there is more than one {what}: from {packages}"
+    return Problem(message, hint="rename one, or uninstall its package", severity="error")

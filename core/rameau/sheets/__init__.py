@@ -1,0 +1,60 @@
+"""Answer sheets: their formats, and how they are laid against a score."""
+
+from pathlib import Path
+
+from rameau.extensions import SheetReader, Writer
+from rameau.hooks import hookimpl
+from rameau.model.analysis import Analysis
+from rameau.model.piece import Piece
+from rameau.model.sheet import Sheet
+
+
+def _read_romantext(path: Path, piece: Piece) -> Sheet:
+    from rameau.sheets.romantext import read
+
+    return read(path, piece)
+
+
+def _read_fun(path: Path, piece: Piece) -> Sheet:
+    from rameau.sheets.fun import read
+
+    return read(path, piece)
+
+
+def _read_pop(path: Path, piece: Piece) -> Sheet:
+    from rameau.sheets.pop import read
+
+    return read(path, piece)
+
+
+def _write_romantext(analysis: Analysis) -> str:
+    """RomanText, marked as automatic."""
+    from rameau.sheets.writing import romantext
+
+    return romantext(analysis)
+
+
+def _write_fun(analysis: Analysis) -> str:
+    """A numeral for each minimal segment, marked as automatic."""
+    from rameau.sheets.writing import fun
+
+    return fun(analysis)
+
+
+@hookimpl
+def rameau_readers() -> list[SheetReader]:
+    return [
+        SheetReader("rntxt", (".rntxt",), _read_romantext, rank=10),
+        SheetReader("fun", (".fun",), _read_fun, rank=20),
+        SheetReader("pop", (".pop",), _read_pop, rank=40),
+        SheetReader("pop-draft", (".pop.not",), _read_pop, rank=None),
+        SheetReader("rntxt-text", (".txt",), _read_romantext, rank=None),
+    ]
+
+
+@hookimpl
+def rameau_writers() -> list[Writer]:
+    return [
+        Writer("rntxt", (".rntxt",), analysis=_write_romantext),
+        Writer("fun", (".fun",), analysis=_write_fun),
+    ]

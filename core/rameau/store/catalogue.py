@@ -1,0 +1,49 @@
+"""The description of every table, for `rameau schema`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+
+from rameau.extensions import Query
+from rameau.problems import (
+    RameauError,
+    warn,
+)
+from rameau.registry import registry
+from rameau.store.database import quoted
+from rameau.store.schema import TABLES, Column, visible_columns
+from rameau.store.statements import empty_store, explained
+from rameau.store.views import Plan
+from rameau.table import Table
+
+
+def describe_tables(names: Sequence[str]) -> Table:
+    """A row for each column. A plugin's query that is broken is reported and left out."""
+    rows: list[tuple[str, ...]] = []
+    for name in names:
+        try:
+            rows += [(name, *column) for column in _columns(name)]
+        except RameauError as error:
+            warn(replace(error.problem, severity="warning"))
+    return Table(("table", "column", "type", "comment"), rows)
+
+
+def _columns(table: str) -> tuple[Column, ...]:
+    """The columns of a table or a query."""
+    if table in TABLES:
+        return visible_columns(table)
+    plan = Plan.of(f"FROM {quoted(table)}", None)
+    if table in plan.columns:
+        return plan.columns[table]
+    definition = next(q.item.definition for q in registry().all(Query) if q.item.table == table)
+    try:
+        with empty_store(plan) as connection:
+            found = connection.execute(f"DESCRIBE {quoted(table)}").fetchall()
+    except duckdb.Error as error:
+        raise explained(error, plan.views[table], None, Path(str(definition))) from None
+    known = {column.name: column.comment for column in visible_columns("notes")}
+    known |= dict(re.findall(r"AS (\w+),? +-- (.*)", plan.views[table]))
+    return tuple(Column(name, type, known.get(name, name)) for name, type, *_ in found)

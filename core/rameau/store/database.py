@@ -1,0 +1,156 @@
+"""The cache file.
+
+In DuckDB a writer locks out every other process, and a reader locks out a writer. So each use
+opens the file, does one thing and closes it, and whoever finds it locked waits.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+
+from rameau.problems import Place, RameauError
+from rameau.store.fingerprints import chain
+from rameau.store.location import discard_store, store_path
+from rameau.store.schema import STORED
+from rameau.store.stages import Payload, Unit
+
+_LOCK_SECONDS = 300
+_LOCK_MESSAGES = "Could not set lock", "being used by another process", "already open"
+_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+}
+_SCHEMA = "stored_" + chain([(table, [c[:2] for c in STORED[table]]) for table in STORED])[:8]
+"""Named for its own columns, so that a store with other columns is never mistaken for it."""
+
+
+def stored(table: str) -> str:
+    return f"{_SCHEMA}.{table}"
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _connect(path: Path, read_only: bool) -> Connection:
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while True:
+        try:
+            return duckdb.connect(path, read_only=read_only, config=_CONFIG)
+        except (duckdb.IOException, duckdb.ConnectionException) as error:
+            other_thread = isinstance(error, duckdb.ConnectionException)
+            if not other_thread and not any(text in str(error) for text in _LOCK_MESSAGES):
+                raise
+            if time.monotonic() > deadline:
+                hint = "close the program that has it open, or set RAMEAU_CACHE to another folder"
+                raise RameauError("the cache stays locked", Place(path), hint) from None
+            time.sleep(0.05)
+
+
+def _create(connection: Connection) -> None:
+    connection.execute(f"CREATE SCHEMA {_SCHEMA}")
+    connection.execute(f"CREATE TABLE {stored('units')} (id BIGINT, slot VARCHAR, key VARCHAR)")
+    for table, columns in STORED.items():
+        listed = ", ".join(f"{quoted(column.name)} {column.type}" for column in columns)
+        own = "unit BIGINT, score INTEGER, number INTEGER"
+        connection.execute(f"CREATE TABLE {stored(table)} ({own}, {listed})")
+
+
+def empty() -> Connection:
+    """A store in memory with no rows, to check SQL against."""
+    connection = duckdb.connect(config=_CONFIG)
+    _create(connection)
+    return connection
+
+
+@contextmanager
+def reading(keys: Iterable[str]) -> Iterator[tuple[Connection | None, dict[str, int]]]:
+    """The store, if there is a usable one, and the id of each of these units that it holds."""
+    connection = None
+    ids: dict[str, int] = {}
+    try:
+        try:
+            if os.path.exists(store_path()):
+                connection = _connect(store_path(), read_only=True)
+                ids = _ids(connection, "key", keys)
+        except duckdb.Error:
+            pass  # Damaged or outdated: `save` replaces it.
+        yield connection if ids else None, ids
+    finally:
+        if connection:
+            connection.close()
+
+
+def _ids(connection: Connection, column: str, values: Iterable[str]) -> dict[str, int]:
+    wanted = f"{column} IN (SELECT unnest(string_split(?, ' ')))"
+    query = f"SELECT {column}, id FROM {stored('units')} WHERE {wanted}"
+    return dict(connection.execute(query, [" ".join(values)]).fetchall())
+
+
+def save(results: Sequence[tuple[Unit, Payload]]) -> None:
+    """Add units in one transaction, in place of older rows for the same file and stage."""
+    path = store_path()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            _save(path, results)
+        except duckdb.Error:
+            discard_store()  # If it was only damaged, a new one will do.
+            _save(path, results)
+    except (OSError, duckdb.Error) as error:
+        reason = error.strerror if isinstance(error, OSError) else str(error).split("\n")[0]
+        hint = "make room there, or set RAMEAU_CACHE to a folder that you can write to"
+        raise RameauError(f"the cache cannot be written: {reason}", Place(path), hint) from None
+
+
+def _save(path: Path, results: Sequence[tuple[Unit, Payload]]) -> None:
+    with _connect(path, read_only=False) as connection:
+        connection.begin()
+        query = "SELECT schema_name FROM duckdb_schemas() WHERE starts_with(schema_name, 'stored_')"
+        schemas = [name for (name,) in connection.execute(query).fetchall()]
+        if _SCHEMA not in schemas:
+            for outdated in schemas:
+                connection.execute(f"DROP SCHEMA {quoted(outdated)} CASCADE")
+            _create(connection)
+        [(first,)] = connection.execute(
+            f"SELECT coalesce(max(id), 0) + 1 FROM {stored('units')}"
+        ).fetchall()
+        _delete(connection, _ids(connection, "slot", (unit.slot for unit, _ in results)).values())
+        listed = [[first + index, *unit] for index, (unit, _) in enumerate(results)]
+        connection.execute(
+            f"INSERT INTO {stored('units')} SELECT unit[1], unit[2], unit[3]"
+            """ FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS unit)""",
+            [json.dumps(listed)],
+        )
+        for table in STORED:
+            units = [
+                (first + i, rows[table]) for i, (_, rows) in enumerate(results) if table in rows
+            ]
+            if units:
+                _load(connection, table, units)
+        connection.commit()
+
+
+def _delete(connection: Connection, ids: Iterable[int]) -> None:
+    if listed := ", ".join(map(str, ids)):
+        connection.execute(f"DELETE FROM {stored('units')} WHERE id IN ({listed})")
+        for table in STORED:
+            connection.execute(f"DELETE FROM {stored(table)} WHERE unit IN ({listed})")
+
+
+def _load(connection: Connection, table: str, units: Sequence[tuple[int, str]]) -> None:
+    types = ["INTEGER", "INTEGER", *(column.type for column in STORED[table])]
+    shape = {"unit": "BIGINT", "columns": {str(i): [type] for i, type in enumerate(types)}}
+    columns = ", ".join(f'unnest(unit.columns."{index}")' for index in range(len(types)))
+    connection.execute(
+        f"INSERT INTO {stored(table)} SELECT unit.unit, {columns}"
+        " FROM (SELECT from_json_strict(unnest(string_split(?, chr(10))), ?) AS unit)",
+        ["\n".join(f'{{"unit":{id},"columns":{rows}}}' for id, rows in units), json.dumps(shape)],
+    )

@@ -1,0 +1,172 @@
+"""The tables, with a comment for every column."""
+
+from typing import NamedTuple
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    comment: str
+
+
+class TableSchema(NamedTuple):
+    """A table as users see it. Its first column, `piece`, comes from the command."""
+
+    comment: str
+    stored: tuple[Column, ...]
+    analysed: tuple[Column, ...] = ()
+    """Columns that need an analysis, which is only made if the SQL can reach them."""
+
+
+def _columns(text: str) -> tuple[Column, ...]:
+    return tuple(Column(*line.split(maxsplit=2)) for line in text.strip().splitlines())
+
+
+PIECE = Column("piece", "VARCHAR", "The piece's name, such as chorales:130")
+PLACE = _columns("""
+    measure       INTEGER  The bar's printed number; a pickup is usually 0
+    beat          DOUBLE   The beat in the bar, from 1; dotted beats in 6/8, 9/8 and 12/8
+    onset         DOUBLE   Quarter notes from the start of the piece
+    duration      DOUBLE   Length in quarter notes
+""")
+PLACE_DETAILS = _columns("""
+    release       DOUBLE   Where it ends: equal to the onset of what follows, even in triplets
+    measure_name  VARCHAR  The bar as the score names it: 8a for the rest of a split bar 8
+""")
+_KEY = _columns("""
+    key           VARCHAR  The local key: G for G major, g for G minor
+    mode          VARCHAR  The local key's mode: major or minor
+""")
+_NUMERAL = _columns("""
+    numeral       VARCHAR  The Roman numeral with its figures, as in RomanText: V65/V
+""")
+_SOURCE = _columns("""
+    source        VARCHAR  Where the labels come from: sheet, or an analyzer's name
+""")
+LABEL = (
+    _KEY
+    + _NUMERAL
+    + _columns("""
+    root          VARCHAR  The chord's root, such as F#
+    quality       VARCHAR  The kind of chord: major, minor, dominant seventh, German sixth and so on
+    inversion     INTEGER  0 for root position, up to 3 for a seventh in the bass
+    applied_to    VARCHAR  The chord that this one is applied to: V in V65/V
+""")
+)
+
+PIECE_DETAILS = _columns("""
+    collection    VARCHAR  The collection that it was taken from, if any
+    path          VARCHAR  Its file
+    duplicate_of  VARCHAR  An earlier piece of the collection with the same music
+""")
+"""Like `piece`, these come from the command."""
+
+TABLES = {
+    "pieces": TableSchema(
+        "One row for each piece",
+        _columns("""
+    title         VARCHAR  Its title
+    composer      VARCHAR  Its composer
+    voices        VARCHAR[] The names of its voices, from the top down
+    meter         VARCHAR  Its first time signature, such as 3/4
+    ticks         BIGINT   Ticks in a quarter note: round(onset * ticks) is an exact whole number
+"""),
+        _columns("""
+    key           VARCHAR  Its main key: of the first and the last, the one that is held longer
+    mode          VARCHAR  The main key's mode: major or minor
+""")
+        + _SOURCE
+        + _columns("""
+    fit           DOUBLE   For a sheet, the share of the notes, by duration, that are in its chords
+"""),
+    ),
+    "notes": TableSchema(
+        "One row for each note, with ties merged, at concert pitch; no grace notes",
+        PLACE
+        + _columns("""
+    note          INTEGER  Its number in the piece, from 1
+    voice         VARCHAR  The name of its voice
+    pitch         VARCHAR  Its spelled pitch; middle C is C4
+    pitch_class   VARCHAR  Its name without the octave, such as F#
+    midi          INTEGER  Its MIDI number; middle C is 60
+    segment       INTEGER  The segment at which it is struck
+    beat_strength DOUBLE   1 on a downbeat, and half as much at each lower level of the metre
+    fermata       BOOLEAN  Whether it has a fermata
+    next_note     INTEGER  The number of the next note in its voice, even after a rest
+    next_interval VARCHAR  The interval to that note: M2 is a tone up and M-2 a tone down
+""")
+        + PLACE_DETAILS,
+        _KEY
+        + _columns("""
+    degree        VARCHAR  Its degree against the major scale of the local tonic: 1, b3, #4, 7
+""")
+        + _NUMERAL
+        + _columns("""
+    role          VARCHAR  root, third, fifth or seventh, or its kind of non-chord tone
+""")
+        + _SOURCE,
+    ),
+    "segments": TableSchema(
+        "One row for each minimal segment: a stretch in which no written note starts or ends",
+        PLACE
+        + _columns("""
+    segment       INTEGER  Its number in the piece, from 1
+    bass          VARCHAR  Its lowest pitch
+    pitches       VARCHAR[] All its pitches from the lowest up, with held notes and doublings
+    beat_strength DOUBLE   1 on a downbeat, and half as much at each lower level of the metre
+    fermata       BOOLEAN  Whether one of its notes has a fermata
+""")
+        + PLACE_DETAILS,
+    ),
+    "chords": TableSchema(
+        "One row for each run of equal labels, from one source for each piece",
+        PLACE
+        + LABEL
+        + _columns("""
+    next_numeral  VARCHAR  The numeral of the next row, which is in next_key
+    next_key      VARCHAR  The key of the next row
+""")
+        + _SOURCE
+        + PLACE_DETAILS,
+    ),
+    "labels": TableSchema(
+        "One row for each segment and source: the sheet, the default analyzer and --source",
+        PLACE
+        + _columns("""
+    segment       INTEGER  The segment's number in the piece, from 1
+""")
+        + LABEL
+        + _SOURCE
+        + PLACE_DETAILS,
+    ),
+    "problems": TableSchema(
+        "One row for each warning or failure",
+        _columns("""
+    path          VARCHAR  The file that it is in
+    line          INTEGER  The line in that file
+    severity      VARCHAR  error if the input could not be used, else warning
+    message       VARCHAR  What is wrong
+    hint          VARCHAR  What to do about it
+"""),
+    ),
+}
+
+HIT_NOTES = Column("notes", "INTEGER[]", "The numbers of the notes concerned, as in notes.note")
+
+STORED: dict[str, tuple[Column, ...]] = {
+    **{name: TABLES[name].stored for name in ("pieces", "notes", "segments", "chords", "labels")},
+    "pieces_analysed": TABLES["pieces"].analysed,
+    "notes_analysed": TABLES["notes"].analysed,
+    "hits": (*PLACE, *PLACE_DETAILS, HIT_NOTES, Column("fields", "VARCHAR", "A JSON list")),
+    "problems": (
+        *TABLES["problems"].stored,
+        Column("col", "INTEGER", "The column in that line"),
+        Column("excerpt", "VARCHAR", "That line, with carets"),
+    ),
+}
+"""What the store holds. Each row also has its unit, its piece's place in the file and a number."""
+
+
+def visible_columns(table: str) -> tuple[Column, ...]:
+    details = PIECE_DETAILS if table == "pieces" else ()
+    return PIECE, *details, *TABLES[table].stored, *TABLES[table].analysed

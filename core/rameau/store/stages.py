@@ -1,0 +1,187 @@
+"""The steps whose rows are cached. Each is computed only for the commands that need it."""
+
+import json
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from rameau.extensions import Query
+from rameau.inputs.music import Music, Source
+from rameau.inputs.selection import Input
+from rameau.model.piece import Piece
+from rameau.problems import NotAScoreError, PluginError, Problem, RameauError, collecting, warn
+from rameau.registry import Installed, blaming
+from rameau.store import rows
+from rameau.store.filters import FilterShape
+from rameau.store.fingerprints import chain, of_core, of_extension, of_file
+from rameau.store.rows import Row
+
+Rows = Iterator[tuple[str, Iterable[Row]]]
+Payload = dict[str, str]
+"""For each stored table, a unit's rows as one JSON list of columns, which DuckDB loads in bulk."""
+
+NO_SCORE = "no score"
+"""The severity stored for a file that is an error if it is named, and passed over if not."""
+
+
+class Stage(ABC):
+    """A step that turns each piece of a file into rows."""
+
+    def variant(self, item: Input) -> str:
+        """Tells this step's rows from those of other steps on the same file."""
+        return type(self).__name__
+
+    def depends_on(self, item: Input) -> list[str]:
+        """Fingerprints of what the rows depend on, besides the score and its reader."""
+        return []
+
+    @abstractmethod
+    def rows(self, music: Music, piece: Piece) -> Rows: ...
+
+
+@dataclass(frozen=True)
+class Reading(Stage):
+    """Which pieces a file holds, and what is wrong with it. Every command needs this."""
+
+    def rows(self, music: Music, piece: Piece) -> Rows:
+        yield "pieces", [rows.piece_row(piece)]
+        yield "problems", map(rows.problem_row, piece.problems)
+
+
+@dataclass(frozen=True)
+class Notes(Stage):
+    def rows(self, music: Music, piece: Piece) -> Rows:
+        yield "notes", rows.note_rows(piece)
+
+
+@dataclass(frozen=True)
+class Segments(Stage):
+    def rows(self, music: Music, piece: Piece) -> Rows:
+        yield "segments", rows.segment_rows(piece)
+
+
+@dataclass(frozen=True)
+class Analysing(Stage):
+    source: Source
+
+    def variant(self, item: Input) -> str:
+        return f"{super().variant(item)} {self.source.narrowed(item)}"
+
+    @cached_property
+    def _analyzer(self) -> str:
+        return of_extension(self.source.analyzer) if self.source.analyzer else ""
+
+    def depends_on(self, item: Input) -> list[str]:
+        sheets = item.sheets if self.source.sheet else ()
+        files = [chain(of_file(s.path), of_extension(s.reader), s.score) for s in sheets]
+        return [self._analyzer, *files]
+
+    def rows(self, music: Music, piece: Piece) -> Rows:
+        if analysis := music.analysis(piece, self.source):
+            sheet = music.chosen_sheet(piece, self.source)
+            yield (
+                "pieces_analysed",
+                [rows.analysed_piece_row(analysis, sheet.fit if sheet else None)],
+            )
+            yield "notes_analysed", rows.analysed_note_rows(analysis)
+            yield "chords", rows.chord_rows(analysis)
+            yield "labels", rows.label_rows(analysis)
+
+
+@dataclass(frozen=True)
+class Filtering(Stage):
+    query: Installed[Query]
+    shape: FilterShape
+    analysing: Analysing | None
+
+    def variant(self, item: Input) -> str:
+        return f"{self.query.item.name} {self.analysing and self.analysing.variant(item)}"
+
+    @cached_property
+    def _filter(self) -> str:
+        return of_extension(self.query)
+
+    def depends_on(self, item: Input) -> list[str]:
+        return [self._filter, *(self.analysing.depends_on(item) if self.analysing else ())]
+
+    def rows(self, music: Music, piece: Piece) -> Rows:
+        analysis = music.analysis(piece, self.analysing.source) if self.analysing else None
+        if analysis or not self.analysing:
+            with blaming(self.query):
+                hits = list(self.shape.rows(piece, analysis))
+            yield "hits", hits
+
+
+class Unit(NamedTuple):
+    """The rows of one stage for one file."""
+
+    slot: str
+    """Stays the same when the file or the code changes, so that new rows replace the old."""
+    key: str
+    """Changes when anything that the rows depend on does."""
+
+
+def units(inputs: Sequence[Input], stages: Sequence[Stage]) -> Iterator[list[Unit]]:
+    """For each input, the unit of each stage."""
+    code: dict[tuple[str, str | None], str] = {}
+    for item in inputs:
+        used = item.reader.item.name, item.collection.item.name if item.collection else None
+        if used not in code:
+            collection = item.collection and of_extension(item.collection)
+            code[used] = chain(of_core(), of_extension(item.reader), collection)
+        identity = str(item.path), item.member and item.name
+        score = chain(identity, code[used], *map(of_file, (item.path, *item.includes)))
+        variants = [(stage, stage.variant(item)) for stage in stages]
+        yield [Unit(chain(identity, v), chain(score, v, s.depends_on(item))) for s, v in variants]
+
+
+def compute(stages: Sequence[Stage], music: Music) -> list[Payload | None]:
+    """The rows of each stage, or `None` for one that failed and should be tried again next time.
+
+    A file that its reader refuses has no rows but its error, and stays refused until it changes.
+    """
+    try:
+        pieces = music.pieces
+    except PluginError:
+        raise
+    except RameauError as error:
+        row = rows.problem_row(error.problem)
+        row = (*row[:2], NO_SCORE, *row[3:]) if isinstance(error, NotAScoreError) else row
+        refusal = _payload({"problems": [(1, 1, *row)]})
+        return [refusal if isinstance(stage, Reading) else {} for stage in stages]
+    return [_compute(stage, music, pieces) for stage in stages]
+
+
+def _compute(stage: Stage, music: Music, pieces: list[Piece]) -> Payload | None:
+    tables: dict[str, list[Row]] = defaultdict(list)
+    for score, piece in enumerate(pieces, 1):
+        try:
+            with collecting() as problems:
+                made = [(table, list(found)) for table, found in stage.rows(music, piece)]
+        except RameauError as error:
+            warn(replace(error.problem, piece=piece.name))
+            return None
+        made.append(("problems", [rows.problem_row(p) for p in _distinct(problems)]))
+        for table, found in made:
+            tables[table] += [(score, number, *row) for number, row in enumerate(found, 1)]
+    return _payload(tables)
+
+
+def _distinct(problems: list[Problem]) -> Iterable[Problem]:
+    return dict.fromkeys(replace(problem, piece=None) for problem in problems)
+
+
+def _payload(tables: dict[str, list[Row]]) -> Payload:
+    return {
+        table: _valid(json.dumps(dict(enumerate(zip(*found, strict=True))), ensure_ascii=False))
+        for table, found in tables.items()
+        if found
+    }
+
+
+def _valid(text: str) -> str:
+    """A file name that is not Unicode must not stop DuckDB from taking the rest."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

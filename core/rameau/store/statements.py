@@ -1,0 +1,77 @@
+"""Running one statement, and saying what is wrong with it."""
+
+import re
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+
+from rameau.problems import (
+    Place,
+    RameauError,
+    UsageError,
+    did_you_mean,
+    excerpt,
+)
+from rameau.store import database
+from rameau.store.needs import Needs
+from rameau.store.refresh import Session
+from rameau.store.views import Plan, table_names
+
+_SCHEMA_HINT = "`rameau schema` lists the tables and their columns"
+
+
+def run_select(
+    connection: Connection, sql: str
+) -> tuple[tuple[str, ...], list[tuple[object, ...]]]:
+    statements = connection.extract_statements(sql)
+    kinds = {statement.type.name for statement in statements}
+    pivot = kinds == {"MULTI"} and "pivot" in Needs.of(sql).words
+    if len(statements) != 1 or not (kinds <= {"SELECT", "EXPLAIN"} or pivot):
+        hint = "the tables cannot be changed; save a result with -o FILE"
+        raise UsageError("give exactly one SELECT statement", hint=hint)
+    result = connection.execute(sql)
+    return tuple(column[0] for column in result.description), result.fetchall()
+
+
+def empty_store(plan: Plan) -> Connection:
+    connection = database.empty()
+    Session([], plan).install(connection, [])
+    return connection
+
+
+def explained(
+    error: duckdb.Error, sql: str, source: str | None, origin: Path | None
+) -> RameauError:
+    """DuckDB's complaint in Rameau's form. It is asked again with every table, for better hints."""
+    if isinstance(error, duckdb.FatalException | duckdb.InternalException) or "orrupt" in str(
+        error
+    ):
+        message = f"the cache is damaged: {str(error).splitlines()[0]}"
+        return RameauError(message, hint="run `rameau cache clear`, and try again")
+    try:
+        with empty_store(Plan.of(sql, source, every_table=True)) as connection:
+            run_select(connection, sql)
+    except duckdb.Error as fuller:
+        error = fuller
+    said, _, pointer = str(error).partition("\n\nLINE ")
+    message, *advice = re.sub(r"^[A-Za-z ]+ Error: ", "", said.strip()).split("\n")
+    hint = "; ".join([*(line.strip() for line in advice[:1]), _SCHEMA_HINT])
+    if table := re.match(r'Table with name "?(.+?)"? does not exist', message):
+        message = f'there is no table called "{table[1]}"'
+        hint = did_you_mean(table[1], table_names(), _SCHEMA_HINT)
+    elif isinstance(error, duckdb.ParserException):
+        hint = "look for a mistyped keyword, or a missing comma, quote or bracket, just before it"
+    place = _place(sql, pointer, origin or Path("SQL"))
+    return UsageError(message, place, hint, excerpt(sql, place))
+
+
+def _place(sql: str, pointer: str, path: Path) -> Place:
+    """From DuckDB's `3: SELECT …` and the caret under it."""
+    match = re.match(r"(\d+): (\.\.\.)?(.*?)(?:\.\.\.)?\n( *)\^", pointer)
+    line = sql.split("\n")[int(match[1]) - 1 :][:1] if match else []
+    if not match or not line or match[3].strip() not in line[0]:
+        return Place(path)
+    indent = len(f"LINE {match[1]}: {match[2] or ''}")
+    column = max(0, line[0].find(match[3])) + len(match[4]) - indent + 1
+    return Place(path, int(match[1]), column)

@@ -1,0 +1,137 @@
+"""The tables that SQL sees: views of the store, limited to the scores of one command."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rameau.extensions import Query
+from rameau.files import read_text
+from rameau.inputs.music import DEFAULT_ANALYZER, Source
+from rameau.model.analysis import SHEET
+from rameau.problems import PluginError
+from rameau.registry import Installed, blaming, registry
+from rameau.store.database import quoted, stored
+from rameau.store.filters import FilterShape
+from rameau.store.needs import Needs
+from rameau.store.schema import PIECE_DETAILS, TABLES, Column, visible_columns
+from rameau.store.stages import Analysing, Filtering, Notes, Reading, Segments, Stage
+
+GIVEN = "_given"
+"""A temporary table with a row for each input: its place, its name, and its unit of each stage."""
+
+PIECE_NAME = "g.name || CASE r.score WHEN 1 THEN '' ELSE '#' || r.score END"
+_ORDER = "ORDER BY g.position, r.score, r.number"
+_OWN_STAGES: dict[str, Stage] = {"pieces": Reading(), "notes": Notes(), "segments": Segments()}
+
+
+@dataclass
+class Plan:
+    """The stages that some SQL needs, and the views to create, each after those that it uses."""
+
+    source_name: str | None
+    stages: list[Stage] = field(default_factory=lambda: [Reading()])
+    views: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, tuple[Column, ...]] = field(default_factory=dict)
+    labelled_by: Analysing | None = None
+    """The stage that gives each piece its one analysis, if any table shows it."""
+
+    @staticmethod
+    def of(sql: str, source_name: str | None, every_table: bool = False) -> "Plan":
+        queries = {query.item.table: query for query in registry().all(Query)}
+        queries = {name: query for name, query in queries.items() if name not in TABLES}
+        used: dict[str, Installed[Query]] = {}
+        needs = _gather(sql, queries, used, ())
+        plan = Plan(source_name)
+        for name in TABLES:
+            if every_table or name in needs.words:
+                analysed = [column.name for column in TABLES[name].analysed]
+                plan._add_table(name, every_table or needs.reaches(analysed))
+        for query in used.values():
+            plan._add_query(registry().get(Query, query.item.name))
+        return plan
+
+    def unit(self, stage: Stage) -> str:
+        """The column of `GIVEN` that has this stage's units."""
+        if stage not in self.stages:
+            self.stages.append(stage)
+        return f"g.unit{self.stages.index(stage)}"
+
+    def rows(self, table: str, stage: Stage) -> str:
+        return f"{GIVEN} g JOIN {stored(table)} r ON r.unit = {self.unit(stage)}"
+
+    def _labelling(self) -> Analysing:
+        self.labelled_by = Analysing(Source.named(self.source_name))
+        self.unit(self.labelled_by)
+        return self.labelled_by
+
+    def _add_table(self, name: str, analysed: bool) -> None:
+        schema = TABLES[name]
+        self.columns[name] = visible_columns(name)
+        details = [f"g.{column.name}" for column in PIECE_DETAILS if name == "pieces"]
+        shown = [f"{PIECE_NAME} AS piece", *details, *(f"r.{c.name}" for c in schema.stored)]
+        if name == "problems":
+            self._labelling()
+            self.views[name] = f"SELECT * FROM {PROBLEMS}"
+            return
+        if name == "labels":
+            names = dict.fromkeys([SHEET, DEFAULT_ANALYZER, self.source_name or SHEET])
+            units = ", ".join(self.unit(Analysing(Source.named(source))) for source in names)
+            given = f"(SELECT *, unnest([{units}]) AS unit FROM {GIVEN} g) g"
+            rows = f"{given} JOIN {stored(name)} r USING (unit)"
+            self.views[name] = f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
+            return
+        rows = self.rows(name, _OWN_STAGES.get(name) or self._labelling())
+        if analysed and schema.analysed:
+            shown += [f"a.{column.name}" for column in schema.analysed]
+            rows += (
+                f" LEFT JOIN {stored(f'{name}_analysed')} a"
+                f" ON a.unit = {self.unit(self._labelling())}"
+                " AND a.score = r.score AND a.number = r.number"
+            )
+        self.views[name] = f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}"
+
+    def _add_query(self, query: Installed[Query]) -> None:
+        name, definition = query.item.table, query.item.definition
+        if isinstance(definition, Path):
+            self.views[name] = read_text(definition)
+            return
+        with blaming(query):
+            shape = FilterShape.of(definition)
+        stage = Filtering(query, shape, self._labelling() if shape.needs_analysis else None)
+        values = {"piece": PIECE_NAME} | {
+            field.name: f"CAST(r.fields ->> {index} AS {field.type})"
+            for index, field in enumerate(shape.fields)
+        }
+        shown = [f"{values.get(c.name, f'r.{c.name}')} AS {quoted(c.name)}" for c in shape.columns]
+        self.columns[name] = shape.columns
+        self.views[name] = f"SELECT {', '.join(shown)} FROM {self.rows('hits', stage)} {_ORDER}"
+
+
+PROBLEMS = "_problems"
+"""A temporary table with the problems of this command's inputs, stored or not."""
+
+
+def _gather(
+    sql: str,
+    queries: dict[str, Installed[Query]],
+    used: dict[str, Installed[Query]],
+    inside: tuple[str, ...],
+) -> Needs:
+    """What some SQL needs, with the queries that it uses. These go into `used`, innermost first."""
+    needs = Needs.of(sql)
+    named = sorted(needs.words & queries.keys() - set(inside[-1:]))
+    if named and needs.words.isdisjoint(TABLES):
+        needs = Needs(needs.words, False)  # Its `*` can only be of a query's own columns.
+    for name in named:
+        if name in inside:
+            message = f"the queries {' and '.join(inside)} use each other"
+            raise PluginError(message, hint="one of them must do without the other")
+        definition = queries[name].item.definition
+        if isinstance(definition, Path):
+            inner = _gather(read_text(definition), queries, used, (*inside, name))
+            needs = Needs(needs.words | inner.words, needs.every_column or inner.every_column)
+        used[name] = queries[name]
+    return needs
+
+
+def table_names() -> list[str]:
+    return [*TABLES, *sorted(query.item.table for query in registry().all(Query))]

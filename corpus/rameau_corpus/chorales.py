@@ -1,0 +1,73 @@
+"""Bach's chorales, read in place from the installed music21, which is never imported."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from rameau import Member, Piece, Problem, RameauError
+
+_COUNT = 371
+_VOICES = ("Soprano", "Alto", "Tenor", "Bass")
+_INDEX_LINE = re.compile(r"(\d+)---\|\|---(.+?)---\|\|---(.+?)---\|\|---\d")
+_RENAMED = {"18.5-l": "18.5-lz"}
+_FLAWS = {
+    124: "music21's file has three wrong bass notes in bar 4",
+    170: "music21's file holds other music than this chorale",
+}
+
+
+def chorales() -> list[Member]:
+    """Bach's 371 chorales by Riemenschneider number, from music21; the first 20 have sheets."""
+    spec = find_spec("music21")
+    corpus = Path(spec.origin).parent / "corpus" if spec and spec.origin else None
+    index = _index(corpus) if corpus else {}
+    if not corpus or len(index) != _COUNT:
+        hint = 'install it with `pip install "music21>=10.5.2"`'
+        raise RameauError("the chorales come with music21, whose corpus is missing", hint=hint)
+    files = {path.name: path for path in (corpus / "bach").iterdir()}
+    sheets = {path.name: path for path in (corpus / "bach" / "choraleAnalyses").glob("*.rntxt")}
+    first_use: dict[str, str] = {}
+    members = []
+    for number, (bwv, title) in sorted(index.items()):
+        # The name must match exactly: a prefix finds other pieces, and copies in kern.
+        stem = f"bwv{_RENAMED.get(bwv, bwv)}"
+        path = files.get(f"{stem}.mxl") or corpus / "bach" / f"{stem}.xml"
+        sheet = sheets.get(f"riemenschneider{number:03}.rntxt")
+        original = first_use.setdefault(bwv, str(number))
+        members.append(
+            Member(
+                str(number),
+                path,
+                (sheet,) if sheet else (),
+                original if original != str(number) else None,
+                partial(_prepare, number, title),
+            )
+        )
+    return members
+
+
+def _index(corpus: Path) -> dict[int, tuple[str, str]]:
+    """Each number's BWV name and title. As in music21, of a number listed twice the last holds."""
+    listing = corpus / "chorales.py"
+    text = listing.read_text(encoding="utf-8") if listing.exists() else ""
+    lines = (line for line in text.splitlines() if "---||---" in line and "#" not in line)
+    return {int(m[1]): (m[2], m[3]) for line in lines if (m := _INDEX_LINE.search(line))}
+
+
+def _prepare(number: int, title: str, piece: Piece) -> Piece:
+    """Keep the singers, and drop from their names the instruments that double them."""
+    piece = piece.with_voices(lambda voice: voice.part.partition(" ")[0] in _VOICES)
+    notation = replace(
+        piece.notation,
+        voices=tuple(v._replace(name=_singer(v.name), part=_singer(v.part)) for v in piece.voices),
+        staves=tuple(staff._replace(part=_singer(staff.part)) for staff in piece.notation.staves),
+    )
+    flaws = [Problem(_FLAWS[number], hint="it is counted as it stands")] if number in _FLAWS else []
+    problems = *piece.problems, *flaws
+    return replace(piece, notation=notation, title=title, composer="J. S. Bach", problems=problems)
+
+
+def _singer(name: str) -> str:
+    return name if re.fullmatch(r"\w+ \d", name) else name.split()[0]
