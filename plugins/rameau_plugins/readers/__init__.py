@@ -3,6 +3,8 @@
 This module is imported by every command, so each format is imported only when a file needs it.
 """
 
+import gc
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -27,8 +29,16 @@ class _Deferred:
     module: str
 
     def __call__(self, path: Path) -> list[Piece]:
-        pieces: list[Piece] = import_module(f"{__name__}.{self.module}").read(path)
-        return pieces
+        read: Callable[[Path], list[Piece]] = import_module(f"{__name__}.{self.module}").read
+        # Reading makes a great many objects and frees almost none until it ends. Collecting
+        # garbage meanwhile would take a third of the time on a long score.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return read(path)
+        finally:
+            if collecting:
+                gc.enable()
 
 
 @hookimpl

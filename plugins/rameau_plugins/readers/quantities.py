@@ -1,5 +1,6 @@
 """Durations, metres and intervals from the numbers in a file, with the limits on each."""
 
+import re
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
@@ -15,7 +16,10 @@ MAX_QUARTERS = 10_000
 MAX_METER = 1024
 """Either number of a time signature."""
 
-_MAX_RESOLUTION = 2**256
+FINE_RESOLUTION = lcm(*range(1, 200)) * 2**8 * 3**4 * 5**2 * 7
+"""Ticks to a quarter for formats that declare none: enough for any tuplet of under 200 notes."""
+
+_MAX_RESOLUTION = 2**512
 """While reading. A finished score is reduced to the coarsest ticks that keep it exact."""
 
 
@@ -58,13 +62,33 @@ def common_resolution(denominators: Iterable[int]) -> int:
     return resolution
 
 
+@lru_cache(maxsize=1024)
+def fine_ticks(quarters: Fraction) -> int:
+    if quarters > MAX_QUARTERS:
+        raise too_long()
+    ticks, remainder = divmod(quarters.numerator * FINE_RESOLUTION, quarters.denominator)
+    if remainder:
+        raise too_fine()
+    return ticks
+
+
+def whole_number(text: str | None, what: str, lowest: int, highest: int) -> int:
+    digits = (text or "").strip()
+    if not re.fullmatch(r"[-+]?[0-9]{1,9}", digits) or not lowest <= int(digits) <= highest:
+        message = f"{what} is {quoted(text)}, not a whole number from {lowest} to {highest}"
+        raise NotationError(message, "correct it")
+    return int(digits)
+
+
 def meter_of(numerator: int, denominator: int, symbol: str | None = None) -> Meter:
     if not (0 < numerator <= MAX_METER and 0 < denominator <= MAX_METER):
         raise NotationError(
             f"{numerator}/{denominator} is not a time signature",
             f"both numbers must be from 1 to {MAX_METER}",
         )
-    return Meter(numerator, denominator, symbol)
+    meter = Meter(numerator, denominator, symbol)
+    fine_ticks(meter.length)
+    return meter
 
 
 def bar_ticks(meter: Meter, resolution: int) -> int:

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
+from sys import intern
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from xml.parsers import expat
 
 from rameau.limits import MAX_NESTING
 from rameau.problems import NotAScoreError, Place, RameauError
+from rameau_plugins.readers.draft import check_size
 
 MAX_XML_NODES = 6_000_000
 """Elements and attributes, which bound the memory that a document takes."""
@@ -67,29 +68,31 @@ class Document:
         return name
 
     def parse(self) -> Element:
-        """The whole tree. Call `root_name` first."""
+        """The whole tree, with no namespaces in its tags. Call `root_name` first."""
         data = self.data.lstrip()
-        if len(data) > MAX_XML_NODES and _nodes(data) > MAX_XML_NODES:
-            message = f"the file has more than {MAX_XML_NODES:,} XML elements and attributes"
-            raise RameauError(message, Place(self.path), "save each movement as a file of its own")
+        if len(data) > MAX_XML_NODES:
+            self._check_counts()
         builder = TreeBuilder()
         holder = builder.start("document", {})
         parser = XMLParser(target=builder)
         try:
             for start in range(0, len(data), _CHUNK):
-                parser.feed(data[start : start + _CHUNK])
                 self._check_nesting(holder, only_open=True)
+                parser.feed(data[start : start + _CHUNK])
             parser.close()
         except ParseError as error:
             raise self._malformed(error.code, *error.position) from None
         self._check_nesting(holder, only_open=False)
-        return holder[0]
+        root = holder[0]
+        if root.tag.startswith("{"):
+            for element in root.iter():
+                element.tag = intern(element.tag.rpartition("}")[2])
+        return root
 
-    def place_of(self, root: Element, element: Element) -> Place:
-        """Where an element begins. This reads the file again, so it is for errors only."""
+    def place_of(self, before: int) -> Place:
+        """Where the element after so many others begins. This reads the file again."""
         if self.packed:
             return Place(self.path)
-        before = next(index for index, other in enumerate(root.iter()) if other is element)
         lines: list[int] = []
 
         def start(*_: object) -> None:
@@ -103,11 +106,19 @@ class Document:
             parser.Parse(self.data.lstrip(), True)
         return self._place(lines[-1])
 
+    def _check_counts(self) -> None:
+        """Refuse a huge document without parsing it. In UTF-16 a zero byte follows each `<`."""
+        count = self.data.count
+        check_size(Place(self.path), notes=count(b"<note ") + count(b"<note>"))
+        if count(b"<") - count(b"</") - count(b"<\0/") + count(b"=") > MAX_XML_NODES:
+            message = f"the file has more than {MAX_XML_NODES:,} XML elements and attributes"
+            raise RameauError(message, Place(self.path), "save each movement as a file of its own")
+
     def _check_nesting(self, holder: Element, only_open: bool) -> None:
         """Walk down level by level. While parsing, only last children can still grow."""
         level = [holder]
         for _ in range(MAX_NESTING + 1):
-            level = level[0][-1:] if only_open else list(chain.from_iterable(filter(len, level)))
+            level = level[0][-1:] if only_open else [c for e in level if len(e) for c in e]
             if not level:
                 return
         message = f"elements are nested more than {MAX_NESTING} deep, which is the limit"
@@ -128,8 +139,3 @@ class Document:
         if self.packed:
             message += f", at line {line} of the score in the archive"
         return RameauError(message, self._place(line, column + 1), "export or download it again")
-
-
-def _nodes(data: bytes) -> int:
-    """Counted without parsing. An end tag in UTF-16 has a zero byte before its slash."""
-    return data.count(b"<") - data.count(b"</") - data.count(b"<\0/") + data.count(b"=")

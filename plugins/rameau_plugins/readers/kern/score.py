@@ -1,8 +1,6 @@
 """One kern score, from its `**` line to its `*-` line, read a line at a time."""
 
 from collections.abc import Sequence
-from fractions import Fraction
-from math import lcm
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,11 +18,8 @@ from rameau_plugins.readers.kern.interpretations import (
 from rameau_plugins.readers.kern.parts import arrange
 from rameau_plugins.readers.kern.spines import PATH_SIGNS, Spine, Track, check_width, rearranged
 from rameau_plugins.readers.kern.tokens import Head, parse_token
-from rameau_plugins.readers.quantities import NotationError, quoted, too_fine
+from rameau_plugins.readers.quantities import FINE_RESOLUTION, NotationError, fine_ticks, quoted
 from rameau_plugins.readers.tuplets import bracket_tuplets
-
-_RESOLUTION = lcm(*range(1, 200)) * 2**8 * 3**4 * 5**2 * 7
-"""Fine enough for any tuplet of fewer than 200 notes, so that one pass over the file will do."""
 
 _RHYTHM_HINT = "check the durations in this spine since the last bar line"
 
@@ -43,8 +38,9 @@ class ScoreReader:
         self.spines: list[Spine] = []
         self.column = 1
         """Where the token being read begins."""
-        self._draft = Draft(path, _RESOLUTION)
-        self._barlines = Barlines(self._draft.measures)
+        self._draft = Draft(path, FINE_RESOLUTION)
+        self._barlines = Barlines()
+        self._draft.measures = self._barlines.measures
         self._signs = StaffSigns(self._draft)
         self._tracks: list[Track] = []
         self._voices: dict[tuple[int, int], int] = {}
@@ -84,7 +80,7 @@ class ScoreReader:
         """None if no spine was `**kern`."""
         if not self._tracks:
             return None
-        self._barlines.close(self._end)
+        self._barlines.cut(self._end)
         arrange(self._draft, self._tracks, list(self._voices))
         bracket_tuplets(self._draft)
         return self._draft
@@ -106,7 +102,6 @@ class ScoreReader:
             elif spine.track:
                 meter = time_signature(token) or meter
         if meter:
-            _ticks(meter.length)
             self._barlines.set_meter(meter, now)
         if not PATH_SIGNS.isdisjoint(tokens):
             self.spines = rearranged(self.spines, tokens)
@@ -149,7 +144,7 @@ class ScoreReader:
         if token[0] in "*=!":
             message = f"{quoted(token)} stands on a line of notes"
             raise NotationError(message, "give it a line of its own")
-        heads = [(_ticks(head.length), head) for head in parse_token(token)]
+        heads = [(fine_ticks(head.length), head) for head in parse_token(token)]
         event = Event(heads[0][0], tuple(pair for pair in heads if pair[1].shown))
         self._events[token] = event
         return event
@@ -163,10 +158,3 @@ class ScoreReader:
             written.append(Written(now, end, pitch, voice, track.number, value, place, *marks))
             if end > self._end:
                 self._end = end
-
-
-def _ticks(quarters: Fraction) -> int:
-    ticks, remainder = divmod(quarters.numerator * _RESOLUTION, quarters.denominator)
-    if remainder:
-        raise too_fine()
-    return ticks

@@ -23,7 +23,7 @@ def true_length(stated: int, value: Value | None, division: int, resolution: int
         return stated
     printed = int(value.length * resolution)
     error = abs(printed - stated)
-    if printed % division and error < division and (value.tuplet or 8 * error <= printed):
+    if printed % division and error < division:
         return printed
     fine = resolution >= _FINE_DIVISIONS * division
     if fine and error <= 8 * division and (8 if value.tuplet else 32) * error <= printed:
@@ -42,10 +42,14 @@ class Clock:
         self.stated = 0
         self._visited = {0: 0}
 
-    def advance(self, stated: int, length: int) -> None:
+    def advance(self, stated: int, length: int, division: int | None = None) -> int:
+        """Pass a note and return its length. Given the `division`, that length may be rounded."""
+        if division and length and self.resolution >= _FINE_DIVISIONS * division:
+            length = max(0, self._nearest(self.now + length, division, 0) - self.now) or length
         self.stated += stated
         self.now += length
         self._visited[self.stated] = self.now
+        return length
 
     def jump(self, distance: int, division: int) -> None:
         """Move back or forward by a distance that may be true, rounded, or a sum of roundings."""
@@ -56,7 +60,7 @@ class Clock:
         elif self.stated in self._visited:
             self.now = self._visited[self.stated]
         elif self.resolution >= _FINE_DIVISIONS * division:
-            self.now = self._nearest(target, division)
+            self.now = self._nearest(target, division, abs(self.stated - target))
         else:
             self.now = target
         if self.now < 0:
@@ -64,9 +68,8 @@ class Clock:
             message = f"<backup> goes {quarters} quarter notes past the start of the bar"
             raise NotationError(message, "check the bar's rhythm, and export the score again")
 
-    def _nearest(self, target: int, division: int) -> int:
+    def _nearest(self, target: int, division: int, drift: int) -> int:
         """The likeliest moment that could have been rounded to `target`."""
-        drift = abs(self.stated - target)
         if target * 32 % self.resolution == 0:
             return target
         for parts in _GRIDS:

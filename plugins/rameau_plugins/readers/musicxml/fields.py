@@ -50,8 +50,8 @@ def resolution_of(root: Element) -> int:
     """Ticks to a quarter that can express every duration, and every printed value, in a score."""
 
     def numbers(tag: str) -> list[Fraction]:
-        texts = {(element.text or "").strip() for element in root.iter(tag)}
-        return [abs(decimal(text, tag)) for text in texts if _DECIMAL.fullmatch(text)]
+        texts = filter(None, {element.text for element in root.iter(tag)})
+        return [abs(decimal(text, tag)) for text in texts if _DECIMAL.fullmatch(text.strip())]
 
     factors = (
         common_resolution(n.numerator for n in numbers("divisions") if n)

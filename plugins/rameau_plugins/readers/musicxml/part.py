@@ -1,5 +1,6 @@
 """One part of a MusicXML score, read a bar at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -12,10 +13,17 @@ from rameau.problems import Place
 from rameau_plugins.readers.draft import Draft
 from rameau_plugins.readers.musicxml import fields
 from rameau_plugins.readers.musicxml.clock import Clock, true_length
-from rameau_plugins.readers.quantities import MAX_QUARTERS, NotationError, too_long, value_of
+from rameau_plugins.readers.quantities import (
+    MAX_QUARTERS,
+    NotationError,
+    bar_ticks,
+    too_long,
+    value_of,
+)
 
 _MAX_STAVES = 100
 _MAX_LAYERS = 100
+_WHOLE = Value(Fraction(4))
 
 
 class Marks(NamedTuple):
@@ -41,7 +49,9 @@ class Extent:
     """The end of its last note or rest."""
     space: int = 0
     """The furthest that `<forward>` moves."""
-    bar_rests: list[Written] = field(default_factory=list)
+    pitched: bool = False
+    cues: bool = False
+    bar_rests: Sequence[Written] = ()
     """Rests that last as long as the bar does, whatever duration they state."""
     barlines: list[tuple[int, Element]] = field(default_factory=list)
 
@@ -49,14 +59,15 @@ class Extent:
 class PartReader:
     """Adds the notes, clefs and keys of a part to a draft. Attributes hold from bar to bar."""
 
-    def __init__(self, draft: Draft, part: int, numbers: dict[Element, int]) -> None:
+    def __init__(self, draft: Draft, part: int, places: dict[Element, Place]) -> None:
         self.meter: Meter = COMMON_TIME
         self.has_meter = False
+        self.has_notes = False
         self.repeats_bars = False
         """Whether a sign says that the bars before are to be played again."""
         self._draft = draft
         self._part = part
-        self._numbers = numbers
+        self._places = places
         self._division = 0
         self._staff_count = 1
         self._transpositions: dict[int, Interval | None] = {}
@@ -71,6 +82,7 @@ class PartReader:
         self._clock = Clock(self._draft.resolution)
         self._extent = Extent()
         self._busy: dict[int, int] = {}
+        self._bar_rests: dict[int, Written] = {}
         self._layer = 0
         self._chord: tuple[int, int, int, int] | None = None
 
@@ -90,6 +102,8 @@ class PartReader:
                 self._attributes(element)
             elif tag == "barline":
                 self._extent.barlines.append((self._clock.now, element))
+        if self._bar_rests:
+            self._extent.bar_rests = list(self._bar_rests.values())
         return self._extent
 
     def _ticks(self, duration: str | None) -> int:
@@ -103,52 +117,64 @@ class PartReader:
         return ticks
 
     def _note(self, note: Element) -> None:
+        find, text = note.find, note.findtext
         stated, length, value = self._length(note)
-        rest = note.find("rest")
-        if self._chord and note.find("chord") is not None:
+        if self._chord and find("chord") is not None:
             start, voice, staff, first_length = self._chord
-            if name := note.findtext("staff"):
+            if name := text("staff"):
                 staff = self._line(None, name, 0)[1]
             length = length if first_length else 0
         else:
             start = self._clock.now
-            voice, staff = self._free_line(note.findtext("voice"), note.findtext("staff"), length)
-            if value is None and length:
-                self._clock.jump(stated, self._division)
-                length = self._clock.now - start if self._clock.now > start else length
-            else:
-                self._clock.advance(stated, length)
+            line = self._lines.get((text("voice"), text("staff"), self._layer))
+            if not line or self._busy.get(line[0], 0) > start:
+                line = self._free_line(text("voice"), text("staff"), length)
+            voice, staff = line
+            length = self._clock.advance(stated, length, None if value else self._division)
             self._busy[voice] = start + length
             self._chord = start, voice, staff, length
-        pitch = self._pitch(note, staff) if rest is None else None
-        head = Written(
-            self._start + start,
-            self._start + start + length,
-            pitch,
-            voice,
-            staff,
-            value or value_of(Fraction(length, self._draft.resolution)),
-            Place(self._draft.path, None, None, self._numbers[note]),
-            *_marks(note),
-            self._transpositions.get(staff),
-            note.find("cue") is not None,
+        end = start + length
+        pitch = self._pitch(note, staff)
+        plain = find("notations") is None and find("tie") is None
+        cue = find("cue") is not None
+        head = Written._make(
+            (
+                self._start + start,
+                self._start + end,
+                pitch,
+                voice,
+                staff,
+                value or value_of(Fraction(length, self._draft.resolution)),
+                self._places[note],
+                *(_UNMARKED if plain else _marks(note)),
+                self._transpositions.get(staff),
+                cue,
+            )
         )
-        if rest is not None and not start and length and self._fills_bar(rest, value, length):
-            self._extent.bar_rests.append(head)
-            return
-        if start + length > self._extent.notes:
-            self._extent.notes = start + length
-        if pitch or (rest is not None and length):
+        if pitch:
             self._draft.written.append(head)
+            self._extent.cues |= cue
+            self._extent.pitched = self.has_notes = True
+        elif length and (rest := find("rest")) is not None:
+            if self._fills_bar(rest, value, start, length):
+                self._bar_rests.setdefault(voice, head)
+                return
+            self._draft.written.append(head)
+        if self._bar_rests and voice in self._bar_rests:  # The voice goes on, so it filled no bar.
+            self._draft.written.append(self._bar_rests.pop(voice))
+        if end > self._extent.notes:
+            self._extent.notes = end
 
-    def _fills_bar(self, rest: Element, value: Value | None, length: int) -> bool:
-        """A whole rest stands for a bar of any length, as does a rest with no printed value."""
-        if rest.get("measure") == "yes":
-            return True
-        quarters = Fraction(length, self._draft.resolution)
-        if value is None:
-            return quarters == self.meter.length
-        return value == (4, 0, None) and quarters >= self.meter.length
+    def _fills_bar(self, rest: Element, value: Value | None, start: int, length: int) -> bool:
+        """A whole rest stands for a bar of any length, as does a rest with no printed value.
+
+        Sibelius writes some of the latter twice in one bar.
+        """
+        full = bar_ticks(self.meter, self._draft.resolution)
+        if value is None and length == full:
+            return not start or (start == full and bool(self._bar_rests))
+        whole = value == _WHOLE and length >= full
+        return not start and (whole or rest.get("measure") == "yes")
 
     def _length(self, note: Element) -> tuple[int, int, Value | None]:
         """The ticks that the file states, the ticks that the note lasts, and its printed value."""
@@ -159,7 +185,7 @@ class PartReader:
         if ratio is not None:
             tuplet = ratio.findtext("actual-notes"), ratio.findtext("normal-notes")
         key = duration, kind, dots, tuplet
-        if key not in self._lengths:
+        if not (known := self._lengths.get(key)):
             value = fields.printed_value(kind, dots, tuplet)
             stated = length = 0
             if duration is None or isinstance(duration, str):
@@ -167,14 +193,14 @@ class PartReader:
                 if stated < 0:
                     raise NotationError("a note has a negative <duration>", fields.HINT)
                 length = true_length(stated, value, self._division, self._draft.resolution)
-            self._lengths[key] = stated, length, value
-        return self._lengths[key]
+            known = self._lengths[key] = stated, length, value
+        return known
 
     def _pitch(self, note: Element, staff: int) -> Pitch | None:
-        """None for percussion, where the place on the staff names an instrument."""
+        """None for a rest, and for percussion, where the place on the staff names an instrument."""
         pitch = note.find("pitch")
         if pitch is None:
-            if note.find("unpitched") is None:
+            if note.find("rest") is None and note.find("unpitched") is None:
                 raise NotationError("a <note> has neither a pitch nor a rest", fields.HINT)
             return None
         if staff in self._percussion:
@@ -263,8 +289,6 @@ class PartReader:
 
 def _marks(note: Element) -> Marks:
     """A tie may be given as a sound (`<tie>`), as a sign (`<tied>`), or as both."""
-    if note.find("notations") is None and note.find("tie") is None:
-        return _UNMARKED
     signs = [("tied", tie.get("type")) for tie in note.findall("tie")]
     signs += [(sign.tag, sign.get("type")) for group in note.findall("notations") for sign in group]
     held = ("tied", "continue") in signs

@@ -31,9 +31,6 @@ class Cell(NamedTuple):
 
 def read_score(document: Document) -> Piece:
     root = document.parse()
-    if root.tag.startswith("{"):
-        for element in root.iter():
-            element.tag = element.tag.rpartition("}")[2]
     try:
         return _ScoreReader(document, root).read()
     except NotationError as error:
@@ -50,10 +47,13 @@ class _ScoreReader:
     def read(self) -> Piece:
         draft = self._draft
         draft.title, draft.composer = self._title(), self._composer()
-        numbers = {note: number for number, note in enumerate(self._root.iter("note"), 1)}
+        places = {
+            note: Place._make((draft.path, None, None, number))
+            for number, note in enumerate(self._root.iter("note"), 1)
+        }
         parts = self._parts()
-        check_size(Place(draft.path), len(numbers), max(map(len, parts), default=0))
-        readers = [PartReader(draft, part, numbers) for part in range(len(parts))]
+        check_size(Place(draft.path), len(places), max(map(len, parts), default=0))
+        readers = [PartReader(draft, part, places) for part in range(len(parts))]
         for column in self._columns(parts):
             self._bar(readers, column)
         silence_copies(draft)
@@ -126,38 +126,50 @@ class _ScoreReader:
     def _bar(self, readers: Sequence[PartReader], column: dict[int, Cell]) -> None:
         draft = self._draft
         start = draft.measures[-1].end if draft.measures else 0
-        extents = []
-        for part, cell in column.items():
-            before = len(draft.written)
-            try:
-                extents.append(readers[part].read(cell.music, start))
-            except NotationError as error:
-                raise self._error(error, part, cell) from None
-            self._check_notes(readers[part], before, part, cell)
+        before = len(draft.written)
+        extents = [self._cell(readers[part], part, cell, start) for part, cell in column.items()]
         first = next(iter(column))
         meter = next((readers[p] for p in column if readers[p].has_meter), readers[first]).meter
-        length = _bar_length(extents, bar_ticks(meter, draft.resolution), draft.resolution)
+        full = bar_ticks(meter, draft.resolution)
+        irregular = column[first].measure.get("implicit") == "yes"
+        length = _bar_length(extents, full, irregular, draft.resolution)
+        if length > full and any(extent.notes == full for extent in extents):
+            length = self._trim_rests(before, start + full) - start
         for (part, cell), extent in zip(column.items(), extents, strict=True):
             for rest in extent.bar_rests:
                 draft.written.append(rest._replace(end=start + length))
-            if extent.notes and not extent.bar_rests and max(extent.notes, extent.space) < length:
-                filled, full = (Fraction(n, draft.resolution) for n in (extent.notes, length))
-                message = f"fills {filled} of the bar's {full} quarter notes"
+            if 0 < extent.notes < length and extent.space < length and not extent.bar_rests:
+                filled, whole = (Fraction(n, draft.resolution) for n in (extent.notes, length))
+                message = f"it fills {filled} quarter notes, and another part fills {whole}"
                 hint = "the parts start together again at the next bar line; check the rhythm"
-                draft.warn(f"{self._name(part)}, bar {cell.number}: {message}", hint)
+                draft.warn(self._at(part, cell, message), hint)
         measure = Measure(start, start + length, meter, self._label(column[first]))
         self._barlines.add(measure, [line for extent in extents for line in extent.barlines])
 
-    def _check_notes(self, reader: PartReader, before: int, part: int, cell: Cell) -> None:
-        """Say what in a bar is on the page but not among the sounding notes."""
-        heads = [head for head in self._draft.written[before:] if head.pitch]
-        if reader.repeats_bars and not heads:
-            message = "a bar-repeat sign stands for notes that the file does not hold"
-            error = NotationError(message, "write the bar out, and export the score again")
-            raise self._error(error, part, cell)
-        if any(head.silent for head in heads):
-            message = f"{self._name(part)}, bar {cell.number}: cue notes are not analysed"
+    def _cell(self, reader: PartReader, part: int, cell: Cell, start: int) -> Extent:
+        """Read one bar of one part, and say what is on the page but will not sound."""
+        try:
+            extent = reader.read(cell.music, start)
+            if reader.repeats_bars and reader.has_notes and not extent.pitched:
+                message = "a bar-repeat sign stands for notes that the file does not hold"
+                raise NotationError(message, "write the bar out, and export the score again")
+        except NotationError as error:
+            raise self._error(error, part, cell) from None
+        if extent.cues:
+            message = self._at(part, cell, "cue notes are not analysed")
             self._draft.warn(message, "write them at full size if they are played")
+        return extent
+
+    def _trim_rests(self, first: int, barline: int) -> int:
+        """Stray rests in one part do not lengthen a bar that another fills. Returns its end."""
+        heads = self._draft.written[first:]
+        end = max([barline, *(head.end for head in heads if head.pitch)])
+        self._draft.written[first:] = [
+            head if head.end <= end else head._replace(end=end, value=None)
+            for head in heads
+            if head.pitch or head.start < end
+        ]
+        return end
 
     def _label(self, cell: Cell) -> Label | None:
         """A bar left out of the count has no number of its own, whatever stands in its place."""
@@ -171,19 +183,25 @@ class _ScoreReader:
     def _name(self, part: int) -> str:
         return self._draft.parts[part] or f"part {part + 1}"
 
+    def _at(self, part: int, cell: Cell, message: str) -> str:
+        return f"{self._name(part)}, bar {cell.number[:20]}: {message}"
+
     def _error(self, error: NotationError, part: int, cell: Cell) -> RameauError:
-        message = f"{self._name(part)}, bar {cell.number[:20]}: {error.message}"
-        return RameauError(message, self._document.place_of(self._root, cell.music), error.hint)
+        message = self._at(part, cell, error.message)
+        before = next(i for i, element in enumerate(self._root.iter()) if element is cell.music)
+        return RameauError(message, self._document.place_of(before), error.hint)
 
 
-def _bar_length(extents: Sequence[Extent], full: int, resolution: int) -> int:
+def _bar_length(extents: Sequence[Extent], full: int, irregular: bool, resolution: int) -> int:
     """A bar lasts as long as its longest part, and an empty one as long as its metre says.
 
-    Blank space can fill a bar up but not overfill it, and whole-bar rests count only where no part
+    Blank space at the end is a hidden rest if every part has it, up to the length of the metre.
+    Finale also pads upbeats with it, where it is nothing. Whole-bar rests count only where no part
     has anything else.
     """
-    if length := max(max(extent.notes, min(extent.space, full)) for extent in extents):
-        return length
+    if length := max(extent.notes for extent in extents):
+        space = min(extent.space for extent in extents if extent.notes)
+        return length if irregular else max(length, min(space, full))
     rests = [rest.end - rest.start for extent in extents for rest in extent.bar_rests]
-    stated = max(rests, default=full)
+    stated = max(rests, default=min(max(extent.space for extent in extents), full) or full)
     return full if stated == 4 * resolution else stated

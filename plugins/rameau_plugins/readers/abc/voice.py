@@ -1,0 +1,201 @@
+"""One voice of an ABC tune: its time, and what is in force in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from rameau.model.bars import COMMON_TIME, Meter
+from rameau.model.notation import Clef, KeySignature, Value, Written
+from rameau.model.pitch import Interval, Pitch
+from rameau.problems import Place
+from rameau_plugins.readers.abc import fields
+from rameau_plugins.readers.accidentals import Accidentals
+from rameau_plugins.readers.cutter import Cutter
+from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.quantities import (
+    NotationError,
+    fine_ticks,
+    transposition_of,
+    value_of,
+    whole_number,
+)
+
+
+class Symbol(NamedTuple):
+    """A note as it is typed, with its length in units."""
+
+    accidental: int | None
+    name: str
+    length: Fraction
+    tied: bool
+
+
+@dataclass
+class _Tuplet:
+    actual: int
+    normal: int
+    remaining: int
+
+
+@dataclass
+class VoiceReader:
+    draft: Draft
+    part: int
+    unit: Fraction
+    cutter: Cutter = field(default_factory=lambda: Cutter(COMMON_TIME))
+    accidentals: Accidentals = field(default_factory=Accidentals)
+    now: int = 0
+    fermata: bool = False
+    """This and `slur_starts` are signs that wait for the next note."""
+    slur_starts: int = 0
+    _tuplets: list[_Tuplet] = field(default_factory=list)
+    _last: range = range(0)
+    """The heads of the latest note or chord, in the draft."""
+    _tied: dict[tuple[str, int], Pitch] = field(default_factory=dict)
+    _layer: int = 0
+    _furthest: int = 0
+    _octaves: int = 0
+    _clef_octaves: int = 0
+    _percussion: bool = False
+    _transposition: Interval | None = None
+
+    def set_meter(self, meter: Meter | None) -> None:
+        self.cutter.set_meter(meter or self.cutter.meter, self.now)
+
+    def set_key(self, text: str) -> None:
+        if key := fields.key(text):
+            self.accidentals.signature = key.signature
+            self.accidentals.new_bar()
+            staff = self.draft.staff(self.part)
+            self.draft.keys.append(KeySignature(self.now, staff, key.sharps, key.mode))
+        self.set_options(text)
+
+    def set_options(self, text: str) -> None:
+        """A clef marked `-8` moves the notes with it, as does `octave=`."""
+        options = fields.options(text)
+        if name := options.get("name") or options.get("nm"):
+            self.draft.parts[self.part] = name.replace("\\n", " ")
+        if clef := fields.clef(text):
+            self.draft.clefs.append(Clef(self.now, self.draft.staff(self.part), *clef))
+            self._percussion, self._clef_octaves = clef[0] == "percussion", clef[2]
+        if "octave" in options:
+            self._octaves = whole_number(options["octave"], "octave=", -4, 4)
+        if "transpose" in options:
+            semitones = whole_number(options["transpose"], "transpose=", -60, 60)
+            self._transposition = transposition_of(None, semitones)
+        if options.keys() & {"shift", "sound", "score", "instrument"}:
+            raise NotationError("this kind of transposition is not read", "use transpose= instead")
+
+    def begin_tuplet(self, actual: int, normal: int | None, notes: int | None) -> None:
+        """`(3` is three in the time of two. What `(5` and `(7` mean depends on the metre."""
+        compound = self.cutter.meter.beats != self.cutter.meter.numerator
+        usual = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}.get(actual, 3 if compound else 2)
+        if not actual or len(self._tuplets) > 8:
+            raise NotationError("this is no possible tuplet", "write one such as (3 or (3:2:2")
+        self._tuplets.append(_Tuplet(actual, normal or usual, notes or actual))
+
+    def add(self, symbols: Sequence[Symbol], scale: Fraction, place: Place) -> None:
+        """A note, rest or chord, which moves on by its first length. `x` is an invisible rest."""
+        actual = normal = 1
+        for tuplet in self._tuplets:
+            actual, normal = actual * tuplet.actual, normal * tuplet.normal
+            tuplet.remaining -= 1
+        self._tuplets = [tuplet for tuplet in self._tuplets if tuplet.remaining]
+        first, lengths = len(self.draft.written), []
+        for symbol in symbols:
+            printed = symbol.length * scale * self.unit
+            lengths.append(fine_ticks(printed * normal / actual if actual > 1 else printed))
+            value = value_of(printed)
+            if value and actual != normal:
+                value = value._replace(tuplet=(actual, normal))
+            self._write(symbol, lengths[-1], value, place)
+        self._last, self._tied = range(first, len(self.draft.written)), {}
+        for index in self._last:
+            self._note_tie(self.draft.written[index])
+        self.fermata, self.slur_starts = False, 0
+        self.now += lengths[0]
+
+    def add_grace(self, symbol: Symbol, place: Place) -> None:
+        if not self._percussion:
+            voice, staff = self.draft.voice(self.part, self._layer), self.draft.staff(self.part)
+            pitch, value = self._pitch(symbol), value_of(symbol.length / 2)
+            head = Written(self.now, self.now, pitch, voice, staff, value, place)
+            self.draft.written.append(head._replace(transposition=self._transposition))
+
+    def rest_for_bars(self, bars: int, place: Place) -> None:
+        check_size(place, bars=len(self.cutter.measures) + bars)
+        check_size(place, notes=len(self.draft.written) + bars)
+        rest = Symbol(None, "z", Fraction(1), False)
+        length = fine_ticks(self.cutter.meter.length)
+        for count in range(bars):
+            if count:
+                self.cutter.cut(self.now)
+            self._write(rest, length, None, place)
+            self.now += length
+
+    def tie(self) -> None:
+        for index in self._last:
+            head = self.draft.written[index]
+            self.draft.written[index] = head._replace(tie_start=bool(head.pitch))
+            self._note_tie(self.draft.written[index])
+
+    def end_slur(self) -> None:
+        for index in self._last[:1]:
+            head = self.draft.written[index]
+            self.draft.written[index] = head._replace(slur_stops=head.slur_stops + 1)
+
+    def overlay(self) -> None:
+        """`&` goes back to the start of the bar, for a further voice on the staff."""
+        self._furthest = max(self._furthest, self.now)
+        self.now, self._layer = self.cutter.bar_start, self._layer + 1
+
+    def bar_line(self, sign: str) -> None:
+        if sign == ":" and self.now > self.cutter.bar_start:
+            return  # The dots of a repeat sign, parted from its line.
+        self.now, self._layer = max(self._furthest, self.now), 0
+        self.accidentals.new_bar()
+        closes, opens = sign.startswith(":") and sign != ":", sign.endswith(":")
+        style = {"[|]": "none", ".|": "dashed", "|]": "final"}.get(sign)
+        style = style or ("double" if len(sign.strip(":")) > 1 else None)
+        self.cutter.cut(self.now, None, closes, opens, style)
+        if closes or opens or style in ("double", "final"):
+            self.cutter.set_endings((), self.now)
+
+    def finish(self) -> None:
+        if self._tuplets:
+            raise NotationError("the tune breaks off inside a tuplet", "complete the tuplet")
+        self.bar_line("|")
+
+    def _note_tie(self, head: Written) -> None:
+        if head.tie_start and head.pitch:
+            self._tied[head.pitch.pitch_class.letter, head.pitch.octave] = head.pitch
+
+    def _pitch(self, symbol: Symbol) -> Pitch:
+        """A tie carries its accidental over the bar line."""
+        letter, octave = fields.letter_and_octave(symbol.name)
+        octave += self._octaves + self._clef_octaves
+        if symbol.accidental is None and (letter, octave) in self._tied:
+            return self._tied[letter, octave]
+        return self.accidentals.pitch(letter, symbol.accidental, octave)
+
+    def _write(self, symbol: Symbol, length: int, value: Value | None, place: Place) -> None:
+        if symbol.name == "x" or self._percussion:
+            return
+        pitch = None if symbol.name == "z" else self._pitch(symbol)
+        head = Written(
+            self.now,
+            self.now + length,
+            pitch,
+            self.draft.voice(self.part, self._layer),
+            self.draft.staff(self.part),
+            value,
+            place,
+            tie_start=symbol.tied and bool(pitch),
+            tie_stop=bool(self._tied) and pitch in self._tied.values(),
+            fermata=self.fermata,
+            slur_starts=self.slur_starts,
+            transposition=self._transposition,
+        )
+        self.slur_starts = 0
+        self.draft.written.append(head)

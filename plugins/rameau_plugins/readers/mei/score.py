@@ -1,0 +1,198 @@
+"""One MEI `<score>`, read a bar at a time."""
+
+from collections import Counter
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from rameau.model.notation import Written
+from rameau.model.pitch import Pitch
+from rameau.problems import Place
+from rameau_plugins.readers.cutter import Cutter
+from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.measures import label_of, passes_of
+from rameau_plugins.readers.mei.layer import ID, Event, LayerReader, decode_pitch
+from rameau_plugins.readers.mei.staves import StaffState, Staves
+from rameau_plugins.readers.quantities import (
+    FINE_RESOLUTION,
+    NotationError,
+    fine_ticks,
+    whole_number,
+)
+from rameau_plugins.readers.tuplets import bracket_tuplets
+
+_STYLES = {"dbl": "double", "end": "final", "dashed": "dashed", "dotted": "dashed", "invis": "none"}
+
+Placed = tuple[Event, StaffState, int]
+"""An event with its staff and voice."""
+
+
+class ScoreReader:
+    def __init__(self, path: Path) -> None:
+        self.measure = Element("measure")
+        """The one being read."""
+        self._draft = Draft(path, FINE_RESOLUTION)
+        self._staves = Staves(self._draft)
+        self._cutter = Cutter()
+        self._now = 0
+        self._notes_met = 0
+        self._links: Counter[tuple[str, str, str]] = Counter()
+        self._spans: dict[str, Element] = {}
+        self._tied: dict[tuple[int, int, str, int], Pitch] = {}
+
+    def read(self, score: Element) -> Draft:
+        notes = list(score.iter("note"))
+        check_size(Place(self._draft.path), len(notes), sum(1 for _ in score.iter("measure")))
+        if score.find(".//octave") is not None and not any(n.get("oct.ges") for n in notes):
+            message = "the notes under an <octave> line do not give their sounding octave"
+            raise NotationError(message, "add oct.ges to them")
+        for tag in "tie", "slur", "fermata":
+            for element in score.iter(tag):
+                self._links.update(
+                    (tag, end, _target(element, end)) for end in ("startid", "endid")
+                )
+        self._spans = {_target(span, "startid"): span for span in score.iter("tupletSpan")}
+        if "" in self._spans:
+            raise NotationError("a <tupletSpan> names no first note", "use <tuplet> instead")
+        self._section(score)
+        if self._notes_met < len(notes):
+            self.measure = Element("measure")
+            message = "some notes are outside any <measure>, <staff> or <layer>"
+            raise NotationError(message, "only common notation in bars is read")
+        self._draft.measures = self._cutter.measures
+        bracket_tuplets(self._draft)
+        return self._draft
+
+    def _section(self, section: Element) -> None:
+        for element in section:
+            if element.tag in ("scoreDef", "staffDef"):
+                self._staves.define(element, self._now)
+            elif element.tag == "measure":
+                self.measure = element
+                self._bar(element)
+            elif element.tag == "ending":
+                passes = passes_of(element.get("n", "")) or passes_of(element.get("label", ""))
+                self._cutter.set_endings(passes or (1,), self._now)
+                self._section(element)
+                self._cutter.set_endings((), self._now)
+            elif element.tag == "section":
+                self._section(element)
+
+    def _bar(self, measure: Element) -> None:
+        for element in measure.iter():
+            if element.get("copyof") and not len(element) and not element.get("pname"):
+                raise NotationError(f"a <{element.tag}> is only a copyof", "write its notes out")
+            if element.tag == "staffDef":
+                self._staves.define(element, self._now)
+        placed, length = self._layers(measure)
+        placed.sort(key=lambda item: item[0].start)
+        self._line(measure.get("left"), measure.get("n"))
+        for _, staff, _ in placed:
+            staff.accidentals.new_bar()
+        for event, staff, voice in placed:
+            if event.value:
+                self._write(event, staff, voice)
+            elif not event.element.tag.endswith("Rest"):
+                self._staves.sign(event.element, staff, self._now + event.start)
+        self._cutter.set_meter(self._staves.meter, self._now)
+        self._pass(placed, length or fine_ticks(self._staves.meter.length))
+        self._line(measure.get("right"), None)
+
+    def _layers(self, measure: Element) -> tuple[list[Placed], int]:
+        placed: list[Placed] = []
+        length = 0
+        for count, element in enumerate(measure.findall("staff"), 1):
+            staff = self._staves[element.get("n", str(count))]
+            for position, layer in enumerate(element.findall("layer"), 1):
+                number = whole_number(layer.get("n") or str(position), "n of a layer", 0, 9999)
+                voice = self._draft.voice(staff.part, staff.rank, number)
+                reader = LayerReader(self._spans, self._staves.default_duration)
+                placed += [(event, staff, voice) for event in reader.events(layer)]
+                reader.finish()
+                length = max(length, reader.now)
+        return placed, length
+
+    def _pass(self, placed: list[Placed], length: int) -> None:
+        """Move on by one bar, or by all those of a `<multiRest>`, with their whole-bar rests."""
+        rests = [item for item in placed if item[0].element.tag in ("mRest", "multiRest")]
+        counts = [whole_number(item[0].get("num") or "1", "num", 1, 10_000) for item in rests]
+        bars, place = max(counts, default=1), Place(self._draft.path)
+        written = self._draft.written
+        check_size(place, len(written) + bars * len(rests), len(self._cutter.measures) + bars)
+        for _ in range(bars):
+            self._cutter.cut(self._now)
+            start, self._now = self._now, self._now + length
+            written += [
+                Written(start, self._now, None, v, s.index, None, place) for _, s, v in rests
+            ]
+
+    def _line(self, style: str | None, number: str | None) -> None:
+        closes, opens = style in ("rptend", "rptboth"), style in ("rptstart", "rptboth")
+        self._cutter.cut(self._now, label_of(number or ""), closes, opens, _STYLES.get(style or ""))
+
+    def _count(self, event: Event, tag: str, end: str, letters: str) -> int:
+        """How many ties, slurs or fermatas begin or end here, as elements or as an attribute."""
+        names = [event.element.get(ID)]
+        attribute = event.element.get(tag) or ""
+        if event.chord is not None and (tag != "slur" or event.element is event.chord.find("note")):
+            names.append(event.chord.get(ID))
+            attribute = event.get(tag) or ""
+        linked = sum(self._links.get((tag, end, name), 0) for name in names if name)
+        return linked or sum(word[0] in letters for word in attribute.split())
+
+    def _write(self, event: Event, staff: StaffState, voice: int) -> None:
+        tag = event.element.tag
+        self._notes_met += tag == "note"
+        unpitched = staff.percussion or (event.get("loc") and not event.get("pname"))
+        if tag == "space" or (tag == "note" and unpitched) or (tag == "rest" and not event.length):
+            return
+        shown = (
+            self._staves[other.split()[0]]
+            if (other := (event.get("staff") or "").strip())
+            else staff
+        )
+        start = self._now + event.start
+        head = Written(
+            start,
+            start + event.length,
+            self._pitch(event, shown, start) if tag == "note" else None,
+            voice,
+            shown.index,
+            event.value,
+            Place(self._draft.path),
+            tie_start=bool(self._count(event, "tie", "startid", "im")),
+            tie_stop=bool(self._count(event, "tie", "endid", "mt")),
+            fermata=bool(self._count(event, "fermata", "startid", "ab")),
+            slur_starts=self._count(event, "slur", "startid", "i"),
+            slur_stops=self._count(event, "slur", "endid", "t"),
+            transposition=staff.transposition,
+            silent=event.get("cue") == "true",
+        )
+        if head.silent and head.pitch and not head.grace:
+            message = f"bar {self.measure.get('n', '')[:20]}: cue notes are not analysed"
+            self._draft.warn(message, "remove cue from those that are played")
+        if head.tie_start and head.pitch:
+            position = head.pitch.pitch_class.letter, head.pitch.octave
+            self._tied[head.end, shown.index, *position] = head.pitch
+        self._draft.written.append(head)
+
+    def _pitch(self, event: Event, staff: StaffState, start: int) -> Pitch:
+        """With no accidental, printed or sounding, a note follows its tie, bar and signature."""
+        note = event.element
+        holders = [note, *note.findall("accid")]
+        sounding, printed = (
+            next(filter(None, (holder.get(name) for holder in holders)), None)
+            for name in ("accid.ges", "accid")
+        )
+        register = note.get("oct.ges") or note.get("oct", "")
+        letter, accidental, octave = decode_pitch(
+            note.get("pname", ""), register, sounding or printed
+        )
+        if accidental is not None and not printed:
+            return Pitch.of(letter, accidental, octave)
+        if accidental is None and (tied := self._tied.get((start, staff.index, letter, octave))):
+            return tied
+        return staff.accidentals.pitch(letter, accidental, octave)
+
+
+def _target(element: Element, attribute: str) -> str:
+    return element.get(attribute, "").lstrip("#")

@@ -1,0 +1,141 @@
+"""What `<scoreDef>` and `<staffDef>` say. MEI gives most of it as attributes or as elements."""
+
+import re
+from dataclasses import dataclass, field
+from xml.etree.ElementTree import Element
+
+from rameau.model.bars import COMMON_TIME, Meter
+from rameau.model.notation import Clef, KeySignature
+from rameau.model.pitch import Interval
+from rameau_plugins.readers.accidentals import Accidentals, signature_of
+from rameau_plugins.readers.draft import Draft
+from rameau_plugins.readers.quantities import (
+    NotationError,
+    meter_of,
+    quoted,
+    transposition_of,
+    whole_number,
+)
+
+_MAX_STAVES = 1000
+_SYMBOLS = {"common": Meter(4, 4, "common"), "cut": Meter(2, 2, "cut")}
+_CLEFS = {"G": "G", "GG": "G", "F": "F", "C": "C", "perc": "percussion", "TAB": "TAB"}
+
+
+@dataclass
+class StaffState:
+    part: int
+    rank: int
+    index: int
+    """In the draft."""
+    accidentals: Accidentals = field(default_factory=Accidentals)
+    transposition: Interval | None = None
+    percussion: bool = False
+
+
+class Staves:
+    """The staves of a score by their `n`, with what is in force on each."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.meter = COMMON_TIME
+        self.default_duration: str | None = None
+        self._draft = draft
+        self._staves: dict[str, StaffState] = {}
+
+    def __getitem__(self, n: str) -> StaffState:
+        if n not in self._staves:
+            raise NotationError(f"the staff {quoted(n)} is not defined", "add a <staffDef> for it")
+        return self._staves[n]
+
+    def define(self, definition: Element, now: int) -> None:
+        """Take in a `<scoreDef>` or `<staffDef>`."""
+        self._declare(definition, None)
+        if definition.tag == "scoreDef":
+            self._apply(definition, list(self._staves.values()), now)
+        for element in definition.iter("staffDef"):
+            self._apply(element, [self[element.get("n", "1")]], now)
+
+    def sign(self, sign: Element, staff: StaffState, now: int) -> None:
+        """Take in a `<clef>`, `<keySig>` or `<meterSig>` that stands among the notes."""
+        holder = Element("staffDef")
+        holder.append(sign)
+        self._apply(holder, [staff], now)
+
+    def _declare(self, element: Element, group: Element | None) -> None:
+        """Staves under a brace are one part, unless they have names of their own."""
+        if element.tag != "staffDef":
+            symbol = _setting(element, "symbol", "grpSym", "symbol")
+            braced = symbol == "brace" and not any(map(_label, element.findall("staffDef")))
+            for child in element:
+                self._declare(child, element if braced else None)
+        elif (n := element.get("n", "1")) not in self._staves:
+            rank = len(self._staves)
+            if rank >= _MAX_STAVES:
+                raise NotationError(f"there are more than {_MAX_STAVES} staves", "split the score")
+            top = element if group is None else group.find("staffDef")
+            above = self._staves.get((element if top is None else top).get("n", "1"))
+            part = above.part if above else rank
+            self._draft.parts.setdefault(part, _label(element if group is None else group))
+            self._staves[n] = StaffState(part, rank, self._draft.staff(part, rank))
+
+    def _apply(self, element: Element, staves: list[StaffState], now: int) -> None:
+        self.meter = _meter(element) or self.meter
+        self.default_duration = element.get("dur.default", self.default_duration)
+        key, clef = _key(element), _clef(element)
+        for staff in staves:
+            if key:
+                staff.accidentals.signature = signature_of(key[0])
+                self._draft.keys.append(KeySignature(now, staff.index, *key))
+            if clef:
+                staff.percussion = clef[0] == "percussion"
+                self._draft.clefs.append(Clef(now, staff.index, *clef))
+            if semitones := element.get("trans.semi"):
+                steps = element.get("trans.diat")
+                staff.transposition = transposition_of(
+                    whole_number(steps, "trans.diat", -40, 40) if steps else None,
+                    whole_number(semitones, "trans.semi", -60, 60),
+                )
+
+
+def _setting(element: Element, attribute: str, child: str, child_attribute: str) -> str | None:
+    sign = element.find(child)
+    return element.get(attribute) or (None if sign is None else sign.get(child_attribute))
+
+
+def _label(element: Element) -> str | None:
+    label = element.find("label")
+    return element.get("label") or (None if label is None else " ".join(label.itertext()))
+
+
+def _meter(element: Element) -> Meter | None:
+    count, unit, symbol = (
+        _setting(element, f"meter.{name}", "meterSig", name) for name in ("count", "unit", "sym")
+    )
+    if not (count and unit):
+        return _SYMBOLS.get(symbol or "")
+    beats = sum(whole_number(term, "meter.count", 0, 9999) for term in count.split("+"))
+    symbol = symbol if symbol in _SYMBOLS else None
+    return meter_of(beats, whole_number(unit, "meter.unit", 0, 9999), symbol)
+
+
+def _key(element: Element) -> tuple[int, str | None] | None:
+    text = element.get("keysig") or _setting(element, "key.sig", "keySig", "sig")
+    if text is None and element.find("keySig/keyAccid") is None:
+        return None
+    match = re.fullmatch(r"0|(1[0-2]|[1-9])([sf])", (text or "mixed").strip())
+    if not match:
+        message = f"the key signature {quoted(text or 'mixed')} is not read"
+        raise NotationError(message, 'give it as a number of sharps or flats, such as "2s"')
+    sharps = int(match[1] or 0) * (-1 if match[2] == "f" else 1)
+    return sharps, _setting(element, "key.mode", "keySig", "mode")
+
+
+def _clef(element: Element) -> tuple[str, int, int] | None:
+    shape, line, shift, side = (
+        _setting(element, f"clef.{name}", "clef", name)
+        for name in ("shape", "line", "dis", "dis.place")
+    )
+    if shape not in _CLEFS:
+        return None
+    octaves = {"8": 1, "15": 2}.get(shift or "", 0) * (1 if side == "above" else -1)
+    return _CLEFS[shape], whole_number(line or "3", "clef.line", 0, 9), octaves - (shape == "GG")

@@ -1,0 +1,114 @@
+"""Standard MIDI files, which hold neither spelling nor note values, so both are inferred."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby, pairwise
+from pathlib import Path
+
+from rameau.files import read_bytes
+from rameau.model.bars import COMMON_TIME, Meter
+from rameau.model.notation import Clef, KeySignature, Written
+from rameau.model.piece import Piece
+from rameau.problems import Place, RameauError
+from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.measures import Measure
+from rameau_plugins.readers.midi.events import Performance, Stroke, read_performance
+from rameau_plugins.readers.midi.rhythm import RESOLUTION, Grid
+from rameau_plugins.readers.midi.spelling import Tone, key_signatures, spell
+from rameau_plugins.readers.names import title_of
+from rameau_plugins.readers.quantities import NotationError, bar_ticks, value_of
+from rameau_plugins.readers.tuplets import bracket_tuplets
+
+MAX_MIDI_BYTES = 2_000_000
+
+_MAX_VOICES = 128
+_MIDDLE_C = 60
+
+
+def read(path: Path) -> list[Piece]:
+    try:
+        return [_draft(path, read_performance(read_bytes(path, MAX_MIDI_BYTES))).piece()]
+    except NotationError as error:
+        raise RameauError(error.message, Place(path), error.hint) from None
+
+
+def _draft(path: Path, performance: Performance) -> Draft:
+    draft = Draft(path, RESOLUTION, title_of(path, performance.title))
+    if not performance.strokes:
+        return draft
+    grid = Grid(performance.resolution, performance.strokes)
+    strokes = [grid.fit(stroke) for stroke in performance.strokes]
+    meters = {grid.moment(tick): meter for tick, meter in performance.meters}
+    draft.measures = _measures(path, meters, max(stroke.end for stroke in strokes))
+    draft.parts = dict(enumerate(performance.parts))
+    tones = sorted(_tones(draft, strokes))
+    keys = key_signatures(tones, {grid.moment(tick): key for tick, key in performance.keys})
+    _write(draft, tones, keys)
+    _draw_signs(draft, strokes, keys)
+    bracket_tuplets(draft)
+    draft.warn(
+        "MIDI has no sharps or flats, so the notes are spelled from the key and their context",
+        "use a MusicXML file where spelling matters",
+    )
+    if grid.played:
+        message = "the notes lie off the beat, and were moved to the nearest sixteenth or triplet"
+        draft.warn(message, "bars and beats are right only if it was played to a click")
+    return draft
+
+
+def _measures(path: Path, meters: dict[int, Meter], end: int) -> list[Measure]:
+    """Programs write a pickup as one bar in a shorter metre."""
+    changes = sorted(({0: COMMON_TIME} | meters).items())
+    measures: list[Measure] = []
+    for (start, meter), (stop, _) in pairwise([*changes, (max(end, changes[-1][0]), COMMON_TIME)]):
+        full = bar_ticks(meter, RESOLUTION)
+        starts = range(start, min(stop, end), full)
+        check_size(Place(path), bars=len(measures) + len(starts))
+        measures += [Measure(tick, min(tick + full, stop), meter) for tick in starts]
+    if len(measures) > 1 and measures[0].meter.length < measures[1].meter.length:
+        measures[0].meter = measures[1].meter
+    return measures
+
+
+def _tones(draft: Draft, strokes: Sequence[Stroke]) -> Iterator[Tone]:
+    """Notes that begin and end together are a chord, and each goes to the first free voice."""
+    busy: dict[int, list[int]] = defaultdict(list)
+    chords: dict[tuple[int, int, int], list[int]] = defaultdict(list)
+    for stroke in sorted(strokes, key=lambda stroke: (stroke.start, -stroke.key)):
+        chords[stroke.part, stroke.start, stroke.end].append(stroke.key)
+    for (part, start, end), keys in chords.items():
+        ends = busy[part]
+        layer = next((i for i, until in enumerate(ends) if until <= start), len(ends))
+        if layer >= _MAX_VOICES:
+            message = f"more than {_MAX_VOICES} notes overlap on one channel, which is the limit"
+            raise NotationError(message, "export the file again")
+        ends[layer : layer + 1] = [end]
+        for key in keys:
+            yield Tone(start, end, key, draft.voice(part, layer), draft.staff(part))
+
+
+def _write(draft: Draft, tones: Sequence[Tone], keys: Sequence[KeySignature]) -> None:
+    """Write each note, tied over any bar lines that it crosses."""
+    lines = [measure.end for measure in draft.measures]
+    crossings = [(bisect_right(lines, t.start), bisect_right(lines, t.end - 1)) for t in tones]
+    place = Place(draft.path)
+    check_size(place, notes=sum(last - first + 1 for first, last in crossings))
+    for tone, pitch, (first, last) in zip(tones, spell(tones, keys), crossings, strict=True):
+        for start, end in pairwise([tone.start, *lines[first:last], tone.end]):
+            value = value_of(Fraction(end - start, RESOLUTION))
+            ties = end < tone.end, start > tone.start
+            draft.written.append(
+                Written(start, end, pitch, tone.voice, tone.staff, value, place, *ties)
+            )
+
+
+def _draw_signs(draft: Draft, strokes: Sequence[Stroke], keys: Sequence[KeySignature]) -> None:
+    by_part = sorted(strokes, key=lambda stroke: stroke.part)
+    check_size(Place(draft.path), notes=len(keys) * len(draft.parts))
+    for part, group in groupby(by_part, key=lambda stroke: stroke.part):
+        heights = sorted(stroke.key for stroke in group)
+        staff, high = draft.staff(part), heights[len(heights) // 2] >= _MIDDLE_C
+        draft.clefs.append(Clef(0, staff, "G", 2) if high else Clef(0, staff, "F", 4))
+        draft.keys += [key._replace(staff=staff) for key in keys]

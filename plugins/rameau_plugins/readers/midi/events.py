@@ -1,0 +1,174 @@
+"""The notes and signatures in a MIDI file.
+
+music21 decodes each message. The file is cut into messages here, because its own loop skips
+damaged ones without a word, accepts a file that is cut short, and takes quadratic time.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from music21 import instrument
+from music21.midi import ChannelVoiceMessages, MetaEvents, MidiEvent
+
+from rameau.model.bars import Meter
+from rameau_plugins.readers.quantities import NotationError, meter_of
+
+_META = 0xFF
+_DRUM_CHANNEL = 10
+_MAX_METER_POWER = 7
+_HINT = "export or download it again"
+
+
+class Stroke(NamedTuple):
+    """A key held down."""
+
+    start: int
+    end: int
+    key: int
+    part: int
+
+
+@dataclass
+class Performance:
+    """The contents of a file, in its own ticks. Each channel of each track is a part."""
+
+    resolution: int
+    title: str | None = None
+    parts: list[str | None] = field(default_factory=list)
+    strokes: list[Stroke] = field(default_factory=list)
+    meters: list[tuple[int, Meter]] = field(default_factory=list)
+    keys: list[tuple[int, tuple[int, str]]] = field(default_factory=list)
+
+
+def read_performance(data: bytes) -> Performance:
+    if not data.startswith(b"MThd"):
+        raise NotationError("this is not a standard MIDI file", _HINT)
+    (_, header), *chunks = _chunks(data)
+    layout, count, resolution = (int.from_bytes(header[i : i + 2]) for i in (0, 2, 4))
+    if layout > 1 or not 0 < resolution < 0x8000:
+        message = "the file is not one piece counted in beats"
+        raise NotationError(message, "save it as MIDI type 0 or 1, not in SMPTE time")
+    tracks = [body for name, body in chunks if name == b"MTrk"]
+    if len(tracks) < count:
+        raise NotationError(f"the file breaks off after {len(tracks)} of {count} tracks", _HINT)
+    performance = Performance(resolution)
+    for number, track in enumerate(tracks, 1):
+        try:
+            _Track(performance).read(track, first=number == 1)
+        except NotationError as error:
+            raise NotationError(f"track {number}: {error.message}", error.hint) from None
+    return performance
+
+
+def _chunks(data: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Padding after the last chunk is passed over."""
+    at = 0
+    while data[at : at + 4].isalpha():
+        end = at + 8 + int.from_bytes(data[at + 4 : at + 8])
+        if end > len(data):
+            raise NotationError("the file breaks off in the middle of a track", _HINT)
+        yield data[at : at + 4], data[at + 8 : end]
+        at = end
+
+
+def _quantity(track: bytes, at: int) -> tuple[int, int]:
+    """A number of up to four bytes, and the position after it."""
+    number = 0
+    for count, byte in enumerate(track[at : at + 4], 1):
+        number = number << 7 | byte & 0x7F
+        if byte < 0x80:
+            return number, at + count
+    raise NotationError(f"a number at byte {at} does not end", _HINT)
+
+
+def _messages(track: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """The tick, status and data of each message. That of a meta event begins with its type."""
+    at = tick = running = 0
+    while at < len(track):
+        delta, at = _quantity(track, at)
+        tick += delta
+        status, kind = running, b""
+        if track[at : at + 1] >= b"\x80":
+            status, at = track[at], at + 1
+        if status == _META:
+            kind, at = track[at : at + 1], at + 1
+        if status in (_META, 0xF0, 0xF7):
+            size, at = _quantity(track, at)
+        else:
+            running, size = status, 1 if 0xC0 <= status < 0xE0 else 2
+            if not 0x80 <= status < 0xF0 or (status < 0xA0 and not track[at : at + 2].isascii()):
+                raise NotationError(f"the message at byte {at} is damaged", _HINT)
+        if at + size > len(track):
+            raise NotationError("the last message is cut short", _HINT)
+        yield tick, status, kind + track[at : at + size]
+        at += size
+
+
+@lru_cache(maxsize=8192)
+def _decoded(status: int, data: bytes) -> MidiEvent:
+    event = MidiEvent()
+    event.read(bytes([status]) + data)
+    return event
+
+
+class _Track:
+    def __init__(self, performance: Performance) -> None:
+        self._performance = performance
+        self._name: str | None = None
+        self._programs: dict[int, int] = {}
+        self._held: dict[tuple[int, int], deque[int]] = defaultdict(deque)
+        self._strokes: list[Stroke] = []
+
+    def read(self, track: bytes, first: bool) -> None:
+        for tick, status, data in _messages(track):
+            if status == _META:
+                self._meta(tick, data[0], data[1:])
+            elif status < 0xA0:
+                self._key(tick, _decoded(status, data))
+            elif status & 0xF0 == ChannelVoiceMessages.PROGRAM_CHANGE:
+                self._programs.setdefault((status & 0x0F) + 1, data[0] & 0x7F)
+        if any(self._held.values()):
+            start = min(starts[0] for starts in self._held.values() if starts)
+            quarter = start // self._performance.resolution + 1
+            raise NotationError(f"a note struck in quarter {quarter} never ends", _HINT)
+        channels = sorted({stroke.part for stroke in self._strokes})
+        parts = {channel: len(self._performance.parts) + i for i, channel in enumerate(channels)}
+        if first and len(channels) != 1:
+            self._performance.title, self._name = self._name, None
+        self._performance.parts += [self._name or self._instrument(c) for c in channels]
+        self._performance.strokes += [s._replace(part=parts[s.part]) for s in self._strokes]
+
+    def _key(self, tick: int, event: MidiEvent) -> None:
+        if event.channel == _DRUM_CHANNEL or event.pitch is None:
+            return
+        held = self._held[event.channel, event.pitch]
+        if event.isNoteOn():
+            held.append(tick)
+        elif held:
+            self._strokes.append(Stroke(held.popleft(), tick, event.pitch, event.channel))
+
+    def _meta(self, tick: int, kind: int, data: bytes) -> None:
+        if kind == MetaEvents.SEQUENCE_TRACK_NAME:
+            self._name = self._name or data.decode(errors="replace").replace("\0", "")
+        elif kind == MetaEvents.TIME_SIGNATURE and len(data) >= 2:
+            if data[1] > _MAX_METER_POWER:
+                raise NotationError("a time signature is damaged", _HINT)
+            self._performance.meters.append((tick, meter_of(data[0], 2 ** data[1])))
+        elif kind == MetaEvents.KEY_SIGNATURE and len(data) == 2:
+            sharps = int.from_bytes(data[:1], signed=True)
+            if abs(sharps) <= 7:
+                self._performance.keys.append((tick, (sharps, "minor" if data[1] else "major")))
+
+    def _instrument(self, channel: int) -> str | None:
+        if channel not in self._programs:
+            return None
+        return _program_name(self._programs[channel])
+
+
+@lru_cache(maxsize=128)
+def _program_name(program: int) -> str | None:
+    name: str | None = instrument.instrumentFromMidiProgram(program).instrumentName
+    return name

@@ -1,0 +1,258 @@
+"""MuseData, stage 2: a header and then one record a line, in fixed columns.
+
+music21 reads the header of each part. The records are placed in time here,
+because its own translation loses double sharps, invisible rests and every change of divisions.
+"""
+
+import re
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from rameau.files import read_text
+from rameau.model.notation import Clef, KeySignature, Written
+from rameau.model.piece import Piece
+from rameau.model.pitch import Interval, Pitch
+from rameau.problems import NotAScoreError, Place, RameauError, excerpt
+from rameau_plugins.readers.cutter import Cutter, shared_measures
+from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.measures import label_of, passes_of
+from rameau_plugins.readers.names import title_of
+from rameau_plugins.readers.quantities import (
+    FINE_RESOLUTION,
+    NotationError,
+    fine_ticks,
+    meter_of,
+    quoted,
+    value_of,
+    whole_number,
+)
+from rameau_plugins.readers.tuplets import bracket_tuplets
+
+MAX_MUSEDATA_BYTES = 5_000_000
+
+_GROUPS = re.compile(r"^Group memberships:", re.I | re.M)
+_ATTRIBUTES = re.compile(r"^\$.{0,80}\bQ: ?[0-9]", re.M)
+_STAGE_ONE = re.compile(r"^measure +[0-9]+ *\n(?:[A-G][#f]*[0-9]|rest) +[0-9]", re.M)
+_FIELD = re.compile(r"\b([KQTXC])([12]?): *([-0-9/]+)")
+_PITCH = re.compile(r"([A-G])(#{0,2}|f{0,2})([0-9])")
+_SHARE = re.compile(r"(\w+): *part +[0-9]+ +of +([0-9]{1,4})")
+_STYLES = {"mdouble": "double", "mdotted": "dashed", "mheavy1": "final", "mheavy2": "final"}
+_SYMBOLS = {"1/1": (4, 4, "common"), "0/0": (2, 2, "cut")}
+_GRACE_VALUES = {str(code): Fraction(2**code, 128) for code in range(1, 10)}
+_HINT = "compare the record with the MuseData stage 2 specification"
+
+Record = tuple[int, str]
+"""A line and its number."""
+
+
+def read(path: Path) -> list[Piece]:
+    text = _text(path)
+    draft = Draft(path, FINE_RESOLUTION)
+    parts: dict[str, Cutter] = {}
+    totals = []
+    for part, records in enumerate(_parts(path, text)):
+        music = next((i for i, (_, line) in enumerate(records) if line.startswith("$")), 0)
+        header = [line for _, line in records[:music]]
+        _describe(draft, part, header, Place(path, records[0][0]))
+        totals += [int(match[2]) for line in header if (match := _SHARE.match(line))]
+        reader = _PartReader(draft, part)
+        for number, line in records[music:]:
+            try:
+                reader.read(line, Place(path, number, 1))
+            except NotationError as error:
+                place = Place(path, number)
+                raise RameauError(error.message, place, error.hint, excerpt(text, place)) from None
+        reader.cut("measure")
+        parts[f"part {part + 1} ({draft.parts[part]})"] = reader.cutter
+    if len(parts) < min(totals, default=0):
+        message = f"the file holds {len(parts)} of the work's {min(totals)} parts"
+        draft.warn(message, "join the files of all the parts into one to analyse them together")
+    try:
+        draft.measures = shared_measures(parts)
+    except NotationError as error:
+        raise RameauError(error.message, Place(path), error.hint) from None
+    bracket_tuplets(draft)
+    return [draft.piece()]
+
+
+def _text(path: Path) -> str:
+    """The text of the file, unless it is Markdown, which has the same suffix."""
+    other = NotAScoreError("this is not MuseData", Place(path), "it may be Markdown")
+    if path.is_file() and path.stat().st_size < 16:
+        raise other
+    text = read_text(path, errors="replace", limit=MAX_MUSEDATA_BYTES)
+    if "\n```" in text:
+        raise other
+    if _GROUPS.search(text) or _ATTRIBUTES.search(text):
+        return text
+    if _STAGE_ONE.search(text):
+        raise RameauError("MuseData stage 1 is not read", Place(path), "use the stage 2 file")
+    raise other
+
+
+def _parts(path: Path, text: str) -> list[list[Record]]:
+    """The records of each part, without comments and footnotes."""
+    parts: list[list[Record]] = [[]]
+    comment = footnotes = False
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.rstrip()
+        if line.startswith("&"):
+            comment = not comment
+        elif comment or line.startswith(("@", "/eof", "//")):
+            continue
+        elif line.startswith("/END"):
+            parts.append([])
+            footnotes = False
+        elif line.startswith("/FINE"):
+            footnotes = True
+        elif not footnotes:
+            parts[-1].append((number, line))
+    if any(line for _, line in parts.pop()) or comment:
+        place = Place(path, text.rstrip().count("\n") + 1)
+        raise RameauError("the file breaks off before /END", place, "download it again")
+    return [records for records in parts if any(line for _, line in records)]
+
+
+def _describe(draft: Draft, part: int, header: list[str], place: Place) -> None:
+    """Take the names from a header, whose records are known only by their positions."""
+    from music21 import musedata
+
+    groups = next((i for i, line in enumerate(header) if _GROUPS.match(line)), None)
+    if groups is None:
+        raise RameauError("the part has no header, or no $ record after it", place, _HINT)
+    library: Any = musedata  # It has no type annotations.
+    described = library.MuseDataPart(([""] * 10 + header[:groups])[-10:], stage=2)
+    draft.parts[part] = described.getPartName()
+    titles = described.getWorkTitle().strip(), described.getMovementTitle().strip()
+    draft.title = draft.title or title_of(draft.path, ": ".join(filter(None, titles)))
+
+
+class _PartReader:
+    def __init__(self, draft: Draft, part: int) -> None:
+        self.cutter = Cutter()
+        self._draft = draft
+        self._part = part
+        self._divisions = 0
+        self._transposition: Interval | None = None
+        self._now = self._furthest = self._layer = 0
+        self._chord: Written | None = None
+
+    def read(self, line: str, place: Place) -> None:
+        kind = line[:1]
+        if kind == "$":
+            self._attributes(line)
+        elif kind == "m":
+            self.cut(line)
+            check_size(place, len(self._draft.written), len(self.cutter.measures))
+        elif line.startswith("back"):
+            self._now -= self._ticks(line)
+            self._layer += 1
+            if self._now < self.cutter.bar_start:
+                raise NotationError('"back" goes past the start of the bar', "check its duration")
+        elif line.startswith(("irest", "irst")):
+            self._advance(self._ticks(line))
+        elif kind == " ":
+            self._chord_tone(line, place)
+        elif kind == "c":
+            self._draft.warn("cue notes are left out", "they are not analysed", place)
+            self._chord = None
+        elif kind and kind in "ABCDEFGrg":
+            length = 0 if kind == "g" else self._ticks(line)
+            self._chord = self._add(line, self._now, length, place)
+            self._advance(length)
+        elif kind not in "*fPSa":
+            raise NotationError(f"{quoted(line)} is no MuseData record", _HINT)
+
+    def cut(self, line: str) -> None:
+        flags = line[12:]
+        self._now, self._layer, self._chord = self._furthest, 0, None
+        style = _STYLES.get(line[:7])
+        self.cutter.cut(self._now, label_of(line[7:12]), ":|" in flags, "|:" in flags, style)
+        if ending := re.search(r"start-end([0-9])", flags):
+            self.cutter.set_endings(passes_of(ending[1]), self._now)
+        elif "stop-end" in flags or "disc-end" in flags:
+            self.cutter.set_endings((), self._now)
+
+    def _advance(self, ticks: int) -> None:
+        self._now += ticks
+        self._furthest = max(self._furthest, self._now)
+
+    def _ticks(self, line: str) -> int:
+        if not self._divisions:
+            raise NotationError("no Q: says what the durations are measured in", _HINT)
+        count = whole_number(line[5:8], "the duration in columns 6 to 8", 0, 999)
+        return fine_ticks(Fraction(count, self._divisions))
+
+    def _chord_tone(self, line: str, place: Place) -> None:
+        if line[1] == "c":
+            return
+        if self._chord is None:
+            raise NotationError("a chord tone has no note before it", _HINT)
+        length = self._chord.end - self._chord.start
+        if length and line[5:8].strip():
+            length = self._ticks(line)
+        self._furthest = max(self._furthest, self._chord.start + length)
+        self._add(line, self._chord.start, length, place)
+
+    def _add(self, line: str, start: int, length: int, place: Place) -> Written:
+        name = line[:6].lstrip(" g").split(" ")[0]
+        match = _PITCH.match(name)
+        if not match and not line.startswith("rest"):
+            raise NotationError(f"{quoted(name)} is not a pitch such as C#4 or Bf3", _HINT)
+        pitch = None
+        if match:
+            pitch = Pitch.of(match[1], match[2].count("#") - match[2].count("f"), int(match[3]))
+        track = int(line[14]) - 1 if line[14:15] in tuple("123456789") else self._layer
+        signs = line[31:43]
+        quarters = Fraction(length, FINE_RESOLUTION) or _GRACE_VALUES.get(line[7:8], Fraction(1, 2))
+        head = Written(
+            start,
+            start + length,
+            pitch,
+            self._draft.voice(self._part, track),
+            self._draft.staff(self._part, 2 if line[23:24] == "2" else 1),
+            value_of(quarters),
+            place,
+            tie_start=line[8:9] == "-",
+            fermata="F" in signs or "E" in signs,
+            slur_starts=sum(map(signs.count, "([{z")),
+            slur_stops=sum(map(signs.count, ")]}x")),
+            transposition=self._transposition,
+        )
+        if pitch or length:
+            self._draft.written.append(head)
+        return head
+
+    def _attributes(self, line: str) -> None:
+        for kind, staff, text in _FIELD.findall(re.split(r"\bD[12]?:", line)[0]):
+            if kind == "Q":
+                self._divisions = whole_number(text, "Q:", 1, 9999)
+            elif kind == "K":
+                sharps = whole_number(text, "K:", -14, 14)
+                staves = [self._draft.staff(self._part, number) for number in (1, 2)]
+                self._draft.keys += [KeySignature(self._now, s, sharps) for s in staves]
+            elif kind == "T":
+                self._time(text)
+            elif kind == "X":
+                self._transposition = _base_40(whole_number(text, "X:", -200, 1200))
+            else:
+                octaves, rest = divmod(whole_number(text, "C:", 0, 99), 30)
+                index = self._draft.staff(self._part, int(staff or 1))
+                sign, shift = "GCF"[rest // 10], (0, -1, 1, 0)[octaves]
+                self._draft.clefs.append(Clef(self._now, index, sign, 6 - rest % 10, shift))
+
+    def _time(self, text: str) -> None:
+        above, _, below = text.partition("/")
+        beats, unit = whole_number(above, "T:", 0, 9999), whole_number(below, "T:", 0, 9999)
+        if text in _SYMBOLS:
+            self.cutter.set_meter(meter_of(*_SYMBOLS[text]), self._now)
+        elif unit:
+            self.cutter.set_meter(meter_of(beats, unit), self._now)
+
+
+def _base_40(number: int) -> Interval | None:
+    """An interval in which a fifth is 23 and an octave 40. Adding 1000 marks a doubling."""
+    number -= 1000 if number > 500 else 0
+    fifths = (7 * number + 20) % 40 - 20
+    return Interval(fifths, (number - 23 * fifths) // 40) if number else None
