@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from rameau.extensions import Analyzer, Query
+from rameau.extensions import Analyzer, Collection, Query
 from rameau.files import read_text
 from rameau.inputs import music
 from rameau.inputs.music import DEFAULT_ANALYZER, Music
@@ -83,7 +83,8 @@ def read_sheet(path: Score, piece: Piece) -> Sheet:
 def find_sheet(piece: Piece, folder: Score | None = None) -> Sheet | None:
     """The preferred sheet of a piece from `read`, if it has one: beside it, or under `folder`."""
     name, _, score = piece.name.partition("#")
-    origin = name if ":" in name or not piece.path else piece.path
+    collections = tuple(f"{c.item.name}:" for c in registry().all(Collection))
+    origin = name if name.startswith(collections) or not piece.path else piece.path
     files = [file for item in select([origin], folder) for file in item.sheets]
     own = (file for file in files if file.score == (int(score) if score.isdigit() else 1))
     return next((music.read_sheet(file, piece) for file in own), None)

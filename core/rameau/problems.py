@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
@@ -85,29 +86,28 @@ class RameauWarning(UserWarning):
         self.problem = problem
 
 
+_collector: ContextVar[list[Problem] | None] = ContextVar("collector", default=None)
+
+
 def warn(problem: Problem | str) -> None:
     """Tell the user. From an analyzer or a filter, it is stored with the piece's result."""
-    warnings.warn(RameauWarning(Problem(problem) if isinstance(problem, str) else problem), None, 2)
+    problem = Problem(problem) if isinstance(problem, str) else problem
+    collector = _collector.get()
+    if collector is None:
+        warnings.warn(RameauWarning(problem), stacklevel=2)
+    else:
+        collector.append(problem)
 
 
 @contextmanager
 def collecting() -> Iterator[list[Problem]]:
-    """Gather what `warn` is told instead of showing it. The list is filled on leaving."""
+    """Gather what `warn` is told, instead of showing it."""
     problems: list[Problem] = []
-    caught: list[warnings.WarningMessage] = []
+    outer = _collector.set(problems)
     try:
-        with warnings.catch_warnings(
-            record=True, action="always", category=RameauWarning
-        ) as caught:
-            yield problems
+        yield problems
     finally:
-        for warning in caught:
-            if isinstance(warning.message, RameauWarning):
-                problems.append(warning.message.problem)
-            else:
-                warnings.showwarning(
-                    warning.message, warning.category, warning.filename, warning.lineno
-                )
+        _collector.reset(outer)
 
 
 def grouped(problems: Iterable[Problem]) -> list[Problem]:

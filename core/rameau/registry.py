@@ -68,7 +68,9 @@ class Registry:
     def reader_for(self, kind: type[AnyReader], path: Path) -> Installed[AnyReader]:
         """The reader of a file, by its suffix in any case."""
         readers = self.all(kind)
-        found = [i for i in readers if path.name.lower().endswith(i.item.suffixes)]
+        matching = (s for i in readers for s in i.item.suffixes if path.name.lower().endswith(s))
+        longest = max(matching, key=len, default=None)
+        found = [i for i in readers if longest in i.item.suffixes]
         if not found:
             known = ", ".join(sorted(s for i in readers for s in i.item.suffixes))
             what = "scores" if kind is Reader else "answer sheets"

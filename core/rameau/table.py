@@ -94,7 +94,13 @@ def _column_text(values: Sequence[object]) -> list[str]:
     if not decimals or any(0 < abs(v) < 0.001 for v in decimals):
         return [cell_text(value) for value in values]
     places = next((n for n in range(3) if all(round(v, n) == v for v in decimals)), 3)
-    return [f"{v:.{places}f}" if isinstance(v, float) else cell_text(v) for v in values]
+    return [_decimal(v, places) if isinstance(v, float) else cell_text(v) for v in values]
+
+
+def _decimal(value: float, places: int) -> str:
+    """Long rows of zeros give way to spaces, which keep the points in line."""
+    text = f"{value:.{places}f}"
+    return text.rstrip("0").rstrip(".").ljust(len(text)) if places > 1 else text
 
 
 def _is_number(value: object) -> bool:

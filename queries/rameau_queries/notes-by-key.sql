@@ -8,10 +8,9 @@ SELECT
     pitch_class,
     degree,
     count(*) AS notes, -- Notes struck
-    round(100 * count(*) / sum(count(*)) OVER keys, 1) AS percent, -- Their share of the key's notes
-    round(100 * sum(duration) / sum(sum(duration)) OVER keys, 1) AS percent_of_time -- By duration
+    round(100 * count(*) / sum(count(*)) OVER (PARTITION BY key), 1) AS percent, -- In the key
+    round(100 * sum(duration) / sum(sum(duration)) OVER (PARTITION BY key), 1) AS percent_of_time -- By time
 FROM notes
 WHERE key IS NOT NULL
 GROUP BY key, mode, pitch_class, degree
-WINDOW keys AS (PARTITION BY key)
-ORDER BY sum(count(*)) OVER keys DESC, key, notes DESC, pitch_class
+ORDER BY sum(count(*)) OVER (PARTITION BY key) DESC, key, notes DESC, pitch_class

@@ -24,7 +24,10 @@ class Messages:
         error = problem.severity == "error"
         self.failed |= error
         if problem.place:
-            problem = replace(problem, place=problem.place._replace(path=short(problem.place.path)))
+            path = short(problem.place.path)
+            if "site-packages" in path.parts and problem.piece and path.suffix != ".py":
+                path = Path(f"{problem.piece} ({path.name})")
+            problem = replace(problem, place=problem.place._replace(path=path))
         severity = typer.style(f"{problem.severity}:", "red" if error else "yellow", bold=True)
         typer.echo(f"{severity} {_CONTROL.sub(' ', str(problem))}", err=True)
 

@@ -95,8 +95,8 @@ class BarMap:
     def with_upbeats(bars: Iterable[Bar], resolution: int) -> "BarMap":
         """Work out each bar's `lead`, for formats that only say how long a bar is.
 
-        A short bar is an upbeat if it opens the piece or a section and more follows, or if it
-        completes the short bar before it. Any other short bar starts on its downbeat.
+        A short bar is an upbeat if it opens the piece or a section and another bar follows, or if
+        it completes the short bar before it. Any other short bar starts on its downbeat.
         """
         listed = list(bars)
         missing = [
@@ -115,7 +115,7 @@ class BarMap:
                 completes = before.lead + before.end - before.start == missing[i]
                 opens = bar.repeat_start or before.repeat_end or before.barline is not None
                 closes = bar.repeat_end or bar.barline is not None or i + 1 == len(listed)
-                upbeat = completes or (opens and not closes)
+                upbeat = completes or (opens and not closes and listed[i + 1].number != bar.number)
             if upbeat:
                 listed[i] = bar._replace(lead=missing[i])
         return BarMap(tuple(listed), resolution)

@@ -13,90 +13,110 @@ from rameau.model.label import Label
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
 from rameau.problems import Place, Problem, counted
-from rameau.sheets.fit import Agreement, contradictions
+from rameau.sheets.editions import (
+    Entry,
+    likely_transpositions,
+    numberings,
+    transposed,
+    written_out,
+)
+from rameau.sheets.fit import Agreement, Stretch, contradictions
 from rameau.sheets.source import Source
 
 _CLEARLY_BETTER = 0.02  # Another numbering must fit this much better than the printed one.
+_GOOD = 0.75  # Another edition is only believed if it fits this well.
 _STILL_HOLDS = 0.7  # The last chord goes on past its bar while the notes agree this well.
+_SLIPS = -1, 1, -2, 2
+_MOST_DRIFTED = 0.05  # The share of bars that may be misplaced in a sheet that is used.
+_DRIFT_HINT = "look there for a bar too many or too few, a wrong key, or another edition"
+_WORSE = 0.3  # Evidence that the printed numbers are right somewhere, which rules out the others.
 _MOST_LOST = 0.1  # The share of labels that may have no place, or of bars that may have no label.
 
 
-class Entry(NamedTuple):
-    """A change of label, as the sheet places it."""
+class _Edition(NamedTuple):
+    """A way of reading the sheet against the score, and the words that tell the user of it."""
 
-    number: int
-    suffix: str
-    """"a" for a first ending, "b" for a second."""
-    share: Fraction
-    """How far into a full bar it stands, from 0 up to 1."""
-    label: Label | None
-    place: Place
+    entries: Sequence[Entry]
+    last_bar: int
+    numbers: list[int]
+    """The sheet's number for each bar of the score."""
+    remark: str | None
 
 
 class _Attempt(NamedTuple):
-    numbering: str | None
+    edition: _Edition
     analysis: Analysis
     agreement: Agreement
     lost: list[Entry]
     merit: float
 
 
-def align_by_bar(entries: Sequence[Entry], last_bar: int, piece: Piece, source: Source) -> Sheet:
-    """Lay the entries on the score, and measure whether they fit.
+def align_by_bar(
+    entries: Sequence[Entry], last_bar: int, piece: Piece, source: Source, repeated: int = 0
+) -> Sheet:
+    """Lay the entries on the score, and measure whether they fit. One that drifts is not used.
 
-    Editions number bars differently, so where the printed numbers fit clearly worse than another
-    usual way of counting, that one is taken, with a warning. A sheet that drifts is not used.
+    Editions differ in how they number bars, in key, and in whether the opening repeat, which has
+    the first `repeated` entries, is written out. The sheet is read in such another way only if it
+    then fits, and with a warning.
     """
-    attempts = [_attempt(*way, entries, last_bar, piece) for way in _numberings(piece.bars.bars)]
-    best = max(attempts, key=lambda a: a.merit - _CLEARLY_BETTER * (a is not attempts[0]))
+    best = _best_numbering(entries, last_bar, piece)
+    drifts = _drifts(best, piece)
+    misfit = _misfit(best, drifts, source)
+    for edition in _other_editions(best, repeated) if misfit else ():
+        other = _attempt(edition, piece)
+        if other.merit > _GOOD and not _drifts(other, piece) and not _misfit(other, [], source):
+            best, drifts, misfit = other, [], None
+            break
     fit, path = best.agreement.fit, source.path
-    if misfit := _misfit(best, len(entries), piece, source):
+    if misfit:
         return Sheet(path, None, fit, problems=(*source.problems, misfit))
-    for entry in best.lost:
+    for number, suffix, place in dict.fromkeys((e.number, e.suffix, e.place) for e in best.lost):
         complaint = "has a label on a beat that the score lacks, or out of order; it is left out"
-        bar = f"m{entry.number}{entry.suffix}"
-        source.slip(bar, entry.place, complaint, "check the bar, the beat and the time signature")
+        hint = "check the bar, the beat and the time signature"
+        source.slip(f"m{number}{suffix}", place, complaint, hint, width=1)
     problems = [*source.problems, *contradictions(best.analysis, path)]
-    if best.numbering:
-        message = f"the sheet does not use the score's bar numbers; it is read {best.numbering}"
-        problems.append(Problem(message, Place(path), "results give the score's numbers"))
+    for first, last, *_ in drifts:
+        message = f"bars {first.number} to {last.number} seem misplaced, but are used as they stand"
+        problems.append(Problem(message, Place(path), _DRIFT_HINT))
+    if best.edition.remark:
+        message = f"the sheet is for another edition, and is read {best.edition.remark}"
+        problems.append(Problem(message, Place(path), "results give the score's bars and keys"))
     partial = _partial(best.analysis, source)
     return Sheet(path, best.analysis, fit, not partial, problems=(*problems, *partial))
 
 
-def _numberings(bars: Sequence[Bar]) -> Iterator[tuple[str | None, list[int]]]:
-    """The printed numbers, and each other usual way of numbering these bars."""
-    printed = [bar.number for bar in bars]
-    ways = [
-        (None, printed),
-        (None, [number - printed[0] for number in printed] if bars[0].lead else printed),
-        ("with the full bars counted from 1", _counted(bars, shared_endings=False)),
-        ("with first and second endings sharing numbers", _counted(bars, shared_endings=True)),
-        ("with the pickup as bar 1", [n + 1 for n in printed] if not printed[0] else printed),
+def _best_numbering(entries: Sequence[Entry], last_bar: int, piece: Piece) -> _Attempt:
+    """The printed numbers, unless others fit clearly better, or as well with fewer labels lost."""
+    printed, *others = (
+        _attempt(_Edition(entries, last_bar, numbers, remark), piece)
+        for remark, numbers in numberings(piece.bars.bars)
+    )
+    better = [
+        other
+        for other in others
+        if other.merit > _GOOD
+        and other.merit > printed.merit + _CLEARLY_BETTER * (len(other.lost) >= len(printed.lost))
+        and all(s.evidence < _WORSE for s in other.agreement.outdone_by(printed.agreement))
     ]
-    for index, (name, numbers) in enumerate(ways):
-        if all(numbers != earlier for _, earlier in ways[:index]):
-            yield name, numbers
+    return max(better, key=lambda attempt: attempt.merit, default=printed)
 
 
-def _counted(bars: Sequence[Bar], shared_endings: bool) -> list[int]:
-    numbers: list[int] = []
-    number = before_endings = 0
-    endings: tuple[int, ...] = ()
-    for bar in bars:
-        if bar.endings and not endings:
-            before_endings = number
-        elif shared_endings and bar.endings and bar.endings > endings:
-            number = before_endings
-        number += not bar.lead
-        endings = bar.endings
-        numbers.append(number)
-    return numbers
+def _other_editions(attempt: _Attempt, repeated: int) -> Iterator[_Edition]:
+    entries, last_bar, numbers, remark = attempt.edition
+    key = attempt.analysis.key
+    for interval in likely_transpositions(attempt.analysis) if key else ():
+        moved = [e._replace(label=transposed(e.label, interval)) if e.label else e for e in entries]
+        keys = f"in {key and key + interval} instead of {key}"
+        yield _Edition(moved, last_bar, numbers, " and ".join(filter(None, [remark, keys])))
+    if repeated:
+        unfolded, added = written_out(entries, repeated)
+        printed = [bar.number for bar in attempt.analysis.piece.bars]
+        yield _Edition(unfolded, last_bar + added, printed, "with its first repeat written out")
 
 
-def _attempt(
-    name: str | None, numbers: list[int], entries: Sequence[Entry], last_bar: int, piece: Piece
-) -> _Attempt:
+def _attempt(edition: _Edition, piece: Piece) -> _Attempt:
+    entries, last_bar, numbers, _ = edition
     by_number: dict[int, list[Bar]] = defaultdict(list)
     for number, bar in zip(numbers, piece.bars, strict=True):
         by_number[number].append(bar)
@@ -122,7 +142,7 @@ def _attempt(
         analysis = Analysis.of_changes(piece, SHEET, [*changes, (end, None)])
         agreement = Agreement(analysis)
     merit = (agreement.fit or 0) * (1 - len(lost) / len(entries))
-    return _Attempt(name, analysis, agreement, lost, merit)
+    return _Attempt(edition, analysis, agreement, lost, merit)
 
 
 def _pivot(old: Label | None, new: Label | None) -> Label | None:
@@ -159,20 +179,38 @@ def _end(last_bars: list[Bar], piece: Piece, agreement: Agreement) -> int | None
     return next((bar.start for bar, fit in fits if fit is not None and fit < _STILL_HOLDS), None)
 
 
-def _misfit(attempt: _Attempt, labels: int, piece: Piece, source: Source) -> Problem | None:
-    hint = "look there for a bar too many or too few, a wrong key, or another edition"
-    if drift := attempt.agreement.drift():
-        first, last = drift
-        message = f"the sheet stops fitting the notes at bar {first.name} (up to bar {last.name})"
+def _drifts(attempt: _Attempt, piece: Piece) -> list[Stretch]:
+    """Where the sheet would agree better a bar or two away, or else agrees poorly for long."""
+    edition = attempt.edition
+    slips: list[Stretch] = []
+    for bars in _SLIPS:
+        moved = edition._replace(numbers=[number + bars for number in edition.numbers])
+        slips += attempt.agreement.slips(_attempt(moved, piece).agreement)
+    poor = attempt.agreement.poor_stretches()
+    return sorted(slips if _too_long(slips, piece) else slips + poor)
+
+
+def _too_long(drifts: Sequence[Stretch], piece: Piece) -> bool:
+    drifted = sum(any(d.first <= bar <= d.last for d in drifts) for bar in piece.bars)
+    return drifted > _MOST_DRIFTED * len(piece.bars)
+
+
+def _misfit(attempt: _Attempt, drifts: Sequence[Stretch], source: Source) -> Problem | None:
+    piece, hint = attempt.analysis.piece, _DRIFT_HINT
+    labels, lost = len(attempt.edition.entries), attempt.lost
+    if _too_long(drifts, piece):
+        message = f"the sheet stops fitting the notes at bar {drifts[0].first.number}"
         return Problem(f"{message}, so it is not used", Place(source.path), hint)
-    if len(attempt.lost) > max(_MOST_LOST * labels, 1) or not attempt.analysis.spans:
-        where = attempt.lost[0] if attempt.lost else None
+    if len(lost) > max(_MOST_LOST * labels, 1) or (lost and not attempt.analysis.spans):
         message = (
-            f"the score, which ends at bar {piece.bars.bars[-1].name}, has no place for "
-            f"{counted(len(attempt.lost), 'label')} of {labels}"
-            f"{f', the first in bar {where.number}' if where else ''}, so the sheet is not used"
+            f"the score, which ends at bar {piece.bars.bars[-1].number}, has no place for "
+            f"{counted(len(lost), 'label')} of {labels}, the first in bar {lost[0].number}, "
+            "so the sheet is not used"
         )
-        return Problem(message, where.place if where else Place(source.path), hint)
+        return Problem(message, lost[0].place, hint)
+    if attempt.agreement.fit is None:
+        message = "none of the sheet's chords stands over a note, so it is not used"
+        return Problem(message, Place(source.path), "check that it belongs to this score")
     return None
 
 

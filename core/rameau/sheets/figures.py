@@ -71,10 +71,11 @@ def parse_label(text: str) -> Label:
     raise ValueError(f'{text!r} is not a key and a numeral, such as "G: V7/V"')
 
 
-def numeral_of(chord: Tree[Token], mode: Mode) -> Numeral:
+def numeral_of(chord: Tree[Token], mode: Mode, natural_minor: bool = False) -> Numeral:
+    """With `natural_minor`, degrees 6 and 7 are raised by a sharp and by nothing else."""
     *own, applied = chord.children
     head, sign, figures, details = (str(part or "") for part in own)
-    target = numeral_of(applied, mode) if isinstance(applied, Tree) else None
+    target = numeral_of(applied, mode, natural_minor) if isinstance(applied, Tree) else None
     mode = target.mode if target else mode
     figures = figures.replace("/", "")
     if head in _SIXTHS:
@@ -82,14 +83,14 @@ def numeral_of(chord: Tree[Token], mode: Mode) -> Numeral:
         elaborated = False
     else:
         figures = figures or {"N": "6", "Cad": "64"}.get(head, "")
-        numeral, elaborated = _figured(_triad(head, sign, mode), figures, mode)
+        numeral, elaborated = _figured(_triad(head, sign, mode, natural_minor), figures, mode)
     if target:
         target = Numeral(target.root, target.triad, applied_to=target.applied_to)
     own_figures = figures + details if elaborated or details else None
     return replace(numeral, applied_to=target, figures=own_figures)
 
 
-def _triad(head: str, sign: str, mode: Mode) -> Numeral:
+def _triad(head: str, sign: str, mode: Mode, natural_minor: bool) -> Numeral:
     if head == "N":
         return Numeral(m2, Triad.MAJOR)
     if head == "Cad":
@@ -99,8 +100,10 @@ def _triad(head: str, sign: str, mode: Mode) -> Numeral:
     plain = Triad.MAJOR if name.isupper() else Triad.MINOR
     triad = _SIGNS.get(sign, Triad.HALF_DIMINISHED) if sign else plain
     if mode == "minor" and degree in (6, 7):
-        # The quality decides the degree, and an accidental that agrees with it is a reminder.
-        if triad in (Triad.MAJOR, Triad.AUGMENTED):
+        # In RomanText the quality decides the degree, and an accidental that agrees is a reminder.
+        if natural_minor:
+            raised = alteration
+        elif triad in (Triad.MAJOR, Triad.AUGMENTED):
             raised = alteration + (alteration < 0)
         else:
             raised = alteration + (alteration <= 0)

@@ -3,16 +3,29 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from rameau.model.analysis import Analysis, Span
 from rameau.model.bars import Bar
 from rameau.problems import Place, Problem, counted
 
-# A sheet that fits has about nine tenths of the notes in its chords, and one that has slipped by a
-# bar has about half. A stretch has drifted when its bars' shortfalls from _POOR add up to _DRIFT.
+# A sheet that fits has about nine tenths of the notes in its chords, and a misplaced one half.
+# Good sheets have short poor patches too, over pedals and scales, so evidence is summed over bars.
+_CHANCE = 0.5
 _POOR = 0.62
-_DRIFT = 1.0
+_CLEAR_GAIN = 0.05
+_ENOUGH = 0.9
+_LONG_BARS = 16
+_LONG_SHARE = 0.25
+_SLIPPED_BARS = 4
 _LISTED = 5
+
+
+class Stretch(NamedTuple):
+    first: Bar
+    last: Bar
+    bars: int
+    evidence: float
 
 
 class Agreement:
@@ -38,23 +51,44 @@ class Agreement:
     def of_bar(self, bar: Bar) -> float | None:
         return self.inside[bar] / self.total[bar] if self.total[bar] else None
 
-    def drift(self) -> tuple[Bar, Bar] | None:
-        """The first and last bar of the first stretch that agrees no better than chance."""
-        stretch: list[Bar] = []
-        shortfall = worst = 0.0
-        found = None
-        for bar in self.total:
-            shortfall += _POOR - self.inside[bar] / self.total[bar]
-            stretch.append(bar)
-            if shortfall <= 0:
-                if found:
-                    break
-                stretch, shortfall = [], 0.0
-            elif shortfall > max(worst, _DRIFT):
-                worst, found = shortfall, (stretch[0], bar)
+    def poor_stretches(self) -> list[Stretch]:
+        """The long stretches that agree no better than chance, as under a wrong key."""
         bars = list(self.total)
-        hopeless = bars and self.inside.total() < 0.5 * self.total.total()
-        return found or ((bars[0], bars[-1]) if hopeless else None)
+        if bars and self.inside.total() < _CHANCE * self.total.total():
+            return [Stretch(bars[0], bars[-1], len(bars), _ENOUGH)]
+        shortfalls = {bar: _POOR - self.inside[bar] / self.total[bar] for bar in bars}
+        long = min(_LONG_BARS, _LONG_SHARE * len(bars))
+        return [s for s in _stretches(shortfalls) if s.evidence > _ENOUGH and s.bars >= long]
+
+    def outdone_by(self, other: "Agreement") -> list[Stretch]:
+        """The stretches in which another placing of the same labels agrees better."""
+        gains = {
+            bar: other.inside[bar] / other.total[bar] - self.inside[bar] / total - _CLEAR_GAIN
+            for bar, total in self.total.items()
+            if other.total[bar]
+        }
+        return list(_stretches(gains))
+
+    def slips(self, moved: "Agreement") -> list[Stretch]:
+        """The stretches in which the labels, moved by some bars, agree too well for chance."""
+        found = self.outdone_by(moved)
+        return [s for s in found if s.evidence > _ENOUGH and s.bars >= _SLIPPED_BARS]
+
+
+def _stretches(evidence: dict[Bar, float]) -> Iterator[Stretch]:
+    """Each run of bars over which the evidence builds up, as far as it grows."""
+    run: list[Bar] = []
+    total = 0.0
+    best = None
+    for bar, weight in evidence.items():
+        total += weight
+        run.append(bar)
+        if total <= 0:
+            yield from [best] if best else []
+            run, total, best = [], 0.0, None
+        elif not best or total > best.evidence:
+            best = Stretch(run[0], bar, len(run), total)
+    yield from [best] if best else []
 
 
 def _chord_tones(span: Span) -> set[int]:

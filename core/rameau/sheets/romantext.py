@@ -15,13 +15,14 @@ from rameau.model.label import Label
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
 from rameau.problems import Place, RameauError, excerpt
-from rameau.sheets.by_bar import Entry, align_by_bar
+from rameau.sheets.by_bar import align_by_bar
+from rameau.sheets.editions import Entry
 from rameau.sheets.figures import key_of, numeral_of, parse_word
 from rameau.sheets.source import Source
 
 _BARS = r"m(\d{1,9})([a-h]?)(?:\s*-\s*m?(\d{1,9})[a-h]?)?"
-_BAR = re.compile(rf"\s*{_BARS}(var\w*)?:?(?=[\s=]|$)", re.IGNORECASE)
-_COPY = re.compile(rf"\s*=\s*{_BARS}")
+_BAR = re.compile(rf"\s*{_BARS}(\s*var\w*)?:?(?=[\s=]|$)", re.IGNORECASE)
+_COPY = re.compile(r"\s*=\s*m?(\d{1,9})")
 _TAG = re.compile(r"\s*([^:\d]+):(.*)")
 _METER = re.compile(r"\s*(slow|fast)?\s*(?:([1-9]\d?)\s*/\s*([1-9]\d?)|(cut|c\b))", re.IGNORECASE)
 _HINT = "write a bar as in m12 G: I6 b2.5 viio7/V b3 V"
@@ -67,6 +68,8 @@ class _Reading:
     """The words of each bar, with the chord that is held into it, for later bars to copy."""
     held: list[_Word] = field(default_factory=list)
     words_read: int = 0
+    repeated: int = 0
+    """How many changes stand before the first repeat sign."""
 
     def line(self, number: int, line: str) -> None:
         place = Place(self.source.path, number, 1 + len(line) - len(line.lstrip()))
@@ -96,6 +99,8 @@ class _Reading:
             hint = f"bars run upwards, to {MAX_BARS:,} at most"
             raise self.error(f'"{bar[0].strip()}" is not a bar or a range of bars', place, hint)
         copy = _COPY.match(line, bar.end())
+        if not copy and bar[3]:
+            raise self.error("a range of bars must copy another", place, "write m9-12 = m1-4")
         if not copy:
             self.bar(first, bar[2], self.source.words(place.line or 0, line, bar.end()))
             return
@@ -146,6 +151,8 @@ class _Reading:
                 self.key = key_of(item)
             elif item.type == "BEAT":
                 return _beat(item)
+            elif item.startswith(":|"):
+                self.repeated = self.repeated or len(self.changes)
         return here.beat
 
     def mistyped(self, word: str, here: _Change) -> None:
@@ -166,7 +173,8 @@ def read(path: Path, piece: Piece) -> Sheet:
         reading.line(number, line)
     if not reading.changes:
         raise RameauError("the sheet has no chords", Place(path), _HINT)
-    sheet = align_by_bar(_entries(reading, piece), reading.last_bar, piece, reading.source)
+    entries = _entries(reading, piece)
+    sheet = align_by_bar(entries, reading.last_bar, piece, reading.source, reading.repeated)
     return replace(sheet, analyst=reading.analyst)
 
 

@@ -30,12 +30,12 @@ class Source:
         for match in re.compile(r"\S+").finditer(line, start):
             yield match[0], Place(self.path, number, match.start() + 1)
 
-    def slip(self, word: str, place: Place, complaint: str, hint: str) -> None:
+    def slip(self, word: str, place: Place, complaint: str, hint: str, width: int = 0) -> None:
         """Report a word that cannot be used. The rest of the sheet still can."""
         self.slips += 1
         if self.slips <= _MOST_WARNINGS:
             shown = word if len(word) < 40 else f"{word[:40]}…"
-            lines = excerpt(self.text, place, len(word))
+            lines = excerpt(self.text, place, width or len(word))
             self._problems.append(Problem(f'"{shown}" {complaint}', place, hint, lines))
 
     @property

@@ -40,9 +40,8 @@ def ask(
 
     def check() -> None:
         """Find a mistake now, and not after a long analysis."""
-        if origin or not sql.startswith("FROM "):
-            with empty_store(session.plan) as connection:
-                run_select(connection, sql)
+        with empty_store(session.plan) as connection:
+            run_select(connection, sql)
 
     try:
         with session.opened(workers, check) as connection:

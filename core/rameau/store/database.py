@@ -27,12 +27,14 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
 }
-_SCHEMA = "stored_" + chain([(table, [c[:2] for c in STORED[table]]) for table in STORED])[:8]
+_SCHEMA = (
+    "stored_" + chain([(f"all_{table}", [c[:2] for c in STORED[table]]) for table in STORED])[:8]
+)
 """Named for its own columns, so that a store with other columns is never mistaken for it."""
 
 
 def stored(table: str) -> str:
-    return f"{_SCHEMA}.{table}"
+    return f"{_SCHEMA}.all_{table}"
 
 
 def quoted(name: str) -> str:

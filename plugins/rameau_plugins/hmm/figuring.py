@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import groupby
 
-from rameau import Interval, Label, Numeral, Piece, Segment, Triad
+from rameau import Interval, Label, Note, Numeral, Piece, Segment, Triad
 from rameau.model.chord import stack
 from rameau.model.pitch import M7, P5, d7, m7
 
@@ -33,25 +33,28 @@ def figured(labels: Sequence[Label | None], piece: Piece) -> list[Label | None]:
     for label, run in groupby(zip(filled, piece.segments, strict=True), lambda pair: pair[0]):
         segments = [segment for _, segment in run]
         if label and label.numeral and label.chord and label.chord.root:
-            figures = _figures(label.numeral, label.chord.root.fifths, segments)
+            figures = _figures(label.numeral, label.chord.root.fifths, segments, piece)
             result += [_with_figures(label, *figure) for figure in figures]
         else:
             result += [label] * len(segments)
     return result
 
 
-def _figures(numeral: Numeral, root: int, segments: Sequence[Segment]) -> list[_Figures]:
+def _figures(
+    numeral: Numeral, root: int, segments: Sequence[Segment], piece: Piece
+) -> list[_Figures]:
     """The figures of each segment under one chord.
 
-    A seventh that enters after the chord is chordal on a dominant or a diminished chord, and a
-    passing note elsewhere. A bass that is no chord tone leaves the figures as they were.
+    A seventh that enters after the chord is chordal on a dominant or a diminished chord, unless it
+    passes upwards, and elsewhere a passing note. A bass that is no chord tone changes nothing.
     """
     may_enter_late = numeral.root == P5 or numeral.triad in _DIMINISHED
     figures: list[_Figures | None] = []
     seventh = None
     for segment in segments:
         if may_enter_late or not figures:
-            above = {note.pitch.fifths - root for note in segment.notes}
+            notes = (n for n in segment.notes if not (figures and _passes_upwards(n, piece)))
+            above = {note.pitch.fifths - root for note in notes}
             possible = _SEVENTHS.get(numeral.triad, ())
             seventh = next((size for size in possible if size.fifths in above), seventh)
         members = [member.fifths for member in stack(numeral.triad, seventh)]
@@ -59,6 +62,11 @@ def _figures(numeral: Numeral, root: int, segments: Sequence[Segment]) -> list[_
         figures.append((seventh, members.index(bass)) if bass in members else None)
     current = next(filter(None, figures), (seventh, numeral.inversion))
     return [current := figure or current for figure in figures]
+
+
+def _passes_upwards(note: Note, piece: Piece) -> bool:
+    line = piece.previous_note(note), note, piece.next_note(note)
+    return [n.pitch.position - note.pitch.position for n in line if n] == [-1, 0, 1]
 
 
 @cache

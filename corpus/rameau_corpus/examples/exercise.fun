@@ -1,0 +1,4 @@
+; Model-labelled, as an example.
+C: I IV
+V V7
+I
