@@ -56,6 +56,12 @@ class Draft:
     def staff(self, part: int, number: int = 1) -> int:
         return self._staves.setdefault((part, number), len(self._staves))
 
+    def add_key(self, start: int, staves: Iterable[int], sharps: int, mode: str | None) -> None:
+        self.keys += [KeySignature(start, staff, sharps, mode) for staff in staves]
+        if len(self.keys) > MAX_NOTES:
+            message = f"the score has more than {MAX_NOTES:,} key signatures, which is the limit"
+            raise RameauError(message, Place(self.path), "export it again")
+
     def warn(self, message: str, hint: str, place: Place | None = None) -> None:
         """Add a warning. Further ones with the same hint are only counted."""
         if hint in self._warnings:
@@ -68,6 +74,8 @@ class Draft:
         if not self.measures or not any(head.pitch for head in self.written):
             message = "the score has no pitched notes"
             raise RameauError(message, Place(self.path), "check that it was saved whole")
+        last = self.measures[-1]  # One note of a chord may outlast the one that keeps time.
+        last.end = max(last.end, max(head.end for head in self.written))
         problems = tuple(
             Problem(f"{first.message} (and {more} more like it)", first.place, hint)
             if (more := self._repeats[hint])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from string import ascii_lowercase
 
 from rameau.model.bars import Bar, BarMap, Meter
@@ -25,6 +26,8 @@ class Measure:
     repeat_end: bool = False
     endings: tuple[int, ...] = ()
     barline: str | None = None
+    counted: bool = True
+    """False if the file says that it has no number of its own."""
 
 
 @lru_cache(maxsize=1024)
@@ -57,6 +60,11 @@ def bar_map(measures: Sequence[Measure], resolution: int, unit: int) -> BarMap:
         )
         for measure, (number, suffix) in zip(measures, _labels(measures, resolution), strict=True)
     ]
+    for index, (before, bar) in enumerate(pairwise(bars), 1):
+        # A new metre printed before the second half of a split bar counts from the next bar.
+        changes = bar.meter != before.meter and bar.number == before.number
+        if changes and bar.end - before.start == bar_ticks(before.meter, resolution // unit):
+            bars[index] = bar._replace(meter=before.meter)
     return BarMap.with_upbeats(bars, resolution // unit)
 
 
@@ -78,8 +86,10 @@ def _labels(measures: Sequence[Measure], resolution: int) -> list[Label]:
         number, suffix = labels[-1]
         if measure.label:
             labels.append(measure.label)
-        elif _is_second_half(before, measure, resolution) or (
-            ceiling is not None and ceiling <= number + 1
+        elif (
+            not measure.counted
+            or _is_second_half(before, measure, resolution)
+            or (ceiling is not None and ceiling <= number + 1)
         ):
             labels.append((number, _next_suffix(suffix)))
         else:

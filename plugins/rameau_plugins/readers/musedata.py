@@ -4,13 +4,14 @@ music21 reads the header of each part. The records are placed in time here,
 because its own translation loses double sharps, invisible rests and every change of divisions.
 """
 
+import os
 import re
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from rameau.files import read_text
-from rameau.model.notation import Clef, KeySignature, Written
+from rameau.model.notation import Clef, Written
 from rameau.model.piece import Piece
 from rameau.model.pitch import Interval, Pitch
 from rameau.problems import NotAScoreError, Place, RameauError, excerpt
@@ -29,10 +30,11 @@ from rameau_plugins.readers.quantities import (
 )
 from rameau_plugins.readers.tuplets import bracket_tuplets
 
-MAX_MUSEDATA_BYTES = 5_000_000
+MAX_MUSEDATA_BYTES = 2_000_000
 
-_GROUPS = re.compile(r"^Group memberships:", re.I | re.M)
-_ATTRIBUTES = re.compile(r"^\$.{0,80}\bQ: ?[0-9]", re.M)
+_HEADER_BYTES = 100_000
+_GROUPS = re.compile(r"Group memberships:", re.I)
+_STAGE_TWO = re.compile(r"^(?:Group memberships:|\$ .{0,80}\bQ: ?[0-9])", re.M)
 _STAGE_ONE = re.compile(r"^measure +[0-9]+ *\n(?:[A-G][#f]*[0-9]|rest) +[0-9]", re.M)
 _FIELD = re.compile(r"\b([KQTXC])([12]?): *([-0-9/]+)")
 _PITCH = re.compile(r"([A-G])(#{0,2}|f{0,2})([0-9])")
@@ -78,17 +80,14 @@ def read(path: Path) -> list[Piece]:
 
 def _text(path: Path) -> str:
     """The text of the file, unless it is Markdown, which has the same suffix."""
-    other = NotAScoreError("this is not MuseData", Place(path), "it may be Markdown")
-    if path.is_file() and path.stat().st_size < 16:
-        raise other
-    text = read_text(path, errors="replace", limit=MAX_MUSEDATA_BYTES)
-    if "\n```" in text:
-        raise other
-    if _GROUPS.search(text) or _ATTRIBUTES.search(text):
-        return text
-    if _STAGE_ONE.search(text):
-        raise RameauError("MuseData stage 1 is not read", Place(path), "use the stage 2 file")
-    raise other
+    if path.is_file() and os.access(path, os.R_OK):
+        with path.open(errors="replace", encoding="ascii") as file:
+            start = file.read(_HEADER_BYTES)
+        if _STAGE_ONE.search(start) and not _STAGE_TWO.search(start):
+            raise RameauError("MuseData stage 1 is not read", Place(path), "use the stage 2 file")
+        if "```" in start or not _STAGE_TWO.search(start):
+            raise NotAScoreError("this is not MuseData", Place(path), "it may be Markdown")
+    return read_text(path, errors="replace", limit=MAX_MUSEDATA_BYTES)
 
 
 def _parts(path: Path, text: str) -> list[list[Record]]:
@@ -231,7 +230,7 @@ class _PartReader:
             elif kind == "K":
                 sharps = whole_number(text, "K:", -14, 14)
                 staves = [self._draft.staff(self._part, number) for number in (1, 2)]
-                self._draft.keys += [KeySignature(self._now, s, sharps) for s in staves]
+                self._draft.add_key(self._now, staves, sharps, None)
             elif kind == "T":
                 self._time(text)
             elif kind == "X":

@@ -13,6 +13,9 @@ from rameau.model.pitch import Interval
 MAX_QUARTERS = 10_000
 """The length of one note or rest."""
 
+MAX_PARTS = 1000
+"""Parts, staves or spines in one score."""
+
 MAX_METER = 1024
 """Either number of a time signature."""
 

@@ -16,7 +16,7 @@ from rameau_plugins.readers.abc.tune import FIELD, TuneReader
 from rameau_plugins.readers.draft import check_size
 from rameau_plugins.readers.quantities import NotationError
 
-MAX_ABC_BYTES = 2_000_000
+MAX_ABC_BYTES = 1_000_000
 
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _ONLY_NOTES = re.compile(r"(?=.*[A-Ga-g])[-A-Ga-gz0-9/,'^_=()\[\]<>\s]+")

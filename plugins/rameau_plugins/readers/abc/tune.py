@@ -13,12 +13,17 @@ from rameau_plugins.readers.cutter import shared_measures
 from rameau_plugins.readers.draft import Draft, check_size
 from rameau_plugins.readers.measures import passes_of
 from rameau_plugins.readers.names import title_of
-from rameau_plugins.readers.quantities import FINE_RESOLUTION, NotationError, quoted, whole_number
+from rameau_plugins.readers.quantities import (
+    FINE_RESOLUTION,
+    MAX_PARTS,
+    NotationError,
+    quoted,
+    whole_number,
+)
 from rameau_plugins.readers.tuplets import bracket_tuplets
 
 FIELD = re.compile(r"\s*(?![A-Ga-gxyz]:[|:])([A-Za-z+]):(.*)")
 
-_MAX_VOICES = 200
 _NOTE = re.compile(r"(\^\^?|__?|=)?([A-Ga-g][,']*|[zx])([0-9/]*)(-?)")
 _SIGN = r'"[^"]*"|![^!\s|]{1,40}!|\+[^+\s|]{1,40}\+|[.~H-Wh-w]'
 _TOKEN = re.compile(
@@ -115,8 +120,8 @@ class TuneReader:
 
     def _declare(self, name: str, options: str) -> None:
         self._declared[name] = options or self._declared.get(name, "")
-        if len(self._declared) > _MAX_VOICES:
-            raise NotationError(f"there are more than {_MAX_VOICES} voices", "split the tune")
+        if len(self._declared) > MAX_PARTS:
+            raise NotationError(f"there are more than {MAX_PARTS} voices", "split the tune")
 
     def _field(self, letter: str, text: str) -> None:
         if letter == "T":

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rameau.model.bars import COMMON_TIME, Meter
-from rameau.model.notation import Clef, KeySignature, Value, Written
+from rameau.model.notation import Clef, Value, Written
 from rameau.model.pitch import Interval, Pitch
 from rameau.problems import Place
 from rameau_plugins.readers.abc import fields
@@ -67,8 +67,7 @@ class VoiceReader:
         if key := fields.key(text):
             self.accidentals.signature = key.signature
             self.accidentals.new_bar()
-            staff = self.draft.staff(self.part)
-            self.draft.keys.append(KeySignature(self.now, staff, key.sharps, key.mode))
+            self.draft.add_key(self.now, [self.draft.staff(self.part)], key.sharps, key.mode)
         self.set_options(text)
 
     def set_options(self, text: str) -> None:

@@ -6,20 +6,24 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rameau.files import read_text
+from rameau.limits import MAX_NOTES
 from rameau.model.piece import Piece
 from rameau.problems import NotAScoreError, Place, RameauError, excerpt
-from rameau_plugins.readers.draft import Draft
+from rameau_plugins.readers.draft import Draft, check_size
 from rameau_plugins.readers.kern.score import ScoreReader
 from rameau_plugins.readers.names import title_of
 from rameau_plugins.readers.quantities import NotationError
 
 MAX_KERN_BYTES = 10_000_000
 
+_NOTE = re.compile(r"[0-9.][a-gA-Gr]")
 _RECORD = re.compile(r"!!!(OTL|COM|COA)[0-9]?(@@?\w+)?\s*:(.*)")
 
 
 def read(path: Path) -> list[Piece]:
     text = read_text(path, errors="replace", limit=MAX_KERN_BYTES)
+    if len(text) > MAX_NOTES:
+        check_size(Place(path), notes=_NOTE.subn("", text)[1])  # Much sooner than by reading them.
     pieces = [draft.piece() for draft in _drafts(path, text)]
     if not pieces:
         message = "the file has no **kern spine"

@@ -156,5 +156,3 @@ class ScoreReader:
         for length, (_, value, pitch, _, marks) in () if track.percussion else event.heads:
             end = now + length
             written.append(Written(now, end, pitch, voice, track.number, value, place, *marks))
-            if end > self._end:
-                self._end = end

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 
-from rameau_plugins.readers.quantities import NotationError
-
-MAX_SPINES = 1000
+from rameau_plugins.readers.quantities import MAX_PARTS, NotationError
 
 PATH_SIGNS = frozenset(("*^", "*v", "*x", "*+", "*-"))
 
@@ -65,8 +63,8 @@ def rearranged(spines: Sequence[Spine], signs: Sequence[str]) -> list[Spine]:
 
 
 def check_width(spines: int) -> None:
-    if spines > MAX_SPINES:
-        message = f"there are more than {MAX_SPINES:,} spines, which is the limit"
+    if spines > MAX_PARTS:
+        message = f"there are more than {MAX_PARTS:,} spines, which is the limit"
         raise NotationError(message, "join split spines again with *v")
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from rameau.model.bars import COMMON_TIME, Meter
-from rameau.model.notation import Clef, KeySignature
+from rameau.model.notation import Clef
 from rameau.model.pitch import Interval
 from rameau_plugins.readers.accidentals import Accidentals, signature_of
 from rameau_plugins.readers.draft import Draft
 from rameau_plugins.readers.quantities import (
+    MAX_PARTS,
     NotationError,
     meter_of,
     quoted,
@@ -17,7 +18,6 @@ from rameau_plugins.readers.quantities import (
     whole_number,
 )
 
-_MAX_STAVES = 1000
 _SYMBOLS = {"common": Meter(4, 4, "common"), "cut": Meter(2, 2, "cut")}
 _CLEFS = {"G": "G", "GG": "G", "F": "F", "C": "C", "perc": "percussion", "TAB": "TAB"}
 
@@ -70,8 +70,8 @@ class Staves:
                 self._declare(child, element if braced else None)
         elif (n := element.get("n", "1")) not in self._staves:
             rank = len(self._staves)
-            if rank >= _MAX_STAVES:
-                raise NotationError(f"there are more than {_MAX_STAVES} staves", "split the score")
+            if rank >= MAX_PARTS:
+                raise NotationError(f"there are more than {MAX_PARTS} staves", "split the score")
             top = element if group is None else group.find("staffDef")
             above = self._staves.get((element if top is None else top).get("n", "1"))
             part = above.part if above else rank
@@ -82,14 +82,15 @@ class Staves:
         self.meter = _meter(element) or self.meter
         self.default_duration = element.get("dur.default", self.default_duration)
         key, clef = _key(element), _clef(element)
-        for staff in staves:
+        semitones = element.get("trans.semi")
+        for staff in staves if key or clef or semitones else ():
             if key:
                 staff.accidentals.signature = signature_of(key[0])
-                self._draft.keys.append(KeySignature(now, staff.index, *key))
+                self._draft.add_key(now, [staff.index], *key)
             if clef:
                 staff.percussion = clef[0] == "percussion"
                 self._draft.clefs.append(Clef(now, staff.index, *clef))
-            if semitones := element.get("trans.semi"):
+            if semitones:
                 steps = element.get("trans.diat")
                 staff.transposition = transposition_of(
                     whole_number(steps, "trans.diat", -40, 40) if steps else None,

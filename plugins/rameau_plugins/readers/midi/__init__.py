@@ -106,9 +106,9 @@ def _write(draft: Draft, tones: Sequence[Tone], keys: Sequence[KeySignature]) ->
 
 def _draw_signs(draft: Draft, strokes: Sequence[Stroke], keys: Sequence[KeySignature]) -> None:
     by_part = sorted(strokes, key=lambda stroke: stroke.part)
-    check_size(Place(draft.path), notes=len(keys) * len(draft.parts))
     for part, group in groupby(by_part, key=lambda stroke: stroke.part):
         heights = sorted(stroke.key for stroke in group)
         staff, high = draft.staff(part), heights[len(heights) // 2] >= _MIDDLE_C
         draft.clefs.append(Clef(0, staff, "G", 2) if high else Clef(0, staff, "F", 4))
-        draft.keys += [key._replace(staff=staff) for key in keys]
+        for key in keys:
+            draft.add_key(key.start, [staff], key.sharps, key.mode)

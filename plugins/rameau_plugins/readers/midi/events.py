@@ -114,13 +114,27 @@ def _decoded(status: int, data: bytes) -> MidiEvent:
     return event
 
 
+def _paired(moves: list[tuple[int, bool]], singly: bool) -> list[tuple[int, int]]:
+    """The starts and ends of the notes on one key, or nothing if one is left sounding.
+
+    Where two voices share a key, some programs release it `singly` for each, and others once.
+    """
+    held: deque[int] = deque()
+    spans = []
+    for tick, down in moves:
+        if down:
+            held.append(tick)
+        elif held:
+            spans += [(held.popleft(), tick) for _ in range(1 if singly else len(held))]
+    return [] if held else spans
+
+
 class _Track:
     def __init__(self, performance: Performance) -> None:
         self._performance = performance
         self._name: str | None = None
         self._programs: dict[int, int] = {}
-        self._held: dict[tuple[int, int], deque[int]] = defaultdict(deque)
-        self._strokes: list[Stroke] = []
+        self._keys: dict[tuple[int, int], list[tuple[int, bool]]] = defaultdict(list)
 
     def read(self, track: bytes, first: bool) -> None:
         for tick, status, data in _messages(track):
@@ -130,25 +144,23 @@ class _Track:
                 self._key(tick, _decoded(status, data))
             elif status & 0xF0 == ChannelVoiceMessages.PROGRAM_CHANGE:
                 self._programs.setdefault((status & 0x0F) + 1, data[0] & 0x7F)
-        if any(self._held.values()):
-            start = min(starts[0] for starts in self._held.values() if starts)
-            quarter = start // self._performance.resolution + 1
-            raise NotationError(f"a note struck in quarter {quarter} never ends", _HINT)
-        channels = sorted({stroke.part for stroke in self._strokes})
+        channels = sorted({channel for channel, _ in self._keys})
         parts = {channel: len(self._performance.parts) + i for i, channel in enumerate(channels)}
         if first and len(channels) != 1:
             self._performance.title, self._name = self._name, None
         self._performance.parts += [self._name or self._instrument(c) for c in channels]
-        self._performance.strokes += [s._replace(part=parts[s.part]) for s in self._strokes]
+        for (channel, key), moves in self._keys.items():
+            spans = _paired(moves, singly=True) or _paired(moves, singly=False)
+            if not spans:
+                quarter = moves[-1][0] // self._performance.resolution + 1
+                raise NotationError(f"a note struck in quarter {quarter} never ends", _HINT)
+            self._performance.strokes += [Stroke(*span, key, parts[channel]) for span in spans]
 
     def _key(self, tick: int, event: MidiEvent) -> None:
-        if event.channel == _DRUM_CHANNEL or event.pitch is None:
-            return
-        held = self._held[event.channel, event.pitch]
-        if event.isNoteOn():
-            held.append(tick)
-        elif held:
-            self._strokes.append(Stroke(held.popleft(), tick, event.pitch, event.channel))
+        if event.channel != _DRUM_CHANNEL and event.pitch is not None:
+            down = event.isNoteOn()
+            if down or (event.channel, event.pitch) in self._keys:
+                self._keys[event.channel, event.pitch].append((tick, down))
 
     def _meta(self, tick: int, kind: int, data: bytes) -> None:
         if kind == MetaEvents.SEQUENCE_TRACK_NAME:

@@ -40,7 +40,7 @@ class Grid:
         end = None
         if not self.played:
             early = max(self._tick, (stroke.end - stroke.start) * self._tick / 8)
-            end = self._on(stroke.end, _PLAIN_PARTS, 0) or self._on(stroke.end, _PARTS, early, True)
+            end = self._on(stroke.end, _PARTS[:6], 0) or self._on(stroke.end, _PARTS, early, True)
         end = end or self._nearest(stroke.end)
         shortest = RESOLUTION // (4 if self.played else 32)
         return stroke._replace(start=start, end=end if end > start else start + shortest)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from rameau.model.bars import COMMON_TIME, Meter
-from rameau.model.notation import Clef, KeySignature, Value, Written
+from rameau.model.notation import Clef, Value, Written
 from rameau.model.pitch import Interval, Pitch
 from rameau.problems import Place
 from rameau_plugins.readers.draft import Draft
@@ -21,7 +21,7 @@ from rameau_plugins.readers.quantities import (
     value_of,
 )
 
-_MAX_STAVES = 100
+_MAX_STAVES = 16
 _MAX_LAYERS = 100
 _WHOLE = Value(Fraction(4))
 
@@ -51,6 +51,8 @@ class Extent:
     """The furthest that `<forward>` moves."""
     pitched: bool = False
     cues: bool = False
+    rest_bars: int = 0
+    """The number over a multi-bar rest that begins here."""
     bar_rests: Sequence[Written] = ()
     """Rests that last as long as the bar does, whatever duration they state."""
     barlines: list[tuple[int, Element]] = field(default_factory=list)
@@ -84,7 +86,7 @@ class PartReader:
         self._busy: dict[int, int] = {}
         self._bar_rests: dict[int, Written] = {}
         self._layer = 0
-        self._chord: tuple[int, int, int, int] | None = None
+        self._chord: tuple[int, int, int, int, Value | None] | None = None
 
     def read(self, measure: Element, start: int) -> Extent:
         self._begin(start)
@@ -120,10 +122,11 @@ class PartReader:
         find, text = note.find, note.findtext
         stated, length, value = self._length(note)
         if self._chord and find("chord") is not None:
-            start, voice, staff, first_length = self._chord
+            start, voice, staff, first_length, first_value = self._chord
             if name := text("staff"):
                 staff = self._line(None, name, 0)[1]
-            length = length if first_length else 0
+            if not first_length or (value and value == first_value):
+                length = first_length  # Sibelius leaves the dots out of a chord tone's duration.
         else:
             start = self._clock.now
             line = self._lines.get((text("voice"), text("staff"), self._layer))
@@ -132,7 +135,7 @@ class PartReader:
             voice, staff = line
             length = self._clock.advance(stated, length, None if value else self._division)
             self._busy[voice] = start + length
-            self._chord = start, voice, staff, length
+            self._chord = start, voice, staff, length, value
         end = start + length
         pitch = self._pitch(note, staff)
         plain = find("notations") is None and find("tie") is None
@@ -193,6 +196,9 @@ class PartReader:
                 if stated < 0:
                     raise NotationError("a note has a negative <duration>", fields.HINT)
                 length = true_length(stated, value, self._division, self._draft.resolution)
+                if not length and note.find("pitch") is not None:
+                    message = "a note with a <duration> of 0 is taken as a grace note"
+                    self._draft.warn(message, "give it a duration if it is none")
             known = self._lengths[key] = stated, length, value
         return known
 
@@ -253,17 +259,21 @@ class PartReader:
             elif element.tag == "key" and (fifths := element.findtext("fifths")):
                 sharps = fields.integer(fifths, "fifths", -14, 14)
                 mode = element.findtext("mode", "").strip().lower()
-                self._draft.keys += [
-                    KeySignature(now, staff, sharps, None if mode in ("", "none") else mode)
-                    for staff in self._staves(element, self._staff_count)
-                ]
+                signed = self._staves(element, self._staff_count)
+                self._draft.add_key(now, signed, sharps, None if mode in ("", "none") else mode)
             elif element.tag == "clef":
                 self._clef(element, now)
             elif element.tag == "transpose":
                 staves_meant = self._staves(element, _MAX_STAVES)
                 self._transpositions |= dict.fromkeys(staves_meant, fields.transposition(element))
-            elif (sign := element.find("measure-repeat")) is not None:
-                self.repeats_bars = sign.get("type") == "start"
+            elif element.tag == "measure-style":
+                self._style(element)
+
+    def _style(self, style: Element) -> None:
+        if (sign := style.find("measure-repeat")) is not None:
+            self.repeats_bars = sign.get("type") == "start"
+        if bars := style.findtext("multiple-rest"):
+            self._extent.rest_bars = fields.integer(bars, "multiple-rest", 0, 10_000)
 
     def _divisions(self, element: Element) -> None:
         divisions = fields.decimal(element.text, "divisions")

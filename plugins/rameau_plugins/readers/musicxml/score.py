@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -14,7 +15,7 @@ from rameau_plugins.readers.musicxml.barlines import Barlines
 from rameau_plugins.readers.musicxml.part import Extent, PartReader
 from rameau_plugins.readers.musicxml.tablature import silence_copies
 from rameau_plugins.readers.names import tidy, title_of
-from rameau_plugins.readers.quantities import NotationError, bar_ticks, quoted
+from rameau_plugins.readers.quantities import MAX_PARTS, NotationError, bar_ticks, quoted
 from rameau_plugins.readers.xmlfile import Document
 
 
@@ -27,6 +28,10 @@ class Cell(NamedTuple):
     @property
     def number(self) -> str:
         return self.measure.get("number", "").strip()
+
+
+Column = dict[int, Cell]
+"""One bar of the score, by part."""
 
 
 def read_score(document: Document) -> Piece:
@@ -53,9 +58,11 @@ class _ScoreReader:
         }
         parts = self._parts()
         check_size(Place(draft.path), len(places), max(map(len, parts), default=0))
+        if len(parts) > MAX_PARTS:
+            raise NotationError(f"the score has more than {MAX_PARTS:,} parts", "split it")
         readers = [PartReader(draft, part, places) for part in range(len(parts))]
-        for column in self._columns(parts):
-            self._bar(readers, column)
+        for column, following in pairwise([*self._columns(parts), {}]):
+            self._bar(readers, column, following)
         silence_copies(draft)
         return draft.piece()
 
@@ -103,10 +110,10 @@ class _ScoreReader:
             self._draft.warn(message, "export the score again if it should have")
         return [cells for _, cells in parts]
 
-    def _columns(self, parts: Sequence[list[Cell]]) -> list[dict[int, Cell]]:
+    def _columns(self, parts: Sequence[list[Cell]]) -> list[Column]:
         """For each bar, the parts that have it. One that lacks some is placed by its numbers."""
         longest = max(parts, key=len, default=[])
-        columns: list[dict[int, Cell]] = [{} for _ in longest]
+        columns: list[Column] = [{} for _ in longest]
         for part, cells in enumerate(parts):
             remaining = iter(zip(longest, columns, strict=True))
             for cell in cells:
@@ -123,7 +130,7 @@ class _ScoreReader:
                 self._draft.warn(message, "it is taken to rest in the others; check that it does")
         return columns
 
-    def _bar(self, readers: Sequence[PartReader], column: dict[int, Cell]) -> None:
+    def _bar(self, readers: Sequence[PartReader], column: Column, following: Column) -> None:
         draft = self._draft
         start = draft.measures[-1].end if draft.measures else 0
         before = len(draft.written)
@@ -133,7 +140,10 @@ class _ScoreReader:
         full = bar_ticks(meter, draft.resolution)
         irregular = column[first].measure.get("implicit") == "yes"
         length = _bar_length(extents, full, irregular, draft.resolution)
-        if length > full and any(extent.notes == full for extent in extents):
+        skipped = _bars_left_out(extents, column, following)
+        if skipped:
+            length = full
+        elif length > full and any(extent.notes == full for extent in extents):
             length = self._trim_rests(before, start + full) - start
         for (part, cell), extent in zip(column.items(), extents, strict=True):
             for rest in extent.bar_rests:
@@ -144,7 +154,12 @@ class _ScoreReader:
                 hint = "the parts start together again at the next bar line; check the rhythm"
                 draft.warn(self._at(part, cell, message), hint)
         measure = Measure(start, start + length, meter, self._label(column[first]))
+        measure.counted = not irregular and "X" not in column[first].number
         self._barlines.add(measure, [line for extent in extents for line in extent.barlines])
+        for number in skipped:
+            start += full
+            self._barlines.add(Measure(start, start + full, meter, (number, "")), [])
+        check_size(Place(draft.path), bars=len(draft.measures))
 
     def _cell(self, reader: PartReader, part: int, cell: Cell, start: int) -> Extent:
         """Read one bar of one part, and say what is on the page but will not sound."""
@@ -190,6 +205,16 @@ class _ScoreReader:
         message = self._at(part, cell, error.message)
         before = next(i for i, element in enumerate(self._root.iter()) if element is cell.music)
         return RameauError(message, self._document.place_of(before), error.hint)
+
+
+def _bars_left_out(extents: Sequence[Extent], column: Column, following: Column) -> range:
+    """The numbers of the bars in a multi-bar rest, where a file holds only the first of them."""
+    count = extents[0].rest_bars
+    if count > 1 and following and not any(extent.pitched for extent in extents):
+        this, after = (label_of(next(iter(bar.values())).number) for bar in (column, following))
+        if this and after and after[0] == this[0] + count:
+            return range(this[0] + 1, after[0])
+    return range(0)
 
 
 def _bar_length(extents: Sequence[Extent], full: int, irregular: bool, resolution: int) -> int:
