@@ -67,20 +67,21 @@ def _numbers(reader: "Interpreter") -> object:
 
 def anything(reader: "Interpreter") -> object:
     """Music if it looks like music, and otherwise a value."""
-    token = reader.token
-    if token.kind == "WORD" and (token.text in reader.names or token.text in ("r", "R", "s", "q")):
-        return reader.expression()
-    return value(reader)
+    return reader.expression() if _starts_note(reader) else value(reader)
 
 
 def _item(reader: "Interpreter") -> object:
     """What a tweak applies to: music, a mark after a note, or the name of a printed object."""
-    return events.marks(reader) if reader.token.text in events.MARK_SIGNS else anything(reader)
+    token = reader.token
+    if token.kind in ("WORD", "STRING") and not _starts_note(reader):
+        return value(reader)
+    found = reader.expression(in_music=True)
+    return reader.as_music(found, token) if isinstance(found, Opaque) else found
 
 
 def _marked_music(reader: "Interpreter") -> Music | Marks:
     token = reader.token
-    found = reader.expression()
+    found = reader.expression(in_music=True)
     return found if isinstance(found, Marks) else reader.as_music(found, token)
 
 
@@ -115,16 +116,13 @@ def positive_ratio(found: object) -> Ratio | None:
 
 
 def _duration(reader: "Interpreter") -> Duration:
-    if reader.token.kind == "SCHEME" and isinstance(reader.token.value, tuple):
-        found: Duration = _checked("a duration", _as_duration)(reader)
-        return found
     if written := events.duration(reader):
         return written
     raise reader.expected("a duration")
 
 
-def _as_duration(found: object) -> Duration | None:
-    return found if isinstance(found, Duration) else None
+def _starts_note(reader: "Interpreter") -> bool:
+    return reader.token.text in reader.names or reader.token.text in ("r", "R", "s", "q")
 
 
 def _starts_scheme(reader: "Interpreter") -> bool:
@@ -133,7 +131,7 @@ def _starts_scheme(reader: "Interpreter") -> bool:
 
 def _starts_value(reader: "Interpreter") -> bool:
     if reader.token.kind == "WORD":
-        return reader.token.text not in reader.names
+        return not _starts_note(reader)
     return _starts_text(reader) or _starts_ratio(reader)
 
 
@@ -162,6 +160,7 @@ _KINDS: dict[str, Callable[["Interpreter"], Any]] = {
     "string": _checked("a name", lambda found: found if isinstance(found, str) else None),
     "property": _property,
     "value": value,
+    "number": value,
     "scheme": value,
     "text": value,
     "with": value,
@@ -174,7 +173,7 @@ _STARTS: dict[str, Callable[["Interpreter"], bool]] = {
     "duration": lambda r: r.token.kind == "NUMBER" or isinstance(r.peek(), Duration),
     "ratio": _starts_ratio,
     "names": _starts_value,
-    "value": _starts_value,
+    "number": _starts_ratio,
     "scheme": _starts_scheme,
     "text": _starts_text,
     "with": lambda r: r.token.text == "\\with" or r.peek() == Block("with"),

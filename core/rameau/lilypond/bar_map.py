@@ -6,12 +6,12 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from rameau.lilypond.bounds import MOST_WARNINGS
 from rameau.lilypond.source import Token
 from rameau.limits import MAX_BARS
 from rameau.model.bars import COMMON_TIME, Bar, BarMap, Meter
 from rameau.problems import Problem
 
-_MOST_WARNINGS = 5
 _SYMBOLS = {(4, 4): "common", (2, 2): "cut"}
 _LINES = {"|.": "final", "": "none", "empty": "none"}
 _LINES |= dict.fromkeys(["||", ".|.", "..", "|.|", "||:"], "double")
@@ -55,7 +55,11 @@ class _Counter:
         self.meter = COMMON_TIME
         self.length = 4 * resolution
         self.timing = True
-        self.numeric = self.repeat_start = self.closing = False
+        self.numeric = self.repeat_start = False
+        self.closing = False
+        """Whether a volta bracket ends with this bar."""
+        self.uncounted = False
+        """Whether the next bar line leaves the number as it is."""
         self.endings: tuple[int, ...] = ()
         self.forked: tuple[int, int, Meter] | None = None
         """The position, length and metre where the first ending began."""
@@ -74,9 +78,10 @@ class _Counter:
 
     def _next_bar(self) -> None:
         self.position = 0
-        if self.cut() or self.pieces:
+        if (self.cut() or self.pieces) and not self.uncounted:
             self.number += 1
-        self.lead = self.pieces = 0
+            self.pieces = 0
+        self.lead, self.uncounted = 0, False
 
     def cut(self) -> bool:
         """End the bar here, if it has begun. What follows has the same number."""
@@ -156,16 +161,23 @@ class _Counter:
         if length > 0:
             self.length = length
             if self.position >= length:
-                self._move_to(self.position % length)
+                position = self.position % length
+                self._next_bar()
+                self._move_to(position)
 
     def _on_timing(self, timing: bool) -> None:
         self.timing = timing
 
     def _on_position(self, position: int) -> None:
-        if position < 0:
-            self._on_partial(-position)
-        else:
+        """Unlike `\\partial`, this adds no bar to the count."""
+        if position >= 0:
             self._move_to(position % self.length)
+            return
+        if self.now > self.start:
+            self.uncounted = True
+        elif self.now and not self.pieces:
+            self.number, self.pieces = self.number - 1, 1
+        self._on_partial(-position)
 
     def _on_partial(self, length: int) -> None:
         """The bar ends after this long. At the start of a piece it is bar 0."""
@@ -183,8 +195,8 @@ class _Counter:
             self.lead = max(0, self.position)
 
     def _move_to(self, position: int) -> None:
-        if position == 0 and (self.position or self.now > self.start):
-            self._next_bar()
+        if position == 0:
+            self.cut()
         self.position = position
         if self.now == self.start:
             self.lead = max(0, position)
@@ -231,10 +243,10 @@ def _rank(sign: Sign) -> tuple[int, int]:
 
 def _warnings(failures: list[tuple[Token, int, int]], resolution: int) -> list[Problem]:
     warnings = []
-    for count, (token, number, offset) in enumerate(failures[:_MOST_WARNINGS], 1):
+    for count, (token, number, offset) in enumerate(failures[:MOST_WARNINGS], 1):
         into = Fraction(offset, 4 * resolution)
         message = f"bar check failed: it stands {into} of a whole note into bar {number}"
-        if count == _MOST_WARNINGS < len(failures):
+        if count == MOST_WARNINGS < len(failures):
             message += f" ({len(failures) - count} more fail after it)"
         warnings.append(token.warning(message, "check the durations just before it"))
     return warnings

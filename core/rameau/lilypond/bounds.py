@@ -11,7 +11,7 @@ MAX_TOKENS = 1_000_000
 MAX_INCLUDES = 1_000
 
 MAX_STEPS = 2 * MAX_NOTES
-"""Notes and commands in all scores of a file; likewise, those that its functions rewrite."""
+"""Notes and commands in all scores of a file; likewise, steps in expanding its functions."""
 
 MAX_SCORES = 5_000
 
@@ -23,3 +23,6 @@ MAX_NUMBER = 10**9
 
 MAX_OCTAVES = 12
 """From middle C, up or down."""
+
+MOST_WARNINGS = 5
+"""Of one kind, for one score."""

@@ -46,12 +46,29 @@ def chord_tones(reader: "Interpreter", written: Tone) -> list[Tone]:
     while reader.accept("/"):
         added = reader.accept("+")
         bass = reader.pitch()
-        lowest = root if added or not tones else tones[0]
-        if not added:
-            others = [tone for tone in tones if tone.fifths != bass.fifths]
-            lowest, tones = (lowest, others) if others != tones else (root, tones)
-        tones.insert(0, Tone(lowest.step - 1 - (lowest.step - 1 - bass.step) % 7, bass.alteration))
+        inverts = not added and any(tone.fifths == bass.fifths for tone in tones)
+        tones = _inverted(tones, bass) if inverts else [_below(root, bass), *tones]
     return tones
+
+
+def _below(limit: Tone, tone: Tone) -> Tone:
+    """The highest note of that name under the limit."""
+    return Tone(limit.step - 1 - (limit.step - 1 - tone.step) % 7, tone.alteration)
+
+
+def _inverted(tones: list[Tone], bass: Tone) -> list[Tone]:
+    """Put a member in the bass. Those above it go down with it, if they then lie under the root."""
+    member = next(tone for tone in tones if tone.fifths == bass.fifths)
+    lowest = _below(tones[0], member)
+    drop = lowest.step - member.step
+    others = [
+        Tone(tone.step + drop, tone.alteration)
+        if tone.step > member.step > tones[0].step > tone.step + drop
+        else tone
+        for tone in tones
+        if tone.fifths != bass.fifths
+    ]
+    return [lowest, *others]
 
 
 def _modifiers(reader: "Interpreter") -> list[str | _Degree]:

@@ -25,7 +25,7 @@ from rameau.lilypond.music import (
 from rameau.lilypond.note_names import LANGUAGES
 from rameau.lilypond.parallel import deal_bars
 from rameau.lilypond.source import Token
-from rameau.lilypond.values import UNMARKED, Duration, Marks, Ratio, Tone
+from rameau.lilypond.values import UNMARKED, Block, Duration, Marks, Ratio, Tone
 from rameau.problems import did_you_mean
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Call(NamedTuple):
 
     def rewrites(self, music: Music) -> Music:
         """Count music that is about to be rebuilt against the limit."""
-        self.reader.spend(music.size, self.token)
+        self.reader.spend(2 * music.size, self.token)
         return music
 
 
@@ -85,8 +85,7 @@ _table(
     {
         "value": """ambitusAfter applyContext applycontext assertBeamSlope barNumberCheck cueClef
             jump magnifyStaff ottava revertTimeSignatureSettings sectionLabel setBeatGrouping
-            staffHighlight textEndMark textMark""",
-        "value?": "mark codaMark segnoMark",
+            staffHighlight mark codaMark segnoMark textEndMark textMark""",
         "scheme?": "partCombineForce partcombineForce",
         "duration?": "tupletSpan",
         "music": "incipit undo",
@@ -102,7 +101,7 @@ _table(
     {
         "value": """allowVoltaHook bookOutputName bookOutputSuffix encoding label
             pointAndClickTypes sourcefileline sourcefilename version""",
-        "anything": "void",
+        "anything": "displayScheme void",
         "value value": "defineBarLine inherit-acceptability makeDefaultStringTuning",
         "scheme? value": "tocItem",
         "value music": "addQuote addquote",
@@ -123,14 +122,13 @@ _table(
     _passed_on,
     {
         "marked": """compressMMRests crossStaff deadNote displayLilyMusic displayMusic endSpanners
-            eventChords harmonicNote killCues once palmMute temporary xNote""",
+            harmonicNote killCues once palmMute temporary xNote""",
         "item": "hide omit parenthesize",
-        "scheme? music": "chordRepeats tabChordRepeats",
-        "pitch? with? with? music": "autoChange autochange",
         "music marked": "single",
         "value marked": "= magnifyMusic quoteDuring voices",
         "value item": "shape vshape",
-        "property value item": "tweak propertyTweak",
+        "property value marked": "tweak",
+        "property value item": "propertyTweak",
         "value value item": "alterBroken offset",
         "text? value scheme? value item": "footnote",
         "value value music": "cueDuring markupMap styledNoteHeads",
@@ -174,11 +172,29 @@ def set_language(call: Call, language: str) -> Music:
     return VOID
 
 
+@command("settingsFrom", "scheme? music")
+def _settings_from(call: Call, context: object, music: Music) -> Block:
+    return Block("with")
+
+
 @command("relative", "pitch? music")
 def _relative(call: Call, reference: Tone | None, music: Music) -> Music:
-    """With no pitch the first note is absolute; before 2.17.15 it was reckoned from middle C."""
-    default = Tone(0 if call.token.source.version < (2, 17, 15) else -4, 0)
-    return transforms.relative(reference or default, call.rewrites(music))
+    """With no pitch the first note is absolute; before 2.17.15 it was reckoned from middle C.
+
+    convert-ly puts the C in only where a space follows the command. Where none does, LilyPond now
+    reads the music by the new rule; so does this, with a warning.
+    """
+    token, music = call.token, call.rewrites(music)
+    if reference or token.source.version >= (2, 17, 15):
+        return transforms.relative(reference or Tone(-4, 0), music)
+    if token.source.text[token.start + len(token.text)].isspace():
+        return transforms.relative(Tone(0, 0), music)
+    doubt = (
+        "this \\relative starts from f in LilyPond 2.24, but from c' in the file's own version",
+        "write \\relative c' if the music is an octave too low",
+    )
+    placed = transforms.relative(Tone(-4, 0), music)
+    return Group("sequence", (Setting("warning", doubt, token), placed))
 
 
 @command("absolute", "music")
@@ -256,7 +272,7 @@ def _pitched_trill(call: Call, main: Music, auxiliary: Music) -> Music:
 @command("skip", "duration?")
 def _skip(call: Call, length: Duration | None) -> Music:
     if length is None:
-        return wrap("muted", wrap("absolute", call.reader.music()))
+        return wrap("muted", call.reader.music())
     return Event("skip", (), length, UNMARKED, call.token)
 
 
@@ -270,7 +286,20 @@ def _clusters(call: Call, music: Music) -> Music:
     "scheme? music music",
 )
 def _part_combine(call: Call, span: object, upper: Music, lower: Music) -> Music:
-    return Group(Together(split=True), (upper, lower))
+    """A `\\relative` around the two parts does not reach them."""
+    return wrap("settled", Group(Together(split=True), (upper, lower)))
+
+
+@command("autoChange autochange", "pitch? with? with? music")
+def _auto_change(call: Call, *given: Music) -> Music:
+    """The music stays on one staff here. A `\\relative` around it does not reach it."""
+    return wrap("settled", given[-1])
+
+
+@command("chordRepeats tabChordRepeats eventChords", "scheme? music")
+def _chord_repeats(call: Call, events: object, music: Music) -> Music:
+    """Each `q` is filled in at once, and so takes part in a `\\relative` around it."""
+    return transforms.with_echoes(call.rewrites(music), call.reader.spend, final=False)
 
 
 @command("parallelMusic", "names music")

@@ -40,6 +40,11 @@ class Cursor:
     def ahead(self, count: int) -> Token:
         return self.tokens[min(self.index + count, len(self.tokens) - 1)]
 
+    def insert(self, tokens: list[Token]) -> None:
+        """Put tokens in front of the next one. This copies the rest of the row."""
+        self.tokens = [*self.tokens[: self.index], *tokens, *self.tokens[self.index :]]
+        self.token = self.tokens[self.index]
+
     def take_block(self) -> Token:
         if self.token.kind != "BLOCK":
             raise self.expected('"{"')

@@ -6,11 +6,13 @@ from pathlib import Path
 from rameau.lilypond import events, scheme
 from rameau.lilypond.arguments import anything
 from rameau.lilypond.bounds import MAX_SCORES, MAX_STEPS
-from rameau.lilypond.effects import may_change_music
+from rameau.lilypond.commands import Call, Command
+from rameau.lilypond.effects import forget_assigned, may_change_music
 from rameau.lilypond.interpreter import Interpreter, check_limits
 from rameau.lilypond.loading import load
 from rameau.lilypond.music import NOTES, NOTHING, VOID, Group, Music
 from rameau.lilypond.source import Token
+from rameau.lilypond.structure import UnfinishedError
 from rameau.lilypond.transforms import with_echoes
 from rameau.lilypond.values import Block, Opaque
 from rameau.problems import RameauError
@@ -51,7 +53,9 @@ class _Document:
     def read_book(self, headers: tuple[Header, ...]) -> None:
         reader = self.reader
         while (token := reader.token).kind != "END":
-            if token.kind in ("WORD", "STRING") and self._assignment(headers):
+            if token.text == "\\markup" and reader.ahead(2).text == "=":
+                reader.take()  # A markup command is being defined.
+            if reader.token.kind in ("WORD", "STRING") and self._assignment(headers):
                 continue
             if token.text == "#":
                 self._statement(reader.take())
@@ -66,8 +70,6 @@ class _Document:
 
     def _item(self, headers: tuple[Header, ...]) -> object:
         reader = self.reader
-        if reader.token.text == "\\score":
-            return self._score(reader.take())
         if reader.accept("\\book") or reader.accept("\\bookpart"):
             with reader.inside(reader.take_block()):
                 self.read_book((*headers, {}))
@@ -76,12 +78,14 @@ class _Document:
 
     def _statement(self, token: Token) -> None:
         """The value of Scheme at the top level is dropped, so only its effects matter."""
-        unknown = isinstance(self.reader.evaluate(token), Opaque)
-        if unknown and may_change_music(self.reader, token.value, token):
+        if not isinstance(self.reader.evaluate(token), Opaque):
+            return
+        if may_change_music(self.reader, token.value, token):
             raise token.error(
                 "this Scheme could change the music or add scores, and Rameau does not run Scheme",
                 "write the music out, or remove the expression",
             )
+        forget_assigned(self.reader, token.value, token)
 
     def _assignment(self, headers: tuple[Header, ...]) -> bool:
         """Read `name = value` or `name.part = value`, if that comes next."""
@@ -93,13 +97,22 @@ class _Document:
             return False
         name = "".join(reader.take().text.strip('"') for _ in range(length))
         reader.take()
-        scheme.assign(reader, name, self._assigned(headers), token)
+        start = reader.index
+        try:
+            scheme.assign(reader, name, self._assigned(headers), token)
+        except UnfinishedError:
+            beginning = reader.tokens[start : reader.index - 1]
+            if not beginning or reader.tokens[reader.index - 1].text != "\\etc":
+                raise
+            reader.variables[name] = _abbreviation(beginning)
+            if beginning[0].text == "\\markup":
+                reader.markup_commands[name.removesuffix("-markup")] = 1
         return True
 
     def _assigned(self, headers: tuple[Header, ...]) -> object:
         reader = self.reader
         token, following = reader.token, reader.ahead(1)
-        if token.text in ("\\score", "\\book", "\\bookpart"):
+        if token.text in ("\\book", "\\bookpart"):
             return self._item(headers)
         if token.text in reader.names:
             after = reader.ahead(2) if following.kind == "OCTAVES" else following
@@ -169,6 +182,17 @@ class _Document:
                 f"the file passes the limit of {MAX_SCORES:,} scores or {MAX_STEPS:,} notes in all",
                 "save each movement as a file of its own",
             )
+
+
+def _abbreviation(beginning: list[Token]) -> Command:
+    """A command that was defined as the beginning of an expression, closed by `\\etc`."""
+
+    def finish(call: Call) -> object:
+        call.reader.spend(len(beginning) + len(call.reader.tokens) // 100, call.token)
+        call.reader.insert(beginning)
+        return call.reader.expression()
+
+    return Command("", finish)
 
 
 def _number_or_duration(reader: Interpreter) -> object:

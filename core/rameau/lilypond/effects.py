@@ -1,11 +1,10 @@
 """Whether a Scheme expression could change any notes, judged from the names in it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from rameau.lilypond.music import NOTHING, Music
-from rameau.lilypond.source import Token
+from rameau.lilypond.source import Token, words
 from rameau.lilypond.values import Opaque, Symbol
 
 if TYPE_CHECKING:
@@ -20,8 +19,12 @@ _PARSER_CALLS = (
 )
 """The beginnings of names that reach the parser, the list of scores or other files."""
 
-_HARMLESS = frozenset(
-    ["*", "+", "-", "/", "<", "<=", "=", ">", ">=", "abs", "acons", "and", "append", "begin", "cadr", "car", "cdr", "cons", "else", "eq?", "equal?", "eqv?", "extract-named-music", "extract-typed-music", "first", "for-each", "format", "if", "last", "length", "list", "ly:music?", "ly:music-property", "make-articulation", "make-dynamic-script", "make-music", "make-span-event", "map", "markup", "member", "memq", "music-is-of-type?", "not", "null?", "number?", "or", "pair?", "reverse", "string-append", "string?", "unless", "when"]
+_HARMLESS = words(
+    """* + - / < <= = > >= abs acons and append begin cadr car cdr cons else eq? equal? eqv?
+    extract-named-music extract-typed-music first for-each format if last length list
+    ly:music? ly:music-property make-articulation make-dynamic-script make-music
+    make-span-event map markup member memq music-is-of-type? not null? number? or pair?
+    reverse string-append string? unless when"""
 )
 _DECORATIONS = ("articulations", "tweaks", "direction", "text", "parenthesize", "force-accidental")
 
@@ -38,31 +41,42 @@ def head_of(datum: Datum) -> str:
     return datum[0] if isinstance(datum, tuple) and datum and isinstance(datum[0], Symbol) else ""
 
 
-def _symbols(datum: Datum) -> Iterator[Symbol]:
-    pending = [datum]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, Symbol):
-            yield item
-        elif isinstance(item, tuple) and head_of(item) != "quote":
-            pending += item
+def _code(reader: "Interpreter", datum: Datum, token: Token) -> list[Datum]:
+    """A datum and everything in it that is not quoted."""
+    found = [datum]
+    for item in found:
+        if isinstance(item, tuple) and head_of(item) != "quote":
+            found += item
+    reader.spend(len(found), token)
+    return found
+
+
+def forget_assigned(reader: "Interpreter", datum: Datum, token: Token) -> None:
+    """Mark as unknown every variable that an expression which is not run might set."""
+    for item in _code(reader, datum, token):
+        match item:
+            case ("define" | "set!", Symbol() as name, *_):
+                reader.variables[name] = Opaque(token)
+
+
+def _reaches_parser(name: str) -> bool:
+    return name.startswith(_PARSER_CALLS) and name != "ly:parser-lookup"
 
 
 def may_change_music(reader: "Interpreter", datum: Datum, token: Token) -> bool:
-    """Whether it, or a procedure that it uses, reaches the parser or alters music in a variable."""
+    """Whether it or a procedure that it uses reaches the parser, or alters music in a variable."""
+    pending, seen = [_code(reader, datum, token)], set()
     if _only_decorates(datum):
         return False
-    pending, seen = [datum], set()
     while pending:
-        for name in _symbols(pending.pop()):
-            reader.spend(1, token)
-            if name in seen:
+        for name in pending.pop():
+            if not isinstance(name, Symbol) or name in seen:
                 continue
             seen.add(name)
             held = reader.variables.get(name)
             if isinstance(held, Procedure):
-                pending.append(held.body)
-            elif (name.startswith(_PARSER_CALLS) and name != "ly:parser-lookup") or (isinstance(held, Music) and held is not NOTHING):
+                pending.append(_code(reader, held.body, token))
+            elif _reaches_parser(name) or (isinstance(held, Music) and held is not NOTHING):
                 return True
     return False
 

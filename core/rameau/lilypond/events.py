@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from rameau.lilypond.bounds import MAX_NUMBER
 from rameau.lilypond.chord_mode import chord_tones
-from rameau.lilypond.music import NOTHING, Event, EventKind, Group, Head, Music, Named
+from rameau.lilypond.music import NOTHING, Event, EventKind, Group, Head, Music, Named, Tagged
 from rameau.lilypond.note_names import spelling_hint
 from rameau.lilypond.source import Token
 from rameau.lilypond.values import UNMARKED, Duration, Marks, Tone, as_ratio, duration_of
@@ -13,7 +13,7 @@ from rameau.lilypond.values import UNMARKED, Duration, Marks, Tone, as_ratio, du
 if TYPE_CHECKING:
     from rameau.lilypond.interpreter import Interpreter
 
-_LOGS = {str(2**log): log for log in range(11)}
+_VALUES = {str(2**log): duration_of(log) for log in range(11)}
 _MOST_DOTS = 10
 _UNPITCHED: dict[str, EventKind] = {"r": "rest", "R": "bars", "s": "skip", "q": "q"}
 _SHORTHANDS = frozenset("^+-!>._|")
@@ -47,16 +47,16 @@ def duration(reader: "Interpreter") -> Duration | None:
     """The duration that comes next, if one does."""
     token = reader.token
     if token.kind == "NUMBER":
-        if token.text not in _LOGS:
+        if token.text not in _VALUES:
             hint = "write 1, 2, 4, 8 and so on, with dots or a multiplier such as 4*2/3"
             raise token.error(f"{token.shown} is not a duration", hint)
-        found = duration_of(_LOGS[token.text])
+        found = _VALUES[token.text]
     elif token.kind in ("COMMAND", "SCHEME") and isinstance(held := reader.peek(), Duration):
         found = held
     else:
         return None
     reader.take()
-    return _lengthened(reader, found, token) if reader.token.kind == "SIGN" else found
+    return _lengthened(reader, found, token) if reader.token.text in (".", "*") else found
 
 
 def _lengthened(reader: "Interpreter", plain: Duration, token: Token) -> Duration:
@@ -76,7 +76,7 @@ def _lengthened(reader: "Interpreter", plain: Duration, token: Token) -> Duratio
 
 def _carried_duration(reader: "Interpreter") -> Duration:
     """A duration holds, multiplier and all, until another is written anywhere later in the file."""
-    if written := duration(reader):
+    if reader.token.kind not in ("WORD", "SIGN") and (written := duration(reader)):
         reader.duration = written
     return reader.duration
 
@@ -167,7 +167,7 @@ def chord(reader: "Interpreter") -> Event:
     length, attached = _carried_duration(reader), marks(reader)
     if reader.mode in ("figures", "drums") and (members or reader.mode == "figures"):
         return Event("drum" if members else "skip", (), length, attached, opener)
-    heads = []
+    heads: list[Head] = []
     for member in members:
         own = member.marks
         heads += [head._replace(tie=True) for head in member.heads] if own.tie else member.heads
@@ -180,11 +180,14 @@ def chord(reader: "Interpreter") -> Event:
 
 def _members(reader: "Interpreter") -> list[Event]:
     token = reader.token
-    member = word(reader) if token.kind == "WORD" else reader.expression()
-    while isinstance(member, Group) and isinstance(member.role, Named):
+    member = word(reader) if token.kind == "WORD" else reader.expression(in_music=True)
+    tags: frozenset[str] = frozenset()
+    while isinstance(member, Group) and isinstance(member.role, Named | Tagged):
+        tags |= member.role.tags if isinstance(member.role, Tagged) else tags
         member = member.parts[0]
     if isinstance(member, Event) and member.kind in ("note", "drum"):
-        return [member]
+        tagged = tags and member.heads
+        return [member.with_heads((member.heads[0]._replace(tags=tags),)) if tagged else member]
     if member is NOTHING or isinstance(member, Marks):
         return []
     raise token.error(f"{token.shown} cannot be read inside a chord", "write plain notes here")

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from rameau.lilypond.commands import Call, Command
-from rameau.lilypond.effects import Datum, may_change_music
+from rameau.lilypond.effects import Datum, forget_assigned, may_change_music
 from rameau.lilypond.music import NOTHING, VOID, Group, Music, Unreadable
 from rameau.lilypond.source import Token
 from rameau.lilypond.values import UNMARKED, Marks, Opaque, Symbol
@@ -32,10 +32,11 @@ _OPTIONS = {
     "ly:context-mod?": "with?",
     "markup?": "text?",
     "string?": "text?",
-    **dict.fromkeys(["number?", "integer?", "index?", "fraction?", "real?"], "ratio?"),
+    **dict.fromkeys(["number?", "integer?", "index?", "fraction?", "real?"], "number?"),
     **dict.fromkeys(["pair?", "list?", "number-pair?", "boolean?"], "scheme?"),
 }
-_CALL_COST = 10
+_CALL_COST = 25
+"""Steps for each three tokens of a template, every time that it is read."""
 
 
 def template(reader: "Interpreter", block: Token) -> object:
@@ -121,9 +122,7 @@ def _result(reader: "Interpreter", body: list[Datum], token: Token) -> object:
     for statement in body[:-1]:
         if may_change_music(reader, statement, token):
             return Opaque(token)
-        match statement:
-            case ("define" | "set!", Symbol() as name, *_):
-                reader.variables[name] = Opaque(token)
+        forget_assigned(reader, statement, token)
     return reader.evaluate_part(body[-1], token)
 
 
@@ -135,6 +134,8 @@ def compound(reader: "Interpreter", form: tuple[Datum, ...], token: Token) -> ob
                 unknown = isinstance(reader.evaluate_part(statement, token), Opaque)
                 if unknown and may_change_music(reader, statement, token):
                     return Opaque(token)
+                if unknown:
+                    forget_assigned(reader, statement, token)
             return reader.evaluate_part(body[-1], token)
         case ("let" | "let*", tuple() as bindings, *body) if body:
             return _let(reader, bindings, body, token)

@@ -1,5 +1,6 @@
 """Which files a score includes, found without parsing it."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +16,8 @@ SUFFIXES = (".ly", ".ily", ".lyi", ".lyp", ".lyr", ".lily", ".lyinc")
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = r"%\{.*?(?:%\}|\Z)|%[^\n]*+"
 _MUSIC = re.compile(
-    rf"\\include(?:\s|(?>{_COMMENT}))*+#?(?P<name>{_STRING})|{_COMMENT}|{_STRING}|\x22.*|\\[^a-z]"
+    rf"\\include(?:\s|(?>{_COMMENT}))*+#?(?P<name>{_STRING})|{_COMMENT}|{_STRING}|\x22.*"
+    r'|\\"[^"\n]*+"|\\[^a-z]'
     r"|(?P<open>[#$]\s*+['`]?\()|(?P<close>#\})",
     re.DOTALL,
 )
@@ -46,12 +48,17 @@ def included_names(text: str) -> Iterator[str]:
             patterns.pop()
 
 
+def real_path(path: Path) -> Path:
+    """With links resolved. Unlike `Path.resolve`, it does not raise where they form a loop."""
+    return Path(os.path.realpath(path))
+
+
 def locate(name: str, includer: Path, main: Path) -> Path | None:
     """The regular file of that name, beside the file that asks for it or beside the main file."""
     for folder in includer.parent, main.parent:
         try:
             if (folder / name).is_file():
-                return (folder / name).resolve()
+                return real_path(folder / name)
         except (OSError, ValueError):
             continue
     return None
@@ -63,7 +70,7 @@ def may_include(path: Path) -> bool:
 
 def includes(path: Path) -> list[Path]:
     """The files that a score includes, directly or not, with links resolved. Never raises."""
-    files, seen, size = [path], {path.resolve()}, 0
+    files, seen, size = [path], {real_path(path)}, 0
     for file in files:
         try:
             text = source_text(file)

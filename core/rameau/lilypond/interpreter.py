@@ -22,14 +22,13 @@ from rameau.lilypond.music import (
     wrap,
 )
 from rameau.lilypond.note_names import note_names
-from rameau.lilypond.source import Token, unquoted
+from rameau.lilypond.source import Token, unquoted, words
 from rameau.lilypond.values import (
     UNMARKED,
     Duration,
     Marks,
     Opaque,
     Ratio,
-    Symbol,
     Tone,
     duration_of,
 )
@@ -41,8 +40,10 @@ _REGISTERING = (settings, structure)
 """Modules that add to `COMMANDS` as they are imported."""
 
 _BUILT_IN: dict[str, object] = {**CONSTANTS, **COMMANDS}
-_KEYWORDS = frozenset(
-    ["addlyrics", "alternative", "change", "chordmode", "chords", "context", "drummode", "drums", "figuremode", "figures", "header", "include", "layout", "lyricmode", "lyrics", "lyricsto", "markup", "midi", "new", "notemode", "override", "paper", "repeat", "revert", "sequential", "set", "simultaneous", "tempo", "unset", "version", "with"]
+_KEYWORDS = words(
+    """addlyrics alternative change chordmode chords context drummode drums figuremode figures
+    header include layout lyricmode lyrics lyricsto markup midi new notemode override paper
+    repeat revert score sequential set simultaneous tempo unset version with"""
 )
 """Names that keep their meaning even where a variable has the same one."""
 
@@ -50,9 +51,9 @@ _KEYWORDS = frozenset(
 class Interpreter(Cursor):
     """Reads expressions one after another, keeping what LilyPond's parser keeps between them."""
 
-    def __init__(self, tokens: list[Token], embedded_score: Callable[[Token], object]) -> None:
+    def __init__(self, tokens: list[Token], read_score: Callable[[Token], object]) -> None:
         super().__init__(tokens)
-        self.embedded_score = embedded_score
+        self.read_score = read_score
         self.variables: ChainMap[str, object] = ChainMap()
         self.markup_commands: dict[str, int] = {}
         self.tag_groups: dict[str, Token] = {}
@@ -101,14 +102,12 @@ class Interpreter(Cursor):
         return UNMARKED if name.isdigit() else self.lookup(name)
 
     def peek(self) -> object:
-        """What the next token stands for, if it is a command, a variable or quoted Scheme."""
+        """What the next token stands for, if it is a command, a variable or a Scheme constant."""
         token = self.token
         if token.kind == "COMMAND":
             return self._meaning(token)
-        if token.kind != "SCHEME":
-            return None
-        datum = token.value
-        return self.evaluate(token) if isinstance(datum, Symbol) or scheme.is_data(datum) else None
+        constant = token.kind == "SCHEME" and scheme.is_constant(token.value)
+        return self.evaluate(token) if constant else None
 
     def evaluate(self, token: Token) -> object:
         return scheme.evaluate(self, token.value, token)
@@ -255,8 +254,12 @@ class Interpreter(Cursor):
         """The music between braces."""
         with self.inside(block):
             parts = self.parts()
+            while self.accept("\\\\"):  # Outside << >> it separates nothing.
+                parts += self.parts()
             if self.token.kind != "END":
-                raise self.token.error(f"{self.token.shown} belongs inside << >>", "open a <<")
+                raise self.token.error(
+                    'this ">>" closes nothing', 'remove it, or open it with "<<"'
+                )
         return Group("sequence", parts)
 
     def _together(self, opener: Token) -> Group:

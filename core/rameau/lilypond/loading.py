@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from rameau.lilypond.bounds import MAX_INCLUDES, MAX_TEXT_BYTES, MAX_TOKENS
-from rameau.lilypond.inclusion import SUFFIXES, included_names, locate, may_include, source_text
+from rameau.lilypond.inclusion import (
+    SUFFIXES,
+    included_names,
+    locate,
+    may_include,
+    real_path,
+    source_text,
+)
 from rameau.lilypond.source import Source, Token, unquoted
 from rameau.lilypond.syntax import parse
 from rameau.limits import MAX_INCLUDE_DEPTH
@@ -21,10 +28,29 @@ def included_name(token: Token) -> str | None:
     return token.value if token.kind == "SCHEME" and type(token.value) is str else None
 
 
+def _without_version(tokens: list[Token]) -> list[Token]:
+    """An included file may stand where an argument does, and its `\\version` is not that."""
+    kept: list[Token] = []
+    for token in tokens:
+        if kept and kept[-1].text == "\\version" and token.kind == "STRING":
+            kept.pop()
+        else:
+            kept.append(token)
+    return kept
+
+
+def _is_blank(path: Path) -> bool:
+    """An included file, unlike a score, may hold nothing."""
+    try:
+        return path.stat().st_size < 100 and not path.read_bytes().strip()
+    except OSError:
+        return False
+
+
 class _Loader:
     def __init__(self, main: Path) -> None:
         self.main = main
-        self.chain = [main.resolve()]
+        self.chain = [real_path(main)]
         self.allowance = MAX_TOKENS
         self.size = 0
         self.count = 0
@@ -34,6 +60,7 @@ class _Loader:
         tokens, self.allowance = parse(source, self.allowance)
         # Only what `includes` lists is opened, so that no cache misses a change.
         names = set(included_names(source.text))
+        tokens = _without_version(tokens)
         return self._splice(tokens, names) if names else tokens
 
     def _splice(self, tokens: list[Token], names: set[str]) -> list[Token]:
@@ -51,7 +78,7 @@ class _Loader:
 
     def _include(self, path: Path, name: Token) -> list[Token]:
         self._check(path, name)
-        if not path.stat().st_size:
+        if _is_blank(path):
             return []
         source = Source(path, source_text(path), name.source.version)
         if self.size + len(source.text) > MAX_TEXT_BYTES:

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from rameau.lilypond.source import Token, unquoted
+from rameau.lilypond.commands import COMMANDS
+from rameau.lilypond.source import Token, unquoted, words
 
 if TYPE_CHECKING:
     from rameau.lilypond.interpreter import Interpreter
@@ -38,8 +39,9 @@ _BY_ARITY = (
 ARITIES = {name: arity for arity, names in enumerate(_BY_ARITY) for name in names.split()}
 """How many arguments each markup command takes."""
 
-_WORDLESS = frozenset(
-    ["epsfile", "fret-diagram", "fret-diagram-terse", "fromproperty", "harp-pedal", "lookup", "musicglyph", "note", "postscript", "rest", "rhythm", "verbatim-file"]
+_WORDLESS = words(
+    """epsfile fret-diagram fret-diagram-terse fromproperty harp-pedal lookup musicglyph note
+    postscript rest rhythm verbatim-file"""
 )
 _SIGNS = {"flat": "♭", "sharp": "♯", "natural": "♮"}
 
@@ -74,14 +76,14 @@ def _line(reader: "Interpreter", space: str) -> str:
 
 def _command(reader: "Interpreter", token: Token, strict: bool) -> str:
     name = token.text[1:].strip('"')
-    if name == "score":
-        reader.embedded_score(token)
+    if name in ("score", "etc"):  # Durations in a score carry over to the music after it.
+        COMMANDS[name](reader, token)
         return ""
     if name == "concat" and reader.token.kind == "BLOCK":
         return _line(reader, "")
     arity = reader.markup_commands.get(name, ARITIES.get(name))
     if arity is None:
-        if strict and name not in reader.variables and name != "etc":
+        if strict and name not in reader.variables:
             raise token.error(
                 f"{token.text} is not a markup command that Rameau knows",
                 "put the markup in braces: \\markup { ... }",

@@ -11,7 +11,7 @@ from math import lcm
 from typing import Any, Literal, NamedTuple
 
 from rameau.lilypond.bounds import MAX_NUMBER
-from rameau.lilypond.source import Token
+from rameau.lilypond.source import Token, words
 from rameau.lilypond.values import Duration, Marks, Ratio
 from rameau.model.bars import Meter
 
@@ -28,8 +28,9 @@ ENDINGS = 32
 KEYS = 64
 """Flag: it has a key, or something else with a pitch that is no note."""
 
-UNSOUNDED = frozenset(
-    ["ChordNames", "ChordNameVoice", "FretBoards", "Devnull", "NullVoice", "CueVoice", "Dynamics", "Lyrics", "NoteNames", "FiguredBass"]
+UNSOUNDED = words(
+    """ChordNames ChordNameVoice FretBoards Devnull NullVoice CueVoice Dynamics Lyrics
+    NoteNames FiguredBass"""
 )
 """Contexts whose notes take time but are not part of the music."""
 
@@ -46,6 +47,7 @@ class Head(NamedTuple):
     token: Token
     octave_check: int | None = None
     tie: bool = False
+    tags: frozenset[str] | None = None
 
 
 class Event:
@@ -70,6 +72,8 @@ class Event:
         self.size = len(heads) or 1
         self.grain = duration.denominator
         self.flags = _EVENT_FLAGS.get(kind, KEYS if heads else 0)
+        if kind == "chord" and any(head.tags for head in heads):
+            self.flags |= TAGS
 
     def with_heads(self, heads: tuple[Head, ...]) -> "Event":
         return Event(self.kind, heads, self.duration, self.marks, self.token)
@@ -162,7 +166,8 @@ class Unreadable(NamedTuple):
     reason: str
 
 
-Plain = Literal["sequence", "absolute", "grace", "muted", "alternatives", "unfolded"]
+Plain = Literal["sequence", "absolute", "settled", "grace", "muted", "alternatives", "unfolded"]
+"""No `\\relative` reaches into "absolute" or "settled" music, and no `\\fixed` into the first."""
 Role = Plain | Together | Context | Scaled | Repeat | Volta | Tagged | Named | Unreadable
 
 

@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TypeVar
 
 from rameau.lilypond import naming
 from rameau.lilypond.bar_map import bar_map
+from rameau.lilypond.bounds import MOST_WARNINGS
 from rameau.lilypond.contexts import Line, Row, Stave
 from rameau.lilypond.source import Token
 from rameau.lilypond.timeline import Timeline
@@ -32,6 +33,8 @@ def notate(timeline: Timeline, token: Token) -> tuple[Notation, list[Problem]]:
     if end > MAX_TICKS:
         raise token.error("this score is too long to be timed exactly", "check its multipliers")
     bars, problems = bar_map(timeline.signs, timeline.checks, end, timeline.resolution, token)
+    doubts = islice(timeline.warnings.items(), MOST_WARNINGS)
+    problems += [token.warning(*doubt) for token, doubt in doubts]
     rows = [row for row in timeline.rows if row.line.has_notes]
     lines = sorted((line for line in timeline.lines if line.has_notes), key=_home_order)
     used = dict.fromkeys([*(line.family.home for line in lines), *(row.stave for row in rows)])

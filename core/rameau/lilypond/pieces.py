@@ -1,5 +1,6 @@
 """From the scores of a file to its pieces of music, each once."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,8 +23,14 @@ _Figure = tuple[int, ...]
 
 
 @contextmanager
-def _bounded_depth(path: Path) -> Iterator[None]:
-    """Markup, functions and includes inside one another can run out of stack before the limit."""
+def _reading(path: Path) -> Iterator[None]:
+    """Pause the cycle collector, which would scan the growing tree again and again for nothing.
+
+    Markup, functions and includes inside one another can run out of stack before the limit on
+    nesting is reached; that is the same error.
+    """
+    collecting = gc.isenabled()
+    gc.disable()
     try:
         yield
     except RecursionError:
@@ -32,28 +39,31 @@ def _bounded_depth(path: Path) -> Iterator[None]:
             Place(path),
             "look for braces that are never closed, or a function that calls itself",
         ) from None
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def written_scores(path: Path) -> list[Notation]:
-    with _bounded_depth(path):
+    with _reading(path):
         played = [(score, Timeline(score.music)) for score in read_scores(path)]
-    for _, timeline in played:
-        if timeline.timeless:
-            raise timeline.timeless.error(
-                "this note takes no time, so it has no place among the written notes",
-                "write it as a grace note, or as a skip",
-            )
-    return [notation for notation, _ in _notated(played)]
+        for _, timeline in played:
+            if timeline.timeless:
+                raise timeline.timeless.error(
+                    "this note takes no time, so it has no place among the written notes",
+                    "write it as a grace note, or as a skip",
+                )
+        return [notation for notation, _ in _notated(played)]
 
 
 def distinct_pieces(path: Path) -> list[Piece]:
-    with _bounded_depth(path):
+    with _reading(path):
         played = _without_twins([(score, Timeline(score.music)) for score in read_scores(path)])
-    pieces = [
-        Piece(notation, _title(score), _composer(score), tuple(problems))
-        for (score, _), (notation, problems) in zip(played, _notated(played), strict=True)
-        if any(head.pitch and not head.grace and not head.silent for head in notation.written)
-    ]
+        pieces = [
+            Piece(notation, _title(score), _composer(score), tuple(problems))
+            for (score, _), (notation, problems) in zip(played, _notated(played), strict=True)
+            if any(head.pitch and not head.grace and not head.silent for head in notation.written)
+        ]
     if not pieces:
         raise RameauError(
             "the file has no score with notes",

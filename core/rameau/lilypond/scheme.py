@@ -12,27 +12,40 @@ from rameau.lilypond import functions
 from rameau.lilypond.bounds import MAX_NUMBER
 from rameau.lilypond.effects import Datum, Procedure, head_of, may_change_music
 from rameau.lilypond.music import NOTHING, VOID, Group, Music, Setting, Together
-from rameau.lilypond.source import Token
+from rameau.lilypond.source import Token, words
 from rameau.lilypond.values import UNMARKED, Marks, Opaque, Ratio, Symbol, Tone, duration_of
 
 if TYPE_CHECKING:
     from rameau.lilypond.interpreter import Interpreter
 
 _ALTERATIONS = {"DOUBLE-FLAT": -2, "FLAT": -1, "NATURAL": 0, "SHARP": 1, "DOUBLE-SHARP": 2}
-_LAYOUT_CALLS = frozenset(
-    ["define-bar-line", "display", "ly:message", "ly:set-option", "ly:warning", "make-grob-property-override", "make-grob-property-revert", "make-grob-property-set", "make-property-unset", "make-voice-props-set", "newline", "override-auto-beam-setting", "revert-auto-beam-setting", "score-override-auto-beam-setting", "set-accidental-style", "set-default-paper-size", "set-global-staff-size", "set-octavation", "set-paper-size"]
+_LAYOUT_CALLS = words(
+    """define-bar-line display make-apply-context make-property-set
+    ly:message ly:set-option ly:warning make-grob-property-override
+    make-grob-property-revert make-grob-property-set make-property-unset
+    make-voice-props-set newline override-auto-beam-setting revert-auto-beam-setting
+    score-override-auto-beam-setting set-accidental-style set-default-paper-size
+    set-global-staff-size set-octavation set-paper-size"""
 )
-_MARK_EVENTS = frozenset(
-    ["AbsoluteDynamicEvent", "ArpeggioEvent", "ArticulationEvent", "BeamEvent", "BendAfterEvent", "CrescendoEvent", "DecrescendoEvent", "FingeringEvent", "GlissandoEvent", "LaissezVibrerEvent", "MultiMeasureTextEvent", "PhrasingSlurEvent", "SostenutoEvent", "StringNumberEvent", "StrokeFingerEvent", "SustainEvent", "TextScriptEvent", "TextSpanEvent", "TrillSpanEvent", "UnaCordaEvent"]
+_MARK_EVENTS = words(
+    """AbsoluteDynamicEvent ArpeggioEvent ArticulationEvent BeamEvent BendAfterEvent
+    CrescendoEvent DecrescendoEvent FingeringEvent GlissandoEvent LaissezVibrerEvent
+    MultiMeasureTextEvent PhrasingSlurEvent SostenutoEvent StringNumberEvent
+    StrokeFingerEvent SustainEvent TextScriptEvent TextSpanEvent TrillSpanEvent
+    UnaCordaEvent"""
 )
-_LAYOUT_EVENTS = frozenset(
-    ["ApplyContext", "ApplyOutputEvent", "BreathingEvent", "LineBreakEvent", "MarkEvent", "OttavaEvent", "OttavaMusic", "OverrideProperty", "RehearsalMarkEvent", "RevertProperty", "TempoChangeEvent"]
+_LAYOUT_EVENTS = words(
+    """ApplyContext ApplyOutputEvent BreathingEvent LineBreakEvent MarkEvent OttavaEvent
+    OttavaMusic OverrideProperty RehearsalMarkEvent RevertProperty TempoChangeEvent"""
 )
 
 
-def is_data(datum: Datum) -> bool:
-    """Whether it stands for itself, so that looking at it has no effect."""
-    return head_of(datum) == "quote" or not isinstance(datum, tuple | Token)
+def is_constant(datum: Datum) -> bool:
+    """Whether it is a name, plain data, a pitch or a duration, so that looking at it is free."""
+    if isinstance(datum, Token):
+        return len(datum.value) <= 3 and datum.value[0].kind == "WORD"
+    constructors = ("quote", "ly:make-pitch", "ly:make-duration")
+    return not isinstance(datum, tuple) or head_of(datum) in constructors
 
 
 def evaluate(reader: "Interpreter", datum: Datum, token: Token) -> object:
@@ -53,7 +66,8 @@ def evaluate(reader: "Interpreter", datum: Datum, token: Token) -> object:
     if head == "markup" or (head.startswith("make-") and head.endswith("-markup")):
         return " ".join(item for item in datum if type(item) is str)
     if head in _CONSTRUCTORS:
-        built = _CONSTRUCTORS[head]([evaluate(reader, item, token) for item in datum[1:]], token)
+        given = [reader.evaluate_part(item, token) for item in datum[1:]]
+        built = _CONSTRUCTORS[head](given, token)
         return Opaque(token) if built is None else built
     return Opaque(token)
 

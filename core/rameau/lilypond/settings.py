@@ -91,7 +91,9 @@ def _key(call: Call, tonic: Tone | None) -> Music:
 @command("clef")
 def _clef(call: Call) -> Music:
     reader = call.reader
-    name = reader.take_text() if reader.token.kind == "WORD" else value(reader)
+    name = value(reader)
+    if isinstance(name, str) and reader.token.text in ("_", "^") and reader.ahead(1).text.isdigit():
+        name += reader.take().text + reader.take().text
     parts = _CLEF.fullmatch(name[:40]) if isinstance(name, str) else None
     if not parts:
         return NOTHING
@@ -176,13 +178,12 @@ def _revert(call: Call, path: object) -> Music:
 
 
 @command("set")
-def _set(call: Call) -> Music:
-    path, assigned = _assigned(call)
-    return property_setting(call, path, assigned)
+def _set(call: Call) -> object:
+    return _set_property(call, *_assigned(call))
 
 
 @command("propertySet", "names value")
-def property_setting(call: Call, path: tuple[str, ...], assigned: object) -> Music:
+def _set_property(call: Call, path: tuple[str, ...], assigned: object) -> Music:
     """Only the properties that bear on bars, names and sounding pitch are followed."""
     token = call.token
     match path[-1:], assigned:

@@ -83,3 +83,8 @@ class Token:
 def unquoted(literal: str) -> str:
     """The contents of a string literal."""
     return _ESCAPE.sub(lambda match: " " if match[1] in "nt" else match[1], literal[1:-1])
+
+
+def words(text: str) -> frozenset[str]:
+    """A set of names, from a table that is written with spaces between them."""
+    return frozenset(text.split())

@@ -54,12 +54,10 @@ def _context(call: Call, kind: str) -> Music:
     names = as_names(value(reader)) if reader.accept("=") else None
     fields = _modifications(call)
     instrument = fields.get("instrumentName", fields.get("instrument"))
-    context = Context(
-        str(kind),
-        ".".join(names) or None if names else None,
-        call.token.text == "\\new",
-        instrument if isinstance(instrument, str) else None,
-    )
+    name, new = ".".join(names or ()) or None, call.token.text == "\\new"
+    if kind == "Voice" and name in ("1", "2", "3", "4") and not new:
+        name = None  # These are the voices that \\ makes, spelled out.
+    context = Context(str(kind), name, new, instrument if isinstance(instrument, str) else None)
     return wrap(context, reader.music())
 
 
@@ -69,7 +67,7 @@ def _mode(call: Call) -> Music:
     _modifications(call)
     music = call.reader.music_in(mode)
     if mode == "chords":
-        music = wrap("absolute", music)
+        music = wrap("settled", music)
     return wrap(Context(context, None, True), music) if context else music
 
 
@@ -120,9 +118,24 @@ def _repeat(call: Call, style: str, count: int, body: Music) -> Music:
     return Group(repeat, [transforms.with_passes(repeat.times, call.rewrites(p)) for p in parts])
 
 
+class UnfinishedError(RameauError):
+    """An `\\etc`, which stands for the missing arguments of a command that is being defined."""
+
+
+@command("etc")
+def _etc(call: Call) -> object:
+    hint = "use it only at the end of a definition"
+    raise UnfinishedError.of(call.token.error("\\etc stands for nothing here", hint).problem)
+
+
 @command("markup markuplist markuplines")
 def _markup(call: Call) -> str:
     return markup(call.reader)
+
+
+@command("score")
+def _score(call: Call) -> object:
+    return call.reader.read_score(call.token)
 
 
 @command("layout midi paper bookpaper")

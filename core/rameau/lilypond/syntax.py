@@ -6,7 +6,7 @@ the grammar's two sets of terminals.
 
 import re
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import lark
@@ -25,6 +25,17 @@ _PREFIXES = ("HASH", "SCHEME_QUOTE")
 _RATIONAL = re.compile(r"[-+]?(?:\d{1,18}(?:/[1-9]\d{0,17}|\.\d{0,18})?|\.\d{1,18})", re.ASCII)
 _BRACKET_COST = 4
 """What a token that goes through the parser counts towards the limit, for its greater cost."""
+
+
+@lru_cache(maxsize=1024)
+def _atom(text: str) -> object:
+    if text[0] == '"':
+        return unquoted(text)
+    if text[0] == "'":
+        return Symbol("quote"), _atom(text[1:])
+    if _RATIONAL.fullmatch(text):
+        return Fraction(text)
+    return text[1] == "t" if text in ("#t", "#f", "#true", "#false") else Symbol(text)
 
 
 class _Shapes(lark.Transformer[lark.Token, list[Token]]):
@@ -48,12 +59,7 @@ class _Shapes(lark.Transformer[lark.Token, list[Token]]):
         return Token("SCHEME", sign.text, sign.start, sign.source, items[1])
 
     def atom(self, items: list[Any]) -> object:
-        text: str = items[0].value.text
-        if text[0] == '"':
-            return unquoted(text)
-        if _RATIONAL.fullmatch(text):
-            return Fraction(text)
-        return text[1] == "t" if text in ("#t", "#f", "#true", "#false") else Symbol(text)
+        return _atom(items[0].value.text)
 
     def quoted(self, items: list[Any]) -> tuple[object, ...]:
         names = {"'": "quote", "`": "quasiquote"}
@@ -123,7 +129,9 @@ class _Lexer:
             kind = match.lastgroup or "END"
             token = Token(kind, match[kind], match.start(kind), source)
             if kind not in _PLAIN or len(run) > room:
-                break
+                if kind != "CONSTANT" or len(run) > room:
+                    break
+                token = Token("SCHEME", "#", token.start, source, _atom(token.text[1:]))
             run.append(token)
         self.position = match.end()
         self.allowance -= len(run) + _BRACKET_COST

@@ -84,6 +84,8 @@ class Timeline:
         self.checks: dict[int, Token] = {}
         self.fermatas: set[int] = set()
         """Where one stands on a skip outside any staff."""
+        self.warnings: dict[Token, tuple[str, str]] = {}
+        """Each a message and a hint."""
         self.unreadable: Unreadable | None = None
         self.timeless: Token | None = None
         """A note whose duration is multiplied by zero. It is kept as a grace note."""
@@ -140,7 +142,7 @@ class Timeline:
         line, marks = row.line, row.marks
         line.has_notes = True
         tied = []
-        for step, alteration, token, _, tie in event.heads:
+        for step, alteration, token, _, tie, _ in event.heads:
             if row.pitch:
                 shared = Marks(fermata=True) if marks.fermata else UNMARKED
                 row = Row(row.start, row.end, None, line, row.stave, row.value, token, shared)
@@ -195,6 +197,8 @@ class Timeline:
             self.signs.append(Sign(now, kind, int(value * (thread.unit or self.resolution))))
         elif kind in ("length", "position"):
             self.signs.append(Sign(now, kind, int(value * self.resolution)))
+        elif kind == "warning":
+            self.warnings[setting.token] = value
         elif kind == "signs":
             self.signs += repeat_signs(now, value)
         elif not kind.startswith("octave"):
@@ -202,7 +206,7 @@ class Timeline:
 
     def _staff_setting(self, kind: str, value: Any, thread: _Thread, now: int) -> None:
         if kind == "instrument":
-            self._name_instrument(*value, thread)
+            self._name_instrument(value[0], value[1], thread)
             return
         stave = self._stave(thread)
         if kind == "staff":

@@ -48,7 +48,7 @@ class _Relative:
                 step = music.value.step
                 self.reference += step - _nearest(step % 7 - 7, self.reference)
             return music
-        if music.role == "absolute":
+        if music.role in ("absolute", "settled"):
             return music
         return Group(music.role, [self.place(part) for part in music.parts])
 
@@ -56,9 +56,9 @@ class _Relative:
         """In a chord each note follows the one before; what comes next follows the first."""
         heads = []
         step = self.reference
-        for written, alteration, token, check, tie in event.heads:
+        for written, alteration, token, check, tie, tags in event.heads:
             step = _nearest(written, step) if check is None else 7 * check + written % 7
-            heads.append(Head(step, alteration, token, None, tie))
+            heads.append(Head(step, alteration, token, None, tie, tags))
         self.reference = heads[0].step
         return event.with_heads(tuple(heads))
 
@@ -75,7 +75,7 @@ def transposed(interval: Tone, music: Music) -> Music:
     def head(old: Head) -> Head:
         if (new := moves.get(old[:2])) is None:
             new = moves[old[:2]] = Tone(old.step, old.alteration) + interval
-        return Head(new.step, new.alteration, old.token, None, old.tie)
+        return Head(new.step, new.alteration, old.token, None, old.tie, old.tags)
 
     def move(part: Music) -> Music:
         if not part.flags & (NOTES | KEYS):
@@ -88,11 +88,11 @@ def transposed(interval: Tone, music: Music) -> Music:
             return replace(part, value=(part.value[0] + interval, part.value[1]))
         return part
 
-    return wrap("absolute", move(music))
+    return wrap("settled", move(music))
 
 
 def fixed(octaves: int, music: Music) -> Music:
-    """`\\fixed`: move by octaves whatever has not been settled already."""
+    """`\\fixed`: move by octaves whatever is not in a `\\relative`, `\\absolute` or `\\fixed`."""
     if isinstance(music, Event):
         return music.with_heads(tuple(h._replace(step=h.step + 7 * octaves) for h in music.heads))
     if isinstance(music, Setting) or music.role == "absolute":
@@ -113,8 +113,11 @@ def shifted(logs: int, dots: int, music: Music) -> Music:
 
 def filtered(keep: Callable[[frozenset[str]], bool], music: Music) -> Music:
     """Leave out tagged music unless its tags, taken together, are to be kept."""
-    if not isinstance(music, Group) or not music.flags & TAGS:
+    if isinstance(music, Setting) or not music.flags & TAGS:
         return music
+    if isinstance(music, Event):
+        heads = tuple(head for head in music.heads if not head.tags or keep(head.tags))
+        return music.with_heads(heads) if heads else NOTHING
     if isinstance(music.role, Tagged) and not keep(music.role.tags):
         return NOTHING
     return Group(music.role, [filtered(keep, part) for part in music.parts])
@@ -146,8 +149,9 @@ def with_passes(times: int, music: Music) -> Music:
 
 
 class _Echoes:
-    def __init__(self, spend: Callable[[int, Token], None]) -> None:
+    def __init__(self, spend: Callable[[int, Token], None], final: bool) -> None:
         self.spend = spend
+        self.final = final
         self.chord: Event | None = None
         self.last: Event | None = None
 
@@ -157,8 +161,8 @@ class _Echoes:
         if isinstance(music, Setting):
             return music
         if music.kind == "bare":
-            return self._copy(self.last, music)
-        if music.kind == "q":
+            return self._copy(self.last, music) if self.final else music
+        if music.kind == "q" and (self.chord or self.final):
             music = self._copy(self.chord, music)
         if music.kind == "chord":
             self.chord = music
@@ -170,13 +174,14 @@ class _Echoes:
         if model is None:
             return Event("skip", (), echo.duration, echo.marks, echo.token)
         heads = tuple(Head(head.step, head.alteration, echo.token) for head in model.heads)
-        self.spend(len(heads), echo.token)
+        self.spend(2 * len(heads), echo.token)
         return Event(model.kind, heads, echo.duration, echo.marks, echo.token)
 
 
-def with_echoes(music: Music, spend: Callable[[int, Token], None]) -> Music:
+def with_echoes(music: Music, spend: Callable[[int, Token], None], final: bool = True) -> Music:
     """Give `q` the pitches of the last chord, and a bare duration those of the last note or chord.
 
     "Last" is in the order of the file, across voices. `spend` is told of the heads that are added.
+    Unless this is the `final` pass, only a `q` that has its chord is filled in.
     """
-    return _Echoes(spend).fill(music) if music.flags & ECHOES else music
+    return _Echoes(spend, final).fill(music) if music.flags & ECHOES else music

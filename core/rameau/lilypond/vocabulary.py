@@ -3,48 +3,77 @@
 from itertools import product
 
 from rameau.lilypond.music import NOTHING, VOID
+from rameau.lilypond.source import words
 from rameau.lilypond.values import UNMARKED, Block, Marks, Symbol, duration_of
 
 
-def _each(stems: str, endings: str) -> list[str]:
-    return [stem + ending for stem, ending in product(stems.split(), endings.split())]
+def _each(stems: str, endings: str) -> frozenset[str]:
+    return frozenset(stem + end for stem, end in product(words(stems), words(endings)))
 
 
-_AFTER_A_NOTE = [r"!", r"<", r">", r"(", r")", r"-", r"^", r"accent", r"arpeggio", r"breakDynamicSpan", r"coda", r"cr", r"cresc", r"decr", r"decresc", r"dim", r"downbow", r"downmordent", r"downprall", r"endcr", r"endcresc", r"enddecr", r"enddecresc", r"enddim", r"episemFinis", r"episemInitium", r"espressivo", r"f", r"ff", r"fff", r"ffff", r"fffff", r"flageolet", r"fp", r"fz", r"glide", r"glissando", r"halfopen", r"harmonic", r"haydnturn", r"laissezVibrer", r"lheel", r"lineprall", r"ltoe", r"marcato", r"mf", r"mordent", r"mp", r"n", r"noBeam", r"open", r"p", r"portato", r"pp", r"ppp", r"pppp", r"ppppp", r"prall", r"pralldown", r"prallmordent", r"prallprall", r"prallup", r"repeatTie", r"reverseturn", r"rfz", r"rheel", r"rtoe", r"segno", r"sf", r"sff", r"sfp", r"sfz", r"signumcongruentiae", r"slashturn", r"snappizzicato", r"sp", r"spp", r"staccatissimo", r"staccato", r"stopped", r"tenuto", r"thumb", r"treCorde", r"trill", r"turn", r"unaCorda", r"upbow", r"upmordent", r"upprall", r"varcoda", r"vowelTransition", r"accentus", r"circulus", r"ictus", r"semicirculus"]
-_AFTER_A_NOTE += _each("start stop", "GraceSlur Group TextSpan TrillSpan")
-_AFTER_A_NOTE += _each("sustain sostenuto", "On Off Down Up")
-_AFTER_A_NOTE += _each("dash", "Bang Bar Dash Dot Hat Larger Plus Underscore")
+_AFTER_A_NOTE = words(
+    """! < > ( ) - ^ accent arpeggio breakDynamicSpan coda cr cresc decr decresc dim downbow
+    downmordent downprall endcr endcresc enddecr enddecresc enddim episemFinis episemInitium
+    espressivo f ff fff ffff fffff flageolet fp fz glide glissando halfopen harmonic
+    haydnturn laissezVibrer lheel lineprall ltoe marcato mf mordent mp n noBeam open p
+    portato pp ppp pppp ppppp prall pralldown prallmordent prallprall prallup repeatTie
+    reverseturn rfz rheel rtoe segno sf sff sfp sfz signumcongruentiae slashturn
+    snappizzicato sp spp staccatissimo staccato stopped tenuto thumb treCorde trill turn
+    unaCorda upbow upmordent upprall varcoda vowelTransition accentus circulus ictus
+    semicirculus"""
+)
+_AFTER_A_NOTE |= _each("start stop", "GraceSlur Group TextSpan TrillSpan")
+_AFTER_A_NOTE |= _each("sustain sostenuto", "On Off Down Up")
+_AFTER_A_NOTE |= _each("dash", "Bang Bar Dash Dot Hat Larger Plus Underscore")
 
 _FERMATAS = _each("short long veryshort verylong henzeshort henzelong", "fermata")
 
-_LOOKS = [r"[", r"]", r"~", r"aikenHeads", r"aikenThinHeads", r"allowBreak", r"arabicStringNumbers", r"break", r"breathe", r"caesura", r"compressEmptyMeasures", r"compressFullBarRests", r"crescHairpin", r"crescTextCresc", r"defaultNoteHeads", r"emptyText", r"endSkipNCs", r"endincipit", r"expandEmptyMeasures", r"expandFullBarRests", r"fatText", r"frenchChords", r"funkHeads", r"germanChords", r"hideNotes", r"hideSplitTiedTabNotes", r"hideStaffSwitch", r"huge", r"inStaffSegno", r"italianChords", r"large", r"medianChordGridStyle", r"melisma", r"melismaEnd", r"newSpacingSection", r"noBreak", r"normalsize", r"oneVoice", r"powerChords", r"romanStringNumbers", r"sacredHarpHeads", r"semiGermanChords", r"setEasyHeads", r"shiftOnn", r"shiftOnnn", r"showSplitTiedTabNotes", r"showStaffSwitch", r"skipNC", r"skipNCs", r"small", r"southernHarmonyHeads", r"stopStaffHighlight", r"cueClefUnset", r"tabFullNotation", r"teeny", r"tiny", r"unHideNotes", r"voiceNeutralStyle", r"walkerHeads", r"divisioMinima", r"divisioMaior", r"divisioMaxima", r"finalis", r"virgula"]
-_LOOKS += _each("aiken aikenThin funk sacredHarp southernHarmony walker", "HeadsMinor")
-_LOOKS += _each("arpeggio", "ArrowDown ArrowUp Bracket Normal Parenthesis ParenthesisDashed")
-_LOOKS += _each(
+_LOOKS = words(
+    """[ ] ~ aikenHeads aikenThinHeads allowBreak arabicStringNumbers break breathe caesura
+    compressEmptyMeasures compressFullBarRests crescHairpin crescTextCresc defaultNoteHeads
+    emptyText endSkipNCs endincipit expandEmptyMeasures expandFullBarRests fatText
+    frenchChords funkHeads germanChords hideNotes hideSplitTiedTabNotes hideStaffSwitch huge
+    inStaffSegno italianChords large medianChordGridStyle melisma melismaEnd
+    newSpacingSection noBreak normalsize oneVoice powerChords romanStringNumbers
+    sacredHarpHeads semiGermanChords setEasyHeads shiftOnn shiftOnnn showSplitTiedTabNotes
+    showStaffSwitch skipNC skipNCs small southernHarmonyHeads stopStaffHighlight
+    cueClefUnset tabFullNotation teeny tiny unHideNotes voiceNeutralStyle walkerHeads
+    divisioMinima divisioMaior divisioMaxima finalis virgula"""
+)
+_LOOKS |= words(
+    """ascendens auctum cavum deminutum descendens flexa inclinatum linea oriscus pes quilisma
+    stropha virga"""
+)
+_LOOKS |= _each("aiken aikenThin funk sacredHarp southernHarmony walker", "HeadsMinor")
+_LOOKS |= _each("arpeggio", "ArrowDown ArrowUp Bracket Normal Parenthesis ParenthesisDashed")
+_LOOKS |= _each(
     "arpeggio bassFigureStaffAlignment dots dynamic phrasingSlur script slur stem textSpanner tie "
     "tuplet",
     "Up Down Neutral Both",
 )
-_LOOKS += _each(
+_LOOKS |= _each(
     "autoBeam autoBreaks autoLineBreaks autoPageBreaks balloonLength bassFigureExtenders deadNotes "
     "easyHeads harmonics improvisation kievan markLength mergeDifferentlyDotted "
     "mergeDifferentlyHeaded palmMute predefinedFretboards shift textLength xNotes",
     "On Off",
 )
-_LOOKS += _each("phrasingSlur slur tie", "Dashed Dotted HalfDashed HalfSolid Solid")
-_LOOKS += _each("voice", "One Two Three Four OneStyle TwoStyle ThreeStyle FourStyle")
-_LOOKS += _each("dim", "Hairpin TextDecr TextDecresc TextDim")
-_LOOKS += _each("setText setHairpin", "Cresc Decr Decresc Dim")
-_LOOKS += _each("deprecated deprecatedend", "cresc dim")
-_LOOKS += _each(
+_LOOKS |= _each("phrasingSlur slur tie", "Dashed Dotted HalfDashed HalfSolid Solid")
+_LOOKS |= _each("voice", "One Two Three Four OneStyle TwoStyle ThreeStyle FourStyle")
+_LOOKS |= _each("dim", "Hairpin TextDecr TextDecresc TextDim")
+_LOOKS |= _each("setText setHairpin", "Cresc Decr Decresc Dim")
+_LOOKS |= _each("deprecated deprecatedend", "cresc dim")
+_LOOKS |= _each(
     "start stop",
     "AcciaccaturaMusic AppoggiaturaMusic GraceMusic MeasureCount MeasureSpanner SlashedGraceMusic "
     "Staff",
 )
 for _mode in _each("partCombine partcombine", "Apart Automatic Chords SoloI SoloII Unisono"):
-    _LOOKS += [_mode, _mode + "Once"]
+    _LOOKS |= {_mode, _mode + "Once"}
 
-_BETWEEN_SCORES = ["allowPageTurn", "enablePolymeter", "newpage", "noPageBreak", "noPageTurn", "pageBreak", "pageTurn", "pointAndClickOff", "pointAndClickOn", "tabChordRepetition"]
+_BETWEEN_SCORES = words(
+    """allowPageTurn enablePolymeter newpage noPageBreak noPageTurn pageBreak pageTurn
+    pointAndClickOff pointAndClickOn tabChordRepetition"""
+)
 
 MODES = {
     "major": 0,
@@ -64,14 +93,19 @@ CONSTANTS: dict[str, object] = {
     **dict.fromkeys(["fermata", "fermataMarkup", *_FERMATAS], Marks(fermata=True)),
     **dict.fromkeys(_LOOKS, NOTHING),
     **dict.fromkeys(_BETWEEN_SCORES, VOID),
-    **dict.fromkeys(["RemoveEmptyStaves", "RemoveAllEmptyStaves"], Block("with")),
+    **dict.fromkeys(
+        words("RemoveEmptyStaves RemoveAllEmptyStaves EnableGregorianDivisiones"), Block("with")
+    ),
     **{mode: Symbol(mode) for mode in MODES},
+    "default": Symbol("default"),
     "breve": duration_of(-1),
     "longa": duration_of(-2),
     "maxima": duration_of(-3),
 }
 
-LIBRARIES = frozenset(
-    ["articulate", "event-listener", "gregorian", "gregorian-init", "lilypond-book-preamble", "paper-defaults", "paper-defaults-init", "predefined-guitar-fretboards", "predefined-guitar-ninth-fretboards", "predefined-mandolin-fretboards", "predefined-ukulele-fretboards", "swing", "titling-init"]
+LIBRARIES = words(
+    """articulate event-listener gregorian gregorian-init lilypond-book-preamble paper-defaults
+    paper-defaults-init predefined-guitar-fretboards predefined-guitar-ninth-fretboards
+    predefined-mandolin-fretboards predefined-ukulele-fretboards swing titling-init"""
 )
 """Files that come with LilyPond, and whose inclusion alone changes no note."""
