@@ -6,7 +6,6 @@ because its own translation loses double sharps, invisible rests and every chang
 
 import os
 import re
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +21,9 @@ from rameau_plugins.readers.names import title_of
 from rameau_plugins.readers.quantities import (
     FINE_RESOLUTION,
     NotationError,
-    fine_ticks,
+    measured,
     meter_of,
     quoted,
-    value_of,
     whole_number,
 )
 from rameau_plugins.readers.tuplets import bracket_tuplets
@@ -41,7 +39,8 @@ _PITCH = re.compile(r"([A-G])(#{0,2}|f{0,2})([0-9])")
 _SHARE = re.compile(r"(\w+): *part +[0-9]+ +of +([0-9]{1,4})")
 _STYLES = {"mdouble": "double", "mdotted": "dashed", "mheavy1": "final", "mheavy2": "final"}
 _SYMBOLS = {"1/1": (4, 4, "common"), "0/0": (2, 2, "cut")}
-_GRACE_VALUES = {str(code): Fraction(2**code, 128) for code in range(1, 10)}
+_GRACE_LENGTHS = {str(code): 2**code for code in range(1, 10)}
+"""In 128ths of a quarter, by the code in column 8."""
 _HINT = "compare the record with the MuseData stage 2 specification"
 
 Record = tuple[int, str]
@@ -181,7 +180,7 @@ class _PartReader:
         if not self._divisions:
             raise NotationError("no Q: says what the durations are measured in", _HINT)
         count = whole_number(line[5:8], "the duration in columns 6 to 8", 0, 999)
-        return fine_ticks(Fraction(count, self._divisions))
+        return measured(count, self._divisions)[0]
 
     def _chord_tone(self, line: str, place: Place) -> None:
         if line[1] == "c":
@@ -204,14 +203,14 @@ class _PartReader:
             pitch = Pitch.of(match[1], match[2].count("#") - match[2].count("f"), int(match[3]))
         track = int(line[14]) - 1 if line[14:15] in tuple("123456789") else self._layer
         signs = line[31:43]
-        quarters = Fraction(length, FINE_RESOLUTION) or _GRACE_VALUES.get(line[7:8], Fraction(1, 2))
+        quarters = (length, FINE_RESOLUTION) if length else (_GRACE_LENGTHS.get(line[7:8], 64), 128)
         head = Written(
             start,
             start + length,
             pitch,
             self._draft.voice(self._part, track),
             self._draft.staff(self._part, 2 if line[23:24] == "2" else 1),
-            value_of(quarters),
+            measured(*quarters)[1],
             place,
             tie_start=line[8:9] == "-",
             fermata="F" in signs or "E" in signs,

@@ -75,6 +75,18 @@ def fine_ticks(quarters: Fraction) -> int:
     return ticks
 
 
+@lru_cache(maxsize=1024)
+def measured(
+    numerator: int, denominator: int, actual: int = 1, normal: int = 1
+) -> tuple[int, Value | None]:
+    """The fine ticks and printed value of a fraction of a quarter, in a tuplet or not."""
+    printed = Fraction(numerator, denominator)
+    value = value_of(printed)
+    if value and actual != normal:
+        value = value._replace(tuplet=(actual, normal))
+    return fine_ticks(printed * normal / actual), value
+
+
 def whole_number(text: str | None, what: str, lowest: int, highest: int) -> int:
     digits = (text or "").strip()
     if not re.fullmatch(r"[-+]?[0-9]{1,9}", digits) or not lowest <= int(digits) <= highest:

@@ -57,7 +57,7 @@ class Document:
         except _FoundError:
             pass
         except expat.ExpatError as error:
-            raise self._malformed(error.code, error.lineno, error.offset) from None
+            raise self._malformed(error.code, error.lineno) from None
         except (LookupError, ValueError):
             message = "the file is in an encoding that cannot be read"
             raise RameauError(message, self._place(1), "save it in UTF-8") from None
@@ -78,10 +78,11 @@ class Document:
         try:
             for start in range(0, len(data), _CHUNK):
                 self._check_nesting(holder, only_open=True)
-                parser.feed(data[start : start + _CHUNK])
+                chunk = data[start : start + _CHUNK]
+                parser.feed(chunk if b"\0" in data[:4] else _unindented(chunk))
             parser.close()
         except ParseError as error:
-            raise self._malformed(error.code, *error.position) from None
+            raise self._malformed(error.code, error.position[0]) from None
         self._check_nesting(holder, only_open=False)
         root = holder[0]
         if root.tag.startswith("{"):
@@ -124,13 +125,13 @@ class Document:
         message = f"elements are nested more than {MAX_NESTING} deep, which is the limit"
         raise RameauError(message, Place(self.path), "export the score again")
 
-    def _place(self, line: int, column: int | None = None) -> Place:
+    def _place(self, line: int) -> Place:
         if self.packed:
             return Place(self.path)
         blank = len(self.data) - len(self.data.lstrip())
-        return Place(self.path, line + self.data.count(b"\n", 0, blank), column)
+        return Place(self.path, line + self.data.count(b"\n", 0, blank))
 
-    def _malformed(self, code: int, line: int, column: int) -> RameauError:
+    def _malformed(self, code: int, line: int) -> RameauError:
         reason = expat.ErrorString(code)
         if reason in (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN):
             message = "the XML breaks off before its end"
@@ -138,4 +139,10 @@ class Document:
             message = f"the XML is damaged: {reason}"
         if self.packed:
             message += f", at line {line} of the score in the archive"
-        return RameauError(message, self._place(line, column + 1), "export or download it again")
+        return RameauError(message, self._place(line), "export or download it again")
+
+
+def _unindented(text: bytes) -> bytes:
+    """Not for UTF-16. The tree would keep a string for the indentation of every element."""
+    first, *lines = text.split(b"\n")
+    return b"\n".join([first, *map(bytes.lstrip, lines)])

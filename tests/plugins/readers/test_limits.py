@@ -39,7 +39,7 @@ INPUTS = {
     "kern-notes": (".krn", lambda: "**kern\n" + "4c\n" * (MAX_NOTES + 1) + "*-", "notes and rests"),
     "kern-bars": (".krn", lambda: "**kern\n" + "4c\n=\n" * (MAX_BARS + 1) + "*-", "bars"),
     "abc-bars": (".abc", lambda: ABC + "Z9999|" * 100, "bars"),
-    "abc-notes": (".abc", lambda: ABC + "C" * (MAX_NOTES + 1), "bytes"),
+    "abc-bytes": (".abc", lambda: ABC + "C" * (MAX_NOTES + 1), "bytes"),
     "midi-bytes": (".mid", lambda: b"MThd" + bytes(2_000_000), "bytes"),
     "musedata-bytes": (".md", lambda: "Group memberships:\n" + "C4     1\n" * 300_000, "bytes"),
 }

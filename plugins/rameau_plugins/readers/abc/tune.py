@@ -1,7 +1,9 @@
 """One ABC tune, read a line at a time. Every character must mean something."""
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 
 from rameau.model.bars import Meter
@@ -59,8 +61,10 @@ class TuneReader:
         self._declared: dict[str, str] = {}
         self._voices: dict[str, VoiceReader] = {}
         self._current: VoiceReader | None = None
-        self._carried = Fraction(1)
+        self._carried: Fraction | None = None
+        """What a `>` or `<` leaves for the note after it."""
         self._closed = False
+        self._rested = 0
 
     def read(self, line: str, number: int) -> None:
         self.place = Place(self._draft.path, number, 1)
@@ -85,7 +89,7 @@ class TuneReader:
     def finish(self) -> Draft:
         if self._key is None:
             raise NotationError("the tune has no K: line", "end its header with one, such as K:C")
-        if self._carried != 1:
+        if self._carried:
             raise NotationError("the tune breaks off after > or <", "add the note that follows")
         for voice in self._voices.values():
             voice.finish()
@@ -162,7 +166,7 @@ class TuneReader:
     def _token(self, token: re.Match[str]) -> None:
         kind, text = token.lastgroup, token[0]
         if kind == "note":
-            self._sound(_symbols(text), Fraction(1), token)
+            self._sound(_symbols(text), fields.multiplier(""), token)
         elif kind == "chord":
             self._sound(_symbols(token["members"]), fields.multiplier(token["scale"]), token)
             if token["tied"]:
@@ -176,7 +180,7 @@ class TuneReader:
         elif kind == "sign":
             self._sign(text)
         elif kind == "broken":
-            if self._carried == 1:
+            if not self._carried:
                 raise NotationError(f'"{text}" does not follow a note', "put it between two notes")
         else:
             self._timing(kind, text)
@@ -191,18 +195,22 @@ class TuneReader:
             voice.cutter.cut(voice.now)
             voice.cutter.set_endings(passes_of(text), voice.now)
         elif kind == "bars":
-            voice.rest_for_bars(whole_number(text[1:] or "1", "Z", 1, 10_000), self.place)
+            bars = whole_number(text[1:] or "1", "Z", 1, 10_000)
+            self._rested += bars
+            check_size(self.place, bars=self._rested)
+            voice.rest_for_bars(bars, self.place)
         else:
             numbers = [
                 n and whole_number(n, "a tuplet", 0, 199) for n in f"{text[1:]}::".split(":")
             ]
             voice.begin_tuplet(numbers[0] or 0, numbers[1] or None, numbers[2] or None)
 
-    def _sound(self, symbols: list[Symbol], scale: Fraction, token: re.Match[str]) -> None:
+    def _sound(self, symbols: Sequence[Symbol], scale: Fraction, token: re.Match[str]) -> None:
         """`A>B` dots the first note and halves the second, and `A<B` does the reverse."""
         if not symbols:
             raise NotationError("the chord is empty", _HINT)
-        scale, self._carried = scale * self._carried, Fraction(1)
+        if self._carried:
+            scale, self._carried = scale * self._carried, None
         if broken := _BROKEN.match(token.string, token.end()):
             short = Fraction(1, 2 ** len(broken[1]))
             first, self._carried = (2 - short, short) if ">" in broken[1] else (short, 2 - short)
@@ -226,7 +234,8 @@ class TuneReader:
             raise NotationError(f"{quoted(text)} is a chord in an old style", "write it in [ ]")
 
 
-def _symbols(text: str) -> list[Symbol]:
+@lru_cache(maxsize=4096)
+def _symbols(text: str) -> Sequence[Symbol]:
     """The notes of a chord or a group of graces, or a single one."""
     bare = _IN_GROUP.sub("", text)
     if _NOTE.sub("", bare):

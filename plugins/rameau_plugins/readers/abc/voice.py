@@ -12,10 +12,11 @@ from rameau.problems import Place
 from rameau_plugins.readers.abc import fields
 from rameau_plugins.readers.accidentals import Accidentals
 from rameau_plugins.readers.cutter import Cutter
-from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.draft import Draft
 from rameau_plugins.readers.quantities import (
     NotationError,
     fine_ticks,
+    measured,
     transposition_of,
     value_of,
     whole_number,
@@ -103,12 +104,11 @@ class VoiceReader:
         self._tuplets = [tuplet for tuplet in self._tuplets if tuplet.remaining]
         first, lengths = len(self.draft.written), []
         for symbol in symbols:
-            printed = symbol.length * scale * self.unit
-            lengths.append(fine_ticks(printed * normal / actual if actual > 1 else printed))
-            value = value_of(printed)
-            if value and actual != normal:
-                value = value._replace(tuplet=(actual, normal))
-            self._write(symbol, lengths[-1], value, place)
+            above = symbol.length.numerator * scale.numerator * self.unit.numerator
+            below = symbol.length.denominator * scale.denominator * self.unit.denominator
+            length, value = measured(above, below, actual, normal)
+            lengths.append(length)
+            self._write(symbol, length, value, place)
         self._last, self._tied = range(first, len(self.draft.written)), {}
         for index in self._last:
             self._note_tie(self.draft.written[index])
@@ -123,8 +123,6 @@ class VoiceReader:
             self.draft.written.append(head._replace(transposition=self._transposition))
 
     def rest_for_bars(self, bars: int, place: Place) -> None:
-        check_size(place, bars=len(self.cutter.measures) + bars)
-        check_size(place, notes=len(self.draft.written) + bars)
         rest = Symbol(None, "z", Fraction(1), False)
         length = fine_ticks(self.cutter.meter.length)
         for count in range(bars):

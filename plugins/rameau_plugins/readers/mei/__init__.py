@@ -31,16 +31,18 @@ def read_document(document: Document) -> list[Piece]:
         raise NotAScoreError(message, Place(document.path), "export the music as a full score")
     title = title_of(document.path, _text(root, "titleStmt/title"))
     composer = _text(root, "composer") or _text(root, "persName[@role='composer']")
-    numbers = {element: number for number, element in enumerate(root.iter())}
+    elements = list(root.iter())
+    numbers = {note: number for number, note in enumerate(root.iter("note"), 1)}
     pieces = []
     for score in scores:
-        reader = ScoreReader(document.path)
+        reader = ScoreReader(document.path, numbers)
         try:
             resolve(score)
             draft = reader.read(score)
         except NotationError as error:
-            place = document.place_of(numbers.get(reader.measure, numbers[score]))
-            bar = reader.measure.get("n")
+            culprit = score if reader.measure is None else reader.measure
+            place = document.place_of(elements.index(culprit))
+            bar = culprit.get("n") if culprit is not score else None
             message = f"bar {bar[:20]}: {error.message}" if bar else error.message
             raise RameauError(message, place, error.hint) from None
         draft.title, draft.composer = title, composer

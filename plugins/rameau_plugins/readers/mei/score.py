@@ -1,6 +1,7 @@
 """One MEI `<score>`, read a bar at a time."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -27,9 +28,10 @@ Placed = tuple[Event, StaffState, int]
 
 
 class ScoreReader:
-    def __init__(self, path: Path) -> None:
-        self.measure = Element("measure")
+    def __init__(self, path: Path, numbers: Mapping[Element, int]) -> None:
+        self.measure: Element | None = None
         """The one being read."""
+        self._numbers = numbers
         self._draft = Draft(path, FINE_RESOLUTION)
         self._staves = Staves(self._draft)
         self._cutter = Cutter()
@@ -55,7 +57,7 @@ class ScoreReader:
             raise NotationError("a <tupletSpan> names no first note", "use <tuplet> instead")
         self._section(score)
         if self._notes_met < len(notes):
-            self.measure = Element("measure")
+            self.measure = None
             message = "some notes are outside any <measure>, <staff> or <layer>"
             raise NotationError(message, "only common notation in bars is read")
         self._draft.measures = self._cutter.measures
@@ -158,7 +160,7 @@ class ScoreReader:
             voice,
             shown.index,
             event.value,
-            Place(self._draft.path),
+            Place(self._draft.path, element=self._numbers.get(event.element)),
             tie_start=bool(self._count(event, "tie", "startid", "im")),
             tie_stop=bool(self._count(event, "tie", "endid", "mt")),
             fermata=bool(self._count(event, "fermata", "startid", "ab")),
@@ -168,8 +170,8 @@ class ScoreReader:
             silent=event.get("cue") == "true",
         )
         if head.silent and head.pitch and not head.grace:
-            message = f"bar {self.measure.get('n', '')[:20]}: cue notes are not analysed"
-            self._draft.warn(message, "remove cue from those that are played")
+            message = "cue notes are not analysed"
+            self._draft.warn(message, "remove cue from those that are played", head.place)
         if head.tie_start and head.pitch:
             position = head.pitch.pitch_class.letter, head.pitch.octave
             self._tied[head.end, shown.index, *position] = head.pitch
