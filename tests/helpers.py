@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
+EXAMPLES = ROOT / "corpus" / "rameau_corpus" / "examples"
 MUSIC21_CORPUS = Path(find_spec("music21").origin).parent / "corpus"
 REFERENCE = ROOT.parent / "shared"
 DATA = REFERENCE / "data"
@@ -30,6 +31,18 @@ def written_rows(notation):
         for head in notation.written
         if head.pitch and not head.grace
     )
+
+
+def lilypond(folder, *voices, name="piece", opening=""):
+    """Write a score with a staff for each voice, top down, in absolute pitch."""
+    names = [*["Soprano", "Alto", "Tenor"][: len(voices) - 1], "Bass"]
+    staves = (
+        f'\\new Staff \\new Voice = "{voice}" {{ {opening} {music} }}'
+        for voice, music in zip(names, voices, strict=True)
+    )
+    path = folder / f"{name}.ly"
+    path.write_text("<<\n" + "\n".join(staves) + "\n>>\n", encoding="utf-8")
+    return path
 
 
 def rameau(*arguments, stdin=None, env=None, cwd=None):

@@ -24,9 +24,11 @@ class Messages:
         error = problem.severity == "error"
         self.failed |= error
         if problem.place:
-            path = short(problem.place.path)
-            if "site-packages" in path.parts and problem.piece and path.suffix != ".py":
-                path = Path(f"{problem.piece} ({path.name})")
+path = short(problem.place.path)
+            if problem.piece and path.suffix == ".py":
+                problem = replace(problem, message=f"on {problem.piece}, {problem.message}")
+            elif problem.piece and "site-packages" in path.parts:
+                path = Path(f"{problem.piece} ({path.name})")  # A collection's file.
             problem = replace(problem, place=problem.place._replace(path=path))
         severity = typer.style(f"{problem.severity}:", "red" if error else "yellow", bold=True)
         typer.echo(f"{severity} {_CONTROL.sub(' ', str(problem))}", err=True)

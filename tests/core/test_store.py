@@ -1,0 +1,141 @@
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import duckdb
+import pytest
+
+import rameau
+from helpers import lilypond, rows
+from helpers import rameau as run
+
+EVERYTHING = [f"FROM {table}" for table in ("pieces", "notes", "chords", "seventh_resolution")]
+
+
+def everything(*scores):
+    return [rameau.sql(statement, *scores).rows for statement in EVERYTHING]
+
+
+def edit(path, old, new):
+    """Keeps the size and the time, as a careless cache would not notice."""
+    before = path.stat()
+    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda folder: edit(folder / "exercise.ly", "g g | c1", "g b | c1"),
+        lambda folder: edit(folder / "tune.ily", "e f", "f e"),
+        lambda folder: edit(folder / "hymn.rntxt", "ii6 ", "IV6 "),
+        lambda folder: (folder / "hymn.rntxt").unlink(),
+        lambda folder: (folder / "tune.fun").write_text("C: I - - -"),
+        lambda folder: (folder / "hymn.ly").rename(folder / "psalm.ly"),
+        lambda folder: (folder / "hymn.ly").unlink(),
+    ],
+    ids=["score", "include", "sheet", "sheet gone", "sheet added", "rename", "deletion"],
+)
+def test_a_refresh_equals_a_rebuild(scores, cache, change):
+    (scores / "tune.ly").write_text('{ \\include "tune.ily" }')
+    (scores / "tune.ily").write_text("c d e f")
+    before = everything(scores)
+    change(scores)
+    refreshed = everything(scores)
+    shutil.rmtree(cache)
+    assert before != refreshed == everything(scores)
+
+
+def test_a_command_sees_only_its_own_scores(scores):
+    count = "SELECT count(*) FROM notes"
+    alone = rameau.sql(count, "chorales:1").rows
+    everything(scores, "chorales:2")
+    assert (
+        rameau.sql(count, "chorales:1").rows == alone == [(len(rameau.read("chorales:1").notes),)]
+    )
+
+
+def test_a_warm_query_writes_nothing(scores, cache):
+    first = rows("query", "count-minor-notes", scores)
+    [store] = cache.iterdir()
+    written = store.stat().st_mtime_ns
+    assert rows("query", "count-minor-notes", scores) == first
+    assert store.stat().st_mtime_ns == written
+
+
+@pytest.mark.parametrize(
+    ("statement", "analysed"),
+    [
+        ("FROM parallel_fifths", False),
+        ("SELECT pitch, count(*) FROM notes GROUP BY ALL -- in no key", False),
+        ("SELECT title FROM pieces", False),
+        ("SELECT * FROM notes", True),
+        ("FROM notes", True),
+        ('SELECT "Degree" FROM notes', True),
+        ("SELECT COLUMNS('deg.*') FROM notes", True),
+        ("FROM count_minor_notes", True),
+    ],
+)
+def test_an_analysis_is_made_only_if_the_sql_can_reach_it(statement, analysed):
+    assert ("labels from" in rameau.sql(statement, "chorales:30").basis) == analysed
+
+
+def test_labels_have_a_row_for_each_source_and_other_tables_do_not():
+    statement = "SELECT source, count(*) FROM labels GROUP BY ALL ORDER BY ALL"
+    assert rameau.sql(statement, "examples:hymn").rows == [("default", 15), ("sheet", 15)]
+    assert rameau.sql("SELECT DISTINCT source FROM chords", "examples:hymn").rows == [("sheet",)]
+
+
+def test_triplets_join_exactly_in_sql(tmp_path):
+    score = lilypond(tmp_path, "\\tuplet 3/2 { c8 d e } " * 30)
+    joined = "SELECT count(*) FROM notes a JOIN notes b ON a.release = b.onset"
+    assert rameau.sql(joined, score).rows == [(89,)]
+
+
+def test_a_title_or_a_file_name_stays_text(tmp_path):
+    title = "x'); DROP TABLE notes; -- ♭"
+    score = tmp_path / "it's #1.ly"
+    score.write_text(f'\\header {{ title = "{title}" }} {{ c }}', encoding="utf-8")
+    assert rameau.sql("SELECT piece, title FROM pieces", score).rows == [("it's #1", title)]
+
+
+@pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
+def test_workers_give_the_same_rows_as_one_process(cache):
+    alone = rameau.sql("FROM notes", "chorales:1-45", jobs=1).rows
+    shutil.rmtree(cache)
+    assert rameau.sql("FROM notes", "chorales:1-45", jobs=2).rows == alone
+
+
+def test_commands_at_once_all_succeed(scores):
+    names = ["count-minor-notes", "parallel-fifths", "seventh-resolution", "count-minor-notes"]
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda name: rows("query", name, scores), names))
+    assert together == [rows("query", name, scores) for name in names]
+
+
+@pytest.mark.parametrize("damage", ["garbage", "cut short", "another schema"])
+def test_an_unusable_store_is_rebuilt(scores, cache, damage):
+    expected = everything(scores)
+    [store] = cache.iterdir()
+    if damage == "another schema":
+        store.unlink()
+        with duckdb.connect(store) as connection:
+            connection.execute("CREATE SCHEMA stored_old; CREATE TABLE stored_old.x (y INT)")
+    else:
+        store.write_bytes(b"x" * 20000 if damage == "garbage" else store.read_bytes()[:20000])
+    assert everything(scores) == expected
+
+
+def test_a_cache_that_cannot_be_written_is_a_clear_error(tmp_path):
+    (tmp_path / "file").touch()
+    done = run("query", "parallel-fifths", "examples:all", env={"RAMEAU_CACHE": f"{tmp_path}/file"})
+    assert done.returncode == 1
+    assert "set RAMEAU_CACHE" in done.stderr
+
+
+def test_clearing_the_cache_leaves_other_files_alone(cache):
+    rows("query", "parallel-fifths", "examples:all")
+    (cache / "mine.txt").touch()
+    assert rows("cache")[0]["path"].startswith(str(cache))
+    assert run("cache", "clear").returncode == 0
+    assert [path.name for path in cache.iterdir()] == ["mine.txt"]

@@ -1,0 +1,53 @@
+import pytest
+
+import rameau
+from helpers import lilypond
+
+HEADER = "mn mn_onset timesig globalkey localkey chord numeral form figbass"
+MUSIC = "<a c e>2 <gis b d f> <f aes c> <d fis a c> <g b d>1 <fis ais cis>2 <e g b>"
+ROWS = """
+1 0 4/4 a i i i . .
+1 1/2 4/4 a i #viio7 #vii o 7
+2 0 4/4 a i vi vi . .
+2 1/4 4/4 a i . . . .
+2 1/2 4/4 a i IV7 IV . 7
+3 0 4/4 a VII I(4) I . .
+4 0 4/4 a v V/V V . .
+4 1/2 4/4 a v/i i i . .
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        lines = ["\t".join(c.strip(".") for c in line.split()) for line in text.splitlines()]
+        (tmp_path / "piece.harmonies.tsv").write_text("\ufeff" + "\r\n".join(lines), "utf-8")
+        return rameau.find_sheet(rameau.read(lilypond(tmp_path, MUSIC)))
+
+    return read
+
+
+def test_degrees_follow_the_natural_minor_and_keys_are_numerals(read):
+    sheet = read(HEADER + ROWS)
+    assert (sheet.fit, sheet.problems) == (1, ())
+    assert str(sheet.analysis) == "a: i viio7 bvi IV7 G: I[no3][add4] e: V/V i"
+
+
+def test_version_1(read):
+    header = "measure beat timesig global_key local_key chord numeral form figbass relativeroot"
+    sheet = read(f"{header}\n1 1.0 4/4 a i .a.i i . . .\n1 3.0 4/4 a i #viio7 #vii o 7 .")
+    assert str(sheet.analysis) == "a: i viio7"
+
+
+def test_a_bad_chord_is_reported_with_its_line(read):
+    sheet = read(HEADER + ROWS.replace("vi vi", "x7 x"))
+    assert sheet.problems[0].place.line == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [("mn chord\n1 I", "no column timesig"), (HEADER + ROWS.replace("4/4", "4-Apr"), "a date")],
+)
+def test_unreadable_tables(read, text, complaint):
+    with pytest.raises(rameau.RameauError, match=complaint):
+        read(text)

@@ -1,0 +1,36 @@
+import rameau
+from helpers import lilypond, rows
+from helpers import rameau as run
+
+
+def test_a_held_note_counts_once_and_an_applied_chord_is_no_new_key(tmp_path):
+    score = lilypond(tmp_path, "c'2 dis' e'1 e'1", "a1~ a2 gis c1")
+    score.with_suffix(".fun").write_text("a: i vii°4.3/V V - C: I")
+    assert rameau.query("count-minor-notes", score).rows == [
+        ("#4", 1, 20.0, 12.5),
+        ("1", 1, 20.0, 37.5),
+        ("5", 1, 20.0, 25.0),
+        ("7", 1, 20.0, 12.5),
+        ("b3", 1, 20.0, 12.5),
+    ]
+    assert rameau.query("count-major-notes", score).rows == [("1", 1, 50, 50), ("3", 1, 50, 50)]
+    by_key = rameau.query("notes-by-key", score)
+    assert [f"{row['key']} {row['pitch_class']} {row['percent']}" for row in by_key][-3:] == [
+        "a G# 20.0",
+        "C C 50.0",
+        "C E 50.0",
+    ]
+
+
+def test_the_main_job():
+    done = run("query", "count-minor-notes")
+    assert done.returncode == 0
+    assert done.stderr.splitlines()[-1] == "371 pieces; labels from sheet (19), default (352)"
+    counts = {line.split()[0]: line.split()[1] for line in done.stdout.splitlines()[2:]}
+    assert set(list(counts)[:2]) == {"1", "5"}
+    by_sql = rows("sql", "SELECT degree, count(*) FROM notes WHERE mode = 'minor' GROUP BY ALL")
+    assert dict(row.values() for row in by_sql) == counts
+    [whole] = rows(
+        "sql", "SELECT count(DISTINCT piece) AS n, count(*) - count(key) AS lost FROM notes"
+    )
+    assert whole == {"n": "371", "lost": "0"}
