@@ -71,6 +71,12 @@ def test_lines_that_overlap_are_two_voices_whatever_their_tags(scores, read, tag
     assert scores.notes(piece, "A 2") == "E4@0+1 F4@1+1 E4@2+1 F4@3+1"
 
 
+def test_a_backup_stops_at_the_bar_line_with_a_warning(scores, read):
+    piece = read(note("C5", 2) + "|" + note("D5", 2) + move(-3) + note("F4", 2))
+    assert scores.notes(piece) == "C5@0+2 D5@2+2 F4@2+2"
+    assert piece.problems[0].message == "A, bar 2: <backup> goes past the start of the bar"
+
+
 def test_a_voice_keeps_its_index_across_staves(read):
     upper, lower = (f"<voice>1</voice><staff>{staff}</staff>" for staff in (1, 2))
     piece = read(note("C4", 1, upper) + note("G3", 1, lower))
@@ -261,7 +267,6 @@ def test_utf_16(scores):
         (note("C4", -1), "negative"),
         (note("C4", 10**9), "longer than the limit"),
         ("<note><duration>1</duration></note>", "neither a pitch nor a rest"),
-        (note("C4", 1) + move(-2), "past the start"),
         (attributes("<divisions>0</divisions>"), "greater than 0"),
         (metre(0), "not a time signature"),
         (attributes('<measure-style><measure-repeat type="start"/></measure-style>'), "bar-repeat"),

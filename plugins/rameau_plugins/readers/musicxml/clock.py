@@ -5,10 +5,7 @@ those cannot express: a septuplet sixteenth becomes 69/480. The printed value gi
 of a note, but `<backup>` and `<forward>` have no printed value, so where they lead is inferred.
 """
 
-from fractions import Fraction
-
 from rameau.model.notation import Value
-from rameau_plugins.readers.quantities import NotationError
 
 _FINE_DIVISIONS = 96
 """With fewer divisions than this, one of them is a real duration and not a rounding error."""
@@ -34,12 +31,14 @@ def true_length(stated: int, value: Value | None, division: int, resolution: int
 class Clock:
     """The position in one bar of one part, both as the file counts it and as it truly is."""
 
-    __slots__ = ("_visited", "now", "resolution", "stated")
+    __slots__ = ("_visited", "now", "overshot", "resolution", "stated")
 
     def __init__(self, resolution: int) -> None:
         self.resolution = resolution
         self.now = 0
         self.stated = 0
+        self.overshot = False
+        """Whether a jump went back past the bar line, where it was stopped."""
         self._visited = {0: 0}
 
     def advance(self, stated: int, length: int, division: int | None = None) -> int:
@@ -64,9 +63,7 @@ class Clock:
         else:
             self.now = target
         if self.now < 0:
-            quarters = Fraction(-self.now, self.resolution)
-            message = f"<backup> goes {quarters} quarter notes past the start of the bar"
-            raise NotationError(message, "check the bar's rhythm, and export the score again")
+            self.now, self.stated, self.overshot = 0, 0, True
 
     def _nearest(self, target: int, division: int, drift: int) -> int:
         """The likeliest moment that could have been rounded to `target`."""

@@ -51,6 +51,7 @@ class Extent:
     """The furthest that `<forward>` moves."""
     pitched: bool = False
     cues: bool = False
+    overshot: bool = False
     rest_bars: int = 0
     """The number over a multi-bar rest that begins here."""
     bar_rests: Sequence[Written] = ()
@@ -96,7 +97,7 @@ class PartReader:
                 self._note(element)
             elif tag == "backup":
                 self._clock.jump(-self._ticks(element.findtext("duration")), self._division)
-                self._layer = 0
+                self._layer, self._extent.overshot = 0, self._clock.overshot
             elif tag == "forward":
                 self._clock.jump(self._ticks(element.findtext("duration")), self._division)
                 self._extent.space = max(self._extent.space, self._clock.now)

@@ -170,6 +170,9 @@ class _ScoreReader:
                 raise NotationError(message, "write the bar out, and export the score again")
         except NotationError as error:
             raise self._error(error, part, cell) from None
+        if extent.overshot:
+            message = self._at(part, cell, "<backup> goes past the start of the bar")
+            self._draft.warn(message, "it is stopped at the bar line; check the bar's rhythm")
         if extent.cues:
             message = self._at(part, cell, "cue notes are not analysed")
             self._draft.warn(message, "write them at full size if they are played")
