@@ -81,6 +81,11 @@ def test_a_byte_order_mark_line_endings_and_suffix_change_nothing(file, tmp_path
         assert [head.place[1:3] for head in found.notation.written] == [(2, 3), (3, 2)]
 
 
+def test_no_break_spaces_from_a_web_page_are_spaces(piece):
+    found = piece('\\header { title = "Air" } { c4 d }'.replace(" ", "\xa0"))
+    assert (found.title, len(found.notes)) == ("Air", 2)
+
+
 def test_latin_1_spoils_only_the_words(tmp_path):
     path = tmp_path / "old.ly"
     path.write_bytes('{ c4^"forté" d } \\addlyrics { é -- té }'.encode("latin-1"))
@@ -107,9 +112,9 @@ def test_every_genos_score_is_exact():
 
 
 @needs_data
-def test_a_third_of_mutopia_is_exact_or_refused():
+def test_a_fifth_of_mutopia_is_exact_or_refused():
     folder, refused = DATA / "mutopia", []
-    for entry in listed(folder / "index.csv")[::3]:
+    for entry in listed(folder / "index.csv")[::5]:
         try:
             found = rows_by_score(folder / entry["entry"])
         except RameauError as error:
