@@ -24,7 +24,7 @@ class Messages:
         error = problem.severity == "error"
         self.failed |= error
         if problem.place:
-path = short(problem.place.path)
+            path = short(problem.place.path)
             if problem.piece and path.suffix == ".py":
                 problem = replace(problem, message=f"on {problem.piece}, {problem.message}")
             elif problem.piece and "site-packages" in path.parts:
