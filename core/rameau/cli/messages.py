@@ -23,13 +23,13 @@ class Messages:
     def show(self, problem: Problem) -> None:
         error = problem.severity == "error"
         self.failed |= error
-        if problem.place:
-            path = short(problem.place.path)
+        if place := problem.place:
+            path = short(place.path)
             if problem.piece and path.suffix == ".py":
                 problem = replace(problem, message=f"on {problem.piece}, {problem.message}")
             elif problem.piece and "site-packages" in path.parts:
                 path = Path(f"{problem.piece} ({path.name})")  # A collection's file.
-            problem = replace(problem, place=problem.place._replace(path=path))
+            problem = replace(problem, place=place._replace(path=path))
         severity = typer.style(f"{problem.severity}:", "red" if error else "yellow", bold=True)
         typer.echo(f"{severity} {_CONTROL.sub(' ', str(problem))}", err=True)
 
