@@ -16,7 +16,7 @@ _EXCERPT_WIDTH = 100
 class Place(NamedTuple):
     """A place in a source file. Everything counts from 1.
 
-    Text formats give a line and a column. MusicXML gives `element`: which `<note>` of the file.
+    Text formats give a line and a column. XML gives `element`: which `<note>` of the file.
     """
 
     path: Path

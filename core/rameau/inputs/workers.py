@@ -3,10 +3,12 @@
 import os
 import signal
 import sys
+import threading
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Generic, TypeVar
 
 from rameau.inputs.music import Music
@@ -14,12 +16,15 @@ from rameau.inputs.selection import Input
 from rameau.problems import NotAScoreError, Problem, RameauError, collecting, warn
 
 T = TypeVar("T")
+Task = tuple[Input, Callable[[Music], T]]
 Progress = Callable[[Iterator[Any], int], Iterable[Any]]
 """Wraps the results, of which it is told the number, to show how far the work has come."""
 
 # Starting workers takes about as long as reading this much.
 _WORTH_FILES = 40
 _WORTH_BYTES = 300_000
+_CHUNK = 8  # Files sent to a worker at once.
+_AHEAD = 8  # Chunks under way for each worker, which bounds the results held in memory.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -37,7 +42,7 @@ class Workers:
     """How many processes; `None` for one on each core."""
     progress: Progress | None = None
 
-    def run(self, tasks: Sequence[tuple[Input, Callable[[Music], T]]]) -> Iterator[Outcome[T]]:
+    def run(self, tasks: Sequence[Task[T]]) -> Iterator[Outcome[T]]:
         """The outcome of each task, in order. One that fails does not stop the others."""
         parallel = self.jobs != 1 and len(tasks) > 1 and _worth_workers([i for i, _ in tasks])
         outcomes = self._in_workers(tasks) if parallel else map(_attempt, tasks)
@@ -51,19 +56,53 @@ class Workers:
             if outcome.result is not None:
                 yield outcome.result
 
-    def _in_workers(self, tasks: Sequence[tuple[Input, Callable[[Music], T]]]) -> Iterator[Any]:
+    def _in_workers(self, tasks: Sequence[Task[T]]) -> Iterator[Any]:
         import loky
 
         jobs = min(self.jobs or loky.cpu_count(), len(tasks))
-        ignore_interrupt = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-        pool = loky.ProcessPoolExecutor(jobs, initializer=ignore_interrupt, env=_ONE_THREAD)
+        size = max(1, min(_CHUNK, len(tasks) // (_CHUNK * jobs)))
+        running: deque[Any] = deque()
+        pool = loky.ProcessPoolExecutor(jobs, initializer=_serve, env=_ONE_THREAD)
         try:
-            yield from pool.map(_attempt, tasks, chunksize=max(1, min(8, len(tasks) // (8 * jobs))))
+            with _uninterrupted():
+                pool.submit(int)  # Starts the workers. One that is half started would never end.
+            # Not `pool.map`: it queues everything at once, and trips over its own cancelled tasks
+            # when the workers are killed.
+            for first in range(0, len(tasks), size):
+                running.append(pool.submit(_attempt_all, tasks[first : first + size]))
+                if len(running) > _AHEAD * jobs:
+                    yield from running.popleft().result()
+            while running:
+                yield from running.popleft().result()
         except loky.BrokenProcessPool:
             hint = "it may have run out of memory; try again with --jobs 1"
             raise RameauError("a worker process died", hint=hint) from None
         finally:
             pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _serve() -> None:
+    """A worker leaves Ctrl-C to its parent, and ends if the parent is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
 
 
 def _worth_workers(inputs: Sequence[Input]) -> bool:
@@ -74,7 +113,11 @@ def _worth_workers(inputs: Sequence[Input]) -> bool:
     return len(inputs) >= _WORTH_FILES or size >= _WORTH_BYTES
 
 
-def _attempt(task: tuple[Input, Callable[[Music], T]]) -> Outcome[T]:
+def _attempt_all(tasks: Sequence[Task[T]]) -> list[Outcome[T]]:
+    return [_attempt(task) for task in tasks]
+
+
+def _attempt(task: Task[T]) -> Outcome[T]:
     item, work = task
     result = None
     with collecting() as problems, redirect_stdout(sys.stderr):

@@ -78,7 +78,7 @@ class _Reading:
                 self.bar_line(bar, line, place)
         elif tag := _TAG.match(line):
             self.tag("".join(tag[1].lower().split()), tag[2].strip(), place)
-        elif re.match(r"\s*[A-Za-z]?\d", line) and not re.match(r"\s*\d+\. ", line):
+        elif re.match(r"\s*(m +|[A-Za-z])?\d", line) and not re.match(r"\s*\d+\. ", line):
             self.source.slip(line.split()[0], place, "is not a bar, so its line is left out", _HINT)
 
     def tag(self, name: str, value: str, place: Place) -> None:
