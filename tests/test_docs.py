@@ -1,0 +1,41 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+
+import pytest
+
+from helpers import ROOT, rameau
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    texts = (page.read_text(encoding="utf-8") for page in PAGES)
+    return [code for text in texts for code in re.findall(rf"(?s)```{language}\n(.*?)```", text)]
+
+
+COMMANDS = [
+    line for code in blocks("sh") for line in code.splitlines() if line.startswith("rameau")
+]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_commands(command):
+    done = rameau(*shlex.split(command)[1:])
+    assert done.returncode == 0, done.stderr
+    assert len(done.stdout.splitlines()) > 2
+
+
+def test_python():
+    names = {}
+    for code in blocks("python"):
+        exec(code, names)
+    piece = names["piece"].transposed(names["rameau"].Interval.parse("P8"))
+    assert {hit.voice.name for hit in names["high_notes"](piece)} == {"Soprano", "Alto"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
