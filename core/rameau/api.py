@@ -1,10 +1,12 @@
 """The Python API. The command line is a thin layer over these functions.
 
-`scores` are files, folders and collections, as on the command line. An input that cannot be used
+`scores` are files, folders and collections, or lists of them. An input that cannot be used
 is a `RameauWarning` while others can, and a `RameauError` when none can.
 """
 
-from collections.abc import Iterator, Sequence
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +15,7 @@ from rameau.extensions import Analyzer, Collection, Query
 from rameau.files import read_text
 from rameau.inputs import music
 from rameau.inputs.music import DEFAULT_ANALYZER, Music
+from rameau.inputs.naming import name_parts
 from rameau.inputs.selection import DEFAULT_SCORES, Input, Score, select
 from rameau.inputs.sheet_files import SheetFile
 from rameau.inputs.workers import Workers
@@ -52,10 +55,27 @@ class NothingUsableError(RameauError):
         )
 
 
-def read_all(*scores: Score) -> list[Piece]:
+def _listed(scores: Sequence[Score | Iterable[Score]]) -> list[Score]:
+    """No argument at all means the chorales, but an empty list means nothing."""
+    listed: list[Score] = []
+    for given in scores or DEFAULT_SCORES:
+        listed += given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(score, str | os.PathLike) for score in listed):
+        hint = 'give paths or names such as "chorales:1"; a Piece has .path and .name'
+        raise UsageError("scores must be files, folders or collections", hint=hint)
+    return listed
+
+
+def _checked(piece: Piece) -> Piece:
+    if not isinstance(piece, Piece):
+        raise UsageError(f"{piece!r} is not a Piece", hint="read it first with rameau.read")
+    return piece
+
+
+def read_all(*scores: Score | Iterable[Score]) -> list[Piece]:
     """Every piece in some files, folders and collections; by default, the chorales."""
     with reporting():
-        found = Workers(jobs=1).each(select(scores or DEFAULT_SCORES), Music.reported_pieces)
+        found = Workers(jobs=1).each(select(_listed(scores)), Music.reported_pieces)
         pieces = [piece for pieces in found for piece in pieces]
         if not pieces:
             raise NothingUsableError
@@ -72,21 +92,24 @@ def read(score: Score) -> Piece:
 
 def analyze(piece: Piece, analyzer: str = DEFAULT_ANALYZER) -> Analysis:
     """An analyzer's reading of a piece."""
-    return music.run_analyzer(registry().get(Analyzer, analyzer), piece)
+    return music.run_analyzer(registry().get(Analyzer, analyzer), _checked(piece))
 
 
 def read_sheet(path: Score, piece: Piece) -> Sheet:
     """An answer sheet laid against its piece. See `Sheet.analysis` and `Sheet.problems`."""
-    return music.read_sheet(SheetFile.at(Path(path)), piece)
+    return music.read_sheet(SheetFile.at(Path(path)), _checked(piece))
 
 
 def find_sheet(piece: Piece, folder: Score | None = None) -> Sheet | None:
     """The preferred sheet of a piece from `read`, if it has one: beside it, or under `folder`."""
-    name, _, score = piece.name.partition("#")
+    further = re.fullmatch(r"(.+)#(\d+)", _checked(piece).name)
+    if piece.path and piece.name.endswith(name_parts(piece.path)[-1]):
+        further = None
+    name, score = (further[1], int(further[2])) if further else (piece.name, 1)
     collections = tuple(f"{c.item.name}:" for c in registry().all(Collection))
     origin = name if name.startswith(collections) or not piece.path else piece.path
     files = [file for item in select([origin], folder) for file in item.sheets]
-    own = (file for file in files if file.score == (int(score) if score.isdigit() else 1))
+    own = (file for file in files if file.score == score)
     return next((music.read_sheet(file, piece) for file in own), None)
 
 
@@ -94,12 +117,15 @@ def label(text: str) -> Label:
     """A label from a key and a numeral as RomanText spells them: `label("G: V7/V")`."""
     from rameau.sheets.figures import parse_label
 
-    return parse_label(text)
+    try:
+        return parse_label(text)
+    except ValueError:
+        raise UsageError(f"{text!r} is not a label", hint='write it as in "G: V7/V"') from None
 
 
 def sql(
     statement: str | Path,
-    *scores: Score,
+    *scores: Score | Iterable[Score],
     source: str | None = None,
     sheets: Score | None = None,
     jobs: int | None = None,
@@ -114,7 +140,7 @@ def sql(
 
 def query(
     name: str,
-    *scores: Score,
+    *scores: Score | Iterable[Score],
     source: str | None = None,
     sheets: Score | None = None,
     jobs: int | None = None,
@@ -125,7 +151,7 @@ def query(
 
 def answer(
     question: str | Path | Query,
-    scores: Sequence[Score],
+    scores: Sequence[Score | Iterable[Score]],
     source: str | None,
     sheets: Score | None,
     workers: Workers,
@@ -144,7 +170,7 @@ def answer(
     statement = read_text(origin) if origin else str(text)
     with reporting():
         with collecting() as known:
-            inputs = select(scores or DEFAULT_SCORES, sheets)
+            inputs = select(_listed(scores), sheets)
         table = ask(statement, inputs, source, workers, known, origin)
         if table is None:
             raise NothingUsableError

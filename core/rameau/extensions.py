@@ -94,6 +94,8 @@ class Reader:
     """Every score in the file, where `read` leaves out copies and scores with no notes."""
     includes: Callable[[Path], list[Path]] | None = None
     """The other files that `read` would open, directly or not. It is called on every run."""
+    include_suffixes: tuple[str, ...] = ()
+    """Of files that are only ever included. Like scores, they are never written over."""
     version: int = 1
 
     @property

@@ -56,6 +56,8 @@ class RameauError(Exception):
         excerpt: str | None = None,
     ) -> None:
         super().__init__(message, place, hint, excerpt)
+        if not isinstance(place, Place | None):  # A plugin may well give a path, or a bar.
+            message, place = f"{place}: {message}", None
         self.problem = Problem(message, place, hint, excerpt, "error")
 
     @classmethod

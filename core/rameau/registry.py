@@ -138,6 +138,8 @@ def _check(item: Extension, hook: str) -> None:
     if isinstance(item, Analyzer) and item.name == SHEET:
         raise ValueError(f'no analyzer may be called "{SHEET}"')
     if isinstance(item, Query) and isinstance(item.definition, Path):
+        if not item.definition.is_absolute():
+            raise ValueError(f'write Path(__file__).with_name("{item.definition.name}")')
         item.definition.stat()
     suffixes = getattr(item, "suffixes", ())
     if not isinstance(suffixes, tuple) or not all(s.startswith(".") for s in suffixes):

@@ -53,7 +53,7 @@ def _parallels(piece: Piece, fifths: int) -> Iterator[Parallel]:
     for motion in found:
         kinds = {
             "doubling": motion in doubled,
-            "fermata": motion.upper_after.start in pauses,
+            "fermata": motion.upper_before.end in pauses,
             "contrary": motion.direction == "contrary",
             "offbeat": any(piece.position(note).beat % 1 for note in motion.notes),
             "plain": True,

@@ -1,10 +1,11 @@
 """How the sevenths of chords are approached and left."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Annotated, NamedTuple
 
-from rameau import Analysis, Key, Label, Note, Piece, PitchClass, Span, Voice
+from rameau import Analysis, Key, Label, Note, Piece, Pitch, PitchClass, Span, Voice
 
 
 class Seventh(NamedTuple):
@@ -15,65 +16,87 @@ class Seventh(NamedTuple):
     pitch: Annotated[Note, "The seventh"]
     approach: Annotated[str, "prepared, step down, step up, leap or none"]
     resolution: Annotated[str, "step down, held, transferred, step up, leap or none"]
-    next_pitch: Annotated[Note | None, "The next other pitch in that voice"]
+    next_pitch: Annotated[Note | None, "The pitch that the voice goes to"]
+
+
+class _Harmony(NamedTuple):
+    """One chord in all its positions, with the notes that sound under it."""
+
+    spans: list[Span]
+    notes: list[Note]
 
 
 def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
     """Each chordal seventh: how it is approached, and how it is left.
 
     A seventh counts once in each voice that has it, however often it is repeated or the chord
-    changes position. The place is where the note is struck, which for a suspended seventh is
+    changes position. The place is where it is first struck, which for a suspended seventh is
     before its chord.
 
-    resolution follows the voice to its next other pitch: step down (even if delayed as a
-    suspension), held (it becomes a note of the next chord), transferred (another voice takes it
-    over within the chord), step up (a chromatic one too), leap, or none (the line ends).
+    resolution follows the voice to its next other pitch: step down, held (it becomes a note of the
+    next chord), transferred (another voice takes it over within the chord), step up (a chromatic
+    one too), leap, or none (the line ends, or goes into a chord of another size). It is also step
+    down if the fall is delayed by a suspension, or if the voice, after other notes of the chord or
+    as part of a new chord, has the step below in the next harmony.
     """
-    for spans, following in _seventh_chords(analysis):
-        chord, start, end = spans[0].label.chord, spans[0].start, spans[-1].end
-        members = chord.members if chord else {}
-        sevenths = {
-            note: None
-            for segment in piece.segments_between(start, end)
-            for note in segment.notes
-            if members.get(note.pitch.pitch_class) == "seventh"
-        }
+    harmonies = _harmonies(analysis)
+    for harmony, following in zip(harmonies, [*harmonies[1:], None], strict=False):
+        chord, start = harmony.spans[0].label.chord, harmony.spans[0].start
+        members = chord.members if chord and chord.seventh else {}
+        sevenths = [n for n in harmony.notes if members.get(n.pitch.pitch_class) == "seventh"]
+        lines: dict[tuple[Voice, Pitch], list[Note]] = defaultdict(list)
         for note in sevenths:
-            before = piece.previous_note(note)
-            if before in sevenths and before.pitch == note.pitch:
-                continue
-            last, after = _departure(piece, note)
-            resolution = _move(last, after)
-            if last.end > end and _takes_over(following, note.pitch.pitch_class):
-                resolution = "held"
-            elif resolution != "step down" and any(
-                other.voice != note.voice and other.end > last.end for other in sevenths
-            ):
-                resolution = "transferred"
-            label = next(s.label for s in reversed(spans) if s.start <= max(note.start, start))
+            lines[note.voice, note.pitch].append(note)
+        for notes in lines.values():
+            first = notes[0]
+            resolution, after = _resolution(piece, notes[-1], sevenths, harmony, following)
+            label = next(
+                s.label for s in reversed(harmony.spans) if s.start <= max(first.start, start)
+            )
             yield Seventh(
-                (note, after) if after else (note,),
-                note.voice,
+                (first, after) if after else (first,),
+                first.voice,
                 label.key,
                 label.figure or str(label.chord),
-                note,
-                "prepared" if note.start < start else _move(before, note),
+                first,
+                "prepared" if first.start < start else _move(piece.previous_note(first), first),
                 resolution,
                 after,
             )
 
 
-def _seventh_chords(analysis: Analysis) -> Iterator[tuple[list[Span], Label | None]]:
-    """The spans of each seventh chord in all its positions, and the label of the next chord."""
-    chords = [span for span in analysis.spans if span.label.chord]
-    runs = [
-        list(run)
-        for _, run in groupby(chords, lambda span: span.label.chord and span.label.chord.members)
-    ]
-    for run, following in zip(runs, [*runs[1:], None], strict=False):
-        chord = run[0].label.chord
-        if chord and chord.seventh:
-            yield run, following[0].label if following else None
+def _harmonies(analysis: Analysis) -> list[_Harmony]:
+    harmonies = []
+    chords = (span for span in analysis.spans if span.label.chord)
+    for _, run in groupby(chords, lambda span: span.label.chord and span.label.chord.members):
+        spans = list(run)
+        segments = analysis.piece.segments_between(spans[0].start, spans[-1].end)
+        notes = dict.fromkeys(note for segment in segments for note in segment.notes)
+        harmonies.append(_Harmony(spans, list(notes)))
+    return harmonies
+
+
+def _resolution(
+    piece: Piece, seventh: Note, sevenths: list[Note], harmony: _Harmony, following: _Harmony | None
+) -> tuple[str, Note | None]:
+    end = harmony.spans[-1].end
+    last, after = _departure(piece, seventh)
+    move = _move(last, after)
+    if (
+        last.end > end
+        and following
+        and _takes_over(following.spans[0].label, last.pitch.pitch_class)
+    ):
+        return "held", after
+    if move == "step down":
+        return move, after
+    if following and (not after or after.start < end) and end not in piece.bars.jumps:
+        for note in following.notes:
+            below = note.pitch.position == last.pitch.position - 1
+            if below and note.voice == last.voice and note.start >= last.end:
+                return "step down", note
+    taken_over = any(other.voice != last.voice and other.end > last.end for other in sevenths)
+    return "transferred" if taken_over else move, after
 
 
 def _departure(piece: Piece, note: Note) -> tuple[Note, Note | None]:
@@ -83,9 +106,9 @@ def _departure(piece: Piece, note: Note) -> tuple[Note, Note | None]:
     return note, after
 
 
-def _takes_over(label: Label | None, seventh: PitchClass) -> bool:
+def _takes_over(label: Label, seventh: PitchClass) -> bool:
     """Whether the next chord has the note as a member. A tonic six-four only delays its fall."""
-    if not label or not label.chord:
+    if not label.chord:
         return False
     numeral = label.numeral
     delays = numeral and numeral.root.fifths == 0 and numeral.inversion == 2 and not numeral.seventh

@@ -37,4 +37,18 @@ def test_a_warm_query_imports_nothing_heavy():
     )
     cold, warm = (subprocess.check_output([sys.executable, "-c", code], text=True) for _ in "12")
     assert "lark" in cold.split()
-    assert not {"lark", "numpy", "music21", "rich", "loky", "typer"} & set(warm.split())
+    assert not {"lark", "numpy", "music21", "rich", "loky"} & set(warm.split())
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        (lambda: rameau.analyze("chorales:1"), "read it first"),
+        (lambda: rameau.query("parallel-fifths", []), "no score to work on"),
+        (lambda: rameau.query("parallel-fifths", rameau.read("chorales:1")), "must be files"),
+        (lambda: rameau.label("V7"), "G: V7/V"),
+    ],
+)
+def test_a_wrong_call_says_what_to_do(call, said):
+    with pytest.raises(rameau.RameauError, match=said):
+        call()

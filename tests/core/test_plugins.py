@@ -127,6 +127,19 @@ def test_editing_a_filter_renews_its_rows(install):
         assert rows("query", "size", "examples:hymn") == expected
 
 
+def test_editing_a_module_beside_the_plugin_renews_its_rows(install, tmp_path):
+    install("""
+        from beside import KEY
+        @hookimpl
+        def rameau_analyzers():
+            return [Analyzer('one', lambda piece: [label(KEY)] * len(piece.segments))]
+    """)
+    for key in "C", "Eb":
+        (tmp_path / "site" / "beside.py").write_text(f"KEY = '{key}:'")
+        found = rows("sql", "SELECT key FROM pieces", "examples:hymn", "--source", "one")
+        assert found == [{"key": key}]
+
+
 def test_readers_writers_and_collections(install, tmp_path):
     tune = tmp_path / "tune.letters"
     tune.write_text("CEG")

@@ -72,3 +72,16 @@ def test_the_chorales():
         _, *listed = csv.reader(file)
     assert found == Counter((f"chorales:{number}", *rest) for number, _, *rest in listed)
     assert found.total() == 131
+
+
+@pytest.mark.parametrize(
+    ("upper", "found"),
+    [
+        ("{ e'1 } \\alternative { { g1 } { a1 } }", []),
+        ("{ g1 } \\alternative { { e1 } { a1 } }", [(3,)]),
+    ],
+)
+def test_a_second_ending_follows_the_bar_before_the_first(tmp_path, upper, found):
+    lower = "{ c1 } \\alternative { { c1 } { d1 } }"
+    score = lilypond(tmp_path, upper, lower, opening="\\repeat volta 2")
+    assert hits("parallel-fifths", score, "measure") == found

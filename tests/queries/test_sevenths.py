@@ -16,6 +16,8 @@ from helpers import lilypond
         ("f'1 g'1", "g2 a e1", "V7 IV6 I6", [("none", "held")]),
         ("c'1 b1", "f2 g g1", "ii6.5 I6.4 V", [("none", "step down")]),
         ("f'2 g' g'1", "b2 f e1", "V6.5 V2 I6", [("none", "transferred"), ("leap", "step down")]),
+        ("f'4 d' f' d' e'1", "g1 c1", "V7 - - - I", [("none", "step down")]),
+        ("<b d' f'>1 <c' e'>", "g1 c1", "V7 I", [("none", "step down")]),
         ("f'1", "g1", "V7", [("none", "none")]),
         ("g'2 f' e'1", "g1 c1", "V - I", []),
     ],

@@ -1,6 +1,7 @@
 """Where results go, and in which format."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,8 +9,8 @@ from pathlib import Path
 
 from rameau.cli.messages import say
 from rameau.extensions import Reader, SheetReader, Writer
-from rameau.inputs.sheet_files import is_automatic
-from rameau.problems import Place, RameauError, UsageError
+from rameau.marks import is_automatic, is_corrected
+from rameau.problems import NotAScoreError, Place, RameauError, UsageError
 from rameau.registry import Installed, blaming, registry
 from rameau.table import Table
 
@@ -88,14 +89,27 @@ def _precious(target: Path, inputs: set[str]) -> str | None:
     """What an existing file is, if it is something that no output may replace."""
     if str(target) in inputs:
         return "an input"
-    if not os.path.isfile(target) or is_automatic(target):
+    if not os.path.isfile(target):
         return None
+    if is_automatic(target):
+        return "an analysis that somebody has corrected" if is_corrected(target) else None
     name = target.name.lower()
-    tables = tuple(s for w in registry().all(Writer) if w.item.table for s in w.item.suffixes)
-    sheets = [s for reader in registry().all(SheetReader) for s in reader.item.suffixes]
-    for suffix in sheets:
-        ours = suffix in tables and not name.startswith("analysis")
-        if (name.endswith(suffix) and not ours) or name == suffix[1:]:
-            return "a person's sheet"
-    scores = tuple(s for reader in registry().all(Reader) for s in reader.item.suffixes)
-    return "a score" if name.endswith(scores) and not name.endswith(tables) else None
+    # Markdown shares .md with MuseData, and tables share .txt with RomanText: look inside those.
+    shared = name.endswith(
+        tuple(s for w in registry().all(Writer) if w.item.table for s in w.item.suffixes)
+    )
+    if any(name.endswith(reader.item.suffixes) for reader in registry().all(SheetReader)):
+        bars = not shared or re.search(rb"(?m)^\s*m\d+", target.read_bytes())
+        return "a person's sheet" if bars else None
+    for reader in (installed.item for installed in registry().all(Reader)):
+        if name.endswith(reader.suffixes + reader.include_suffixes):
+            return "a score" if not shared or _is_score(target, reader) else None
+    return None
+
+
+def _is_score(path: Path, reader: Reader) -> bool:
+    try:
+        reader.read(path)
+    except RameauError as error:
+        return not isinstance(error, NotAScoreError) and path.stat().st_size > 0
+    return True

@@ -44,6 +44,8 @@ def query(
         destination.show(Table(("name", "package", "summary"), sorted(rows)))
         return
     table, inputs = answer(chosen, scores or (), source, sheets, Workers(jobs, progress))
+    if count_by and "percent" in table.columns:
+        raise UsageError(f"{chosen.name} gives frequencies already", hint="leave out --count-by")
     if count_by:
         table = table.count_by(*(part.strip() for given in count_by for part in given.split(",")))
     destination.show(table, (file for item in inputs for file in item.files))

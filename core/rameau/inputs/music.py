@@ -8,7 +8,8 @@ from typing import TypeVar
 from rameau.extensions import Analyzer
 from rameau.inputs.naming import score_name
 from rameau.inputs.selection import Input
-from rameau.inputs.sheet_files import SheetFile, is_automatic
+from rameau.inputs.sheet_files import SheetFile
+from rameau.marks import is_automatic
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.label import Label
 from rameau.model.notation import Notation

@@ -59,12 +59,16 @@ def select(scores: Sequence[Score], sheets: Score | None = None) -> list[Input]:
     included = {os.path.realpath(path) for item in found.values() for path in item.includes}
     inputs = [item for identity, item in found.items() if item.named or identity not in included]
     names = iter(piece_names([item.path for item in inputs if not item.member]))
-    return [
+    inputs = [
         replace(item, sheets=finder.for_member(item.name, item.member.sheets))
         if item.member
         else replace(item, name=(name := next(names)), sheets=finder.for_file(name, item.path))
         for item in inputs
     ]
+    if sheets and inputs and not finder.found_any:
+        hint = "a sheet has its score's name, as x.rntxt for x.mxl"
+        warn(Problem("no sheet here is named for these scores", Place(Path(sheets)), hint))
+    return inputs
 
 
 def _expand(score: str) -> Iterator[Input]:

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from rameau.extensions import SheetReader
 from rameau.inputs.naming import FOLDER_SCORE, file_name, name_parts
-from rameau.model.sheet import AUTOMATIC_MARK
+from rameau.marks import AUTOMATIC_MARK, is_automatic
 from rameau.problems import Place, Problem, RameauError, warn
 from rameau.registry import Installed, registry
 
 _FOLDER_SHEET = "analysis"
-_HEADER_BYTES = 65_536
 
 
 class SheetFile(NamedTuple):
@@ -26,15 +25,6 @@ class SheetFile(NamedTuple):
     @staticmethod
     def at(path: Path) -> "SheetFile":
         return SheetFile(path, registry().reader_for(SheetReader, path))
-
-
-def is_automatic(path: Path) -> bool:
-    """Whether a file carries the mark of an analysis that Rameau wrote."""
-    try:
-        with path.open("rb") as file:
-            return AUTOMATIC_MARK.encode() in file.read(_HEADER_BYTES)
-    except OSError:
-        return False  # Reading it as a sheet will say what is wrong.
 
 
 class SheetFinder:
@@ -49,18 +39,24 @@ class SheetFinder:
         self._listed: dict[Path, dict[str, list[SheetFile]]] = {}
         self._under: dict[str, dict[tuple[str, ...], list[SheetFile]]] = defaultdict(dict)
         self._subfolders: set[str] = set()
+        self.found_any = False
+        """Whether the folder has had a sheet with the name of any score."""
         if folder:
             self._index(folder.absolute())
 
     def for_file(self, name: str, path: Path) -> tuple[SheetFile, ...]:
         *folders, stem = name_parts(path)
-        found = self._by_name(name, [file_name(name), stem], folders)
-        return _by_people(name, found or self._listing(path.parent).get(path.stem, []))
+        found = self._by_name(name, [file_name(name), stem], folders, Path(path.anchor, *folders))
+        beside = self._listing(path.parent)
+        stems = (own.casefold() for own in (path.name, path.stem, stem))
+        return _by_people(name, found or next((beside[own] for own in stems if own in beside), []))
 
     def for_member(self, name: str, own: Iterable[Path]) -> tuple[SheetFile, ...]:
         """`chorales:7` takes `chorales-7.fun`, `7.fun` or `007.fun` before its own sheets."""
         short = name.partition(":")[2]
-        found = self._by_name(name, [file_name(name), short, short.zfill(2), short.zfill(3)], [])
+        found = self._by_name(
+            name, [file_name(name), short, short.zfill(2), short.zfill(3)], [], None
+        )
         return _by_people(name, found or map(SheetFile.at, own))
 
     def _index(self, folder: Path) -> None:
@@ -72,19 +68,24 @@ class SheetFinder:
             parts = Path(root).relative_to(folder).parts
             for stem, sheets in self._listing(Path(root)).items():
                 if stem == FOLDER_SCORE:
-                    self._under[Path(root).name][parts[:-1]] = sheets
+                    self._under[Path(root).name.casefold()][parts[:-1]] = sheets
                 else:
                     self._under[stem][parts] = sheets
 
-    def _by_name(self, piece: str, stems: Sequence[str], folders: Sequence[str]) -> list[SheetFile]:
-        """Subfolders must mirror the score's, unless the name is found in only one of them."""
-        places = next((self._under[stem] for stem in stems if stem in self._under), {})
+    def _by_name(
+        self, piece: str, stems: Sequence[str], folders: Sequence[str], home: Path | None
+    ) -> list[SheetFile]:
+        """Subfolders must mirror the score's, unless the sheets are plainly filed another way."""
+        keys = (stem.casefold() for stem in stems)
+        places = next((self._under[key] for key in keys if key in self._under), {})
+        self.found_any |= bool(places)
         mirrored = [
             parts for parts in places if not parts or tuple(folders[-len(parts) :]) == parts
         ]
         if mirrored:
             return places[max(mirrored, key=len)]
-        if folders and folders[-1] in self._subfolders:
+        neighbours = home and any((home.parent / parts[-1]).is_dir() for parts in places)
+        if neighbours or (folders and folders[-1] in self._subfolders):
             return []
         if len(places) > 1:
             message = "several subfolders have a sheet of this name, so none is used"
@@ -99,7 +100,11 @@ class SheetFinder:
                 names = sorted(path.name for path in folder.iterdir())
             except OSError:
                 names = []
-            stems = {name.rpartition(".")[0] for name in names if not self._sheet(folder, name)}
+            stems = {
+                name.rpartition(".")[0].casefold()
+                for name in names
+                if not self._sheet(folder, name)
+            }
             listing = self._listed[folder] = defaultdict(list)
             found = filter(None, (self._sheet(folder, name) for name in names))
             for stem, sheet in sorted(found, key=lambda pair: pair[1].reader.item.rank or 0):
@@ -116,7 +121,7 @@ class SheetFinder:
             if lower == _FOLDER_SHEET + suffix or (lower == suffix[1:] and "." in lower):
                 return FOLDER_SCORE, SheetFile(folder / name, reader)
             if lower.endswith(suffix) and reader.item.rank is not None:
-                return name[: -len(suffix)], SheetFile(folder / name, reader)
+                return name[: -len(suffix)].casefold(), SheetFile(folder / name, reader)
         return None
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rameau.extensions import Reader
 from rameau.hooks import hookimpl
-from rameau.lilypond.inclusion import includes
+from rameau.lilypond.inclusion import SUFFIXES, includes
 from rameau.model.notation import Notation
 from rameau.model.piece import Piece
 
@@ -31,4 +31,4 @@ def read_written(path: Path) -> list[Notation]:
 
 @hookimpl
 def rameau_readers() -> list[Reader]:
-    return [Reader("lilypond", (".ly",), read, read_written, includes)]
+    return [Reader("lilypond", (".ly",), read, read_written, includes, SUFFIXES)]

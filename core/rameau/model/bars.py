@@ -128,6 +128,18 @@ class BarMap:
     def _metrical(self) -> dict[tuple[Meter, int], tuple[Fraction, Fraction]]:
         return {}
 
+    @cached_property
+    def jumps(self) -> dict[int, int]:
+        """For the start of each later ending, the start of the first, from where it is reached."""
+        jumps: dict[int, int] = {}
+        first = 0
+        for before, bar in zip((None, *self.bars), self.bars, strict=False):
+            if before and bar.endings > before.endings > ():
+                jumps[bar.start] = first
+            elif bar.endings and not (before and before.endings == bar.endings):
+                first = bar.start
+        return jumps
+
     def bar_at(self, tick: int) -> Bar:
         return self.bars[max(0, bisect_right(self._starts, tick) - 1)]
 

@@ -1,7 +1,6 @@
 """Notes as they sound: ties merged, at concert pitch, and each linked to the next in its voice."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
@@ -103,30 +102,41 @@ class Lines(NamedTuple):
     """A note of each chord whose line back to the chord before it cannot be told."""
 
 
-def follow_voices(notes: Sequence[Note]) -> Lines:
+def follow_voices(notes: Sequence[Note], jumps: Mapping[int, int]) -> Lines:
     """Link each note to the next one in its voice, across rests.
 
     Within one voice, a chord leads to a chord of the same size note for note. Where the size
-    changes the score does not say which note goes where, so the lines end.
+    changes the score does not say which note goes where, so the lines end. A second ending is
+    preceded by what precedes the first, whose own last notes lead nowhere; see `BarMap.jumps`.
     """
     following: dict[int, Note] = {}
+    preceding: dict[int, Note] = {}
     broken = []
-    unlinked: dict[int, list[Note]] = defaultdict(list)
+    unlinked: dict[int, list[Note]] = {}
+    forks = sorted({*jumps, *jumps.values()}, reverse=True)
+    at_fork: dict[int, dict[int, list[Note]]] = {}
     for (start, voice), group in groupby(notes, lambda n: (n.start, n.written[0].voice)):
+        while forks and forks[-1] <= start:
+            fork = forks.pop()
+            unlinked = dict(at_fork.setdefault(jumps.get(fork, fork), unlinked))
         chord = list(group)
-        waiting = unlinked[voice]
-        if len(waiting) == 1 and waiting[0].end <= start:
-            ended, unlinked[voice] = waiting, []
-        else:
-            last = max((n.end for n in waiting if n.end <= start), default=None)
-            ended = sorted((n for n in waiting if n.end == last), key=lambda n: -n.pitch.midi)
-            unlinked[voice] = [n for n in waiting if n.end > start]
+        ended, unlinked[voice] = _last_ended(unlinked.get(voice, []), start)
         if len(ended) == len(chord):
             for before, after in zip(ended, chord, strict=True):
-                following[before.number] = after
+                following.setdefault(before.number, after)
+                preceding[after.number] = before
         elif ended and ended[0].end == start:
             broken.append(chord[0])
         for note in chord:
-            unlinked[note.written[-1].voice].append(note)
-    preceding = {after.number: notes[number - 1] for number, after in following.items()}
+            last_voice = note.written[-1].voice
+            unlinked[last_voice] = [*unlinked.get(last_voice, ()), note]
     return Lines(following, preceding, tuple(broken))
+
+
+def _last_ended(notes: list[Note], now: int) -> tuple[list[Note], list[Note]]:
+    """Those that ended last, from the top down, and those that still sound."""
+    if len(notes) == 1 and notes[0].end <= now:
+        return notes, []
+    last = max((note.end for note in notes if note.end <= now), default=None)
+    ended = sorted((note for note in notes if note.end == last), key=lambda n: -n.pitch.midi)
+    return ended, [note for note in notes if note.end > now]

@@ -48,7 +48,7 @@ class Piece:
 
     @cached_property
     def lines(self) -> Lines:
-        return follow_voices(self.notes)
+        return follow_voices(self.notes, self.bars.jumps)
 
     @cached_property
     def _segment_starts(self) -> list[int]:
@@ -74,16 +74,17 @@ class Piece:
     def motions(self) -> Iterator[Motion]:
         """Every pair of voices at every moment when one of them strikes a note.
 
-        A voice that comes from a rest takes no part.
+        A voice that comes from a rest takes no part. A second ending follows the bar before the
+        first. The way back to the start of a repeat is not followed.
         """
-        preceding = self.lines.preceding
+        preceding, jumps = self.lines.preceding, self.bars.jumps
         for segment in self.segments:
             now = segment.start
             moves = [
                 (before, note)
                 for note in sorted(segment.notes, key=_score_order)
                 if (before := preceding.get(note.number) if note.start == now else note)
-                and before.end >= now
+                and before.end >= jumps.get(now, now)
             ]
             for upper, lower in combinations(moves, 2):
                 if upper[1].start == now or lower[1].start == now:

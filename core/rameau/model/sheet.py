@@ -6,9 +6,6 @@ from pathlib import Path
 from rameau.model.analysis import Analysis
 from rameau.problems import Problem
 
-AUTOMATIC_MARK = "Automatic analysis by Rameau"
-"""Stands in every analysis that Rameau writes, so that none is taken for a person's."""
-
 
 @dataclass(frozen=True)
 class Sheet:

@@ -72,8 +72,8 @@ def align_by_bar(
     if misfit:
         return Sheet(path, None, fit, problems=(*source.problems, misfit))
     for number, suffix, place in dict.fromkeys((e.number, e.suffix, e.place) for e in best.lost):
-        complaint = "has a label on a beat that the score lacks, or out of order; it is left out"
-        hint = "check the bar, the beat and the time signature"
+        complaint = "has a label on a beat that is missing, taken or past; it is left out"
+        hint = "give each chord a beat of its own, and check the time signature"
         source.slip(f"m{number}{suffix}", place, complaint, hint, width=1)
     problems = [*source.problems, *contradictions(best.analysis, path)]
     for first, last, *_ in drifts:
@@ -126,7 +126,7 @@ def _attempt(edition: _Edition, piece: Piece) -> _Attempt:
     previous = None
     for entry in entries:
         latest = changes[-1][0] if changes else -1
-        if previous == entry[:3] and changes:
+        if previous == entry[:3] and not _rivals(changes[-1][1], entry.label):
             changes[-1] = latest, _pivot(changes[-1][1], entry.label)
             continue
         ticks = _ticks(entry, by_number[entry.number], piece.bars.resolution, cuts)
@@ -145,8 +145,15 @@ def _attempt(edition: _Edition, piece: Piece) -> _Attempt:
     return _Attempt(edition, analysis, agreement, lost, merit)
 
 
+def _rivals(old: Label | None, new: Label | None) -> bool:
+    """Two different chords on one beat, with no change of key to make a pivot of them."""
+    return bool(
+        old and new and old.chord and new.chord and old.key == new.key and old.chord != new.chord
+    )
+
+
 def _pivot(old: Label | None, new: Label | None) -> Label | None:
-    if old and new and old.numeral and not new.numeral:
+    if old == new or (old and new and old.numeral and not new.numeral):
         return old
     return replace(new, alternatives=(old,)) if old and new and old.numeral else new
 
@@ -155,7 +162,9 @@ def _ticks(entry: Entry, bars: list[Bar], resolution: int, cuts: list[int]) -> l
     """The moments that an entry can mean: more than one if the score uses its number again."""
     ticks = []
     for bar in bars:
-        exact = bar.start - bar.lead + entry.share * bar.meter.length * resolution
+        # Where the metres differ, the sheet's beats stand if their unit is the score's.
+        own = entry.meter if entry.meter and entry.meter[1] == bar.meter[1] else bar.meter
+        exact = bar.start - bar.lead + entry.share * own.length * resolution
         if exact < 0 and bar.start == 0 and entry.share >= 0:
             exact = Fraction(0)  # Analysts often leave out the beat of a pickup.
         if bar.start <= exact < bar.end:

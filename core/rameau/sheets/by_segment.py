@@ -28,8 +28,13 @@ def align_by_segment(labels: Sequence[Label | None], piece: Piece, source: Sourc
         misfit = Problem(message, Place(source.path), hint)
         return Sheet(source.path, None, problems=(*source.problems, misfit))
     analysis = Analysis.of_segments(piece, SHEET, labels)
-    problems = *source.problems, *contradictions(analysis, source.path)
-    return Sheet(source.path, analysis, Agreement(analysis).fit, problems=problems)
+    agreement = Agreement(analysis)
+    problems = [*source.problems, *contradictions(analysis, source.path)]
+    for stretch in agreement.poor_stretches()[:1]:
+        message = f"the sheet stops fitting the notes at bar {stretch.first.number}"
+        hint = "it has a label for each segment, so it is used; look for a wrong key or a slip"
+        problems.append(Problem(message, Place(source.path), hint))
+    return Sheet(source.path, analysis, agreement.fit, problems=tuple(problems))
 
 
 def _parting(labels: Sequence[Label | None], segments: Sequence[Segment]) -> Segment | None:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rameau.model.analysis import Analysis
-from rameau.model.bars import Bar
+from rameau.model.bars import Bar, Meter
 from rameau.model.label import Label
 from rameau.model.pitch import Interval
 from rameau.problems import Place
@@ -23,6 +23,8 @@ class Entry(NamedTuple):
     """How far into a full bar it stands, from 0 up to 1."""
     label: Label | None
     place: Place
+    meter: Meter | None = None
+    """The sheet's own, if it states one."""
 
 
 def numberings(bars: Sequence[Bar]) -> Iterator[tuple[str | None, list[int]]]:

@@ -1,12 +1,14 @@
 """How well an analysis agrees with the notes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from rameau.model.analysis import Analysis, Span
 from rameau.model.bars import Bar
+from rameau.model.key import Key
+from rameau.model.pitch import P1
 from rameau.problems import Place, Problem, counted
 
 # A sheet that fits has about nine tenths of the notes in its chords, and a misplaced one half.
@@ -108,12 +110,25 @@ def _contradicted(analysis: Analysis) -> Iterator[Span]:
             yield span
 
 
-def contradictions(analysis: Analysis, path: Path) -> tuple[Problem, ...]:
-    """A warning that lists the labels which the notes do not bear out, if there are any."""
-    spans = list(_contradicted(analysis))
-    if not spans:
-        return ()
-    places = [f"{s.label} at {analysis.piece.bars.position(s.start)}" for s in spans[:_LISTED]]
-    listed = "; ".join(places + ["…"] * (len(spans) > _LISTED))
-    message = f"the notes contradict {counted(len(spans), 'label')}: {listed}"
-    return (Problem(message, Place(path), "the sheet is used as it stands; check those places"),)
+def _wrong_modes(analysis: Analysis) -> Iterator[Key]:
+    """Keys with several tonic chords, all of the other mode: `g:` typed for `G:`."""
+    tonics: dict[Key, list[str]] = defaultdict(list)
+    for _, _, label in analysis.spans:
+        numeral = label.numeral
+        if label.key and numeral and numeral.root == P1 and not numeral.applied_to:
+            tonics[label.key] += [] if numeral.cadential else [numeral.mode]
+    for key, modes in tonics.items():
+        if len(modes) > 1 and key.mode not in modes:
+            yield key
+
+
+def contradictions(analysis: Analysis, path: Path) -> Iterator[Problem]:
+    """Warnings about the labels which the notes do not bear out, if there are any."""
+    if spans := list(_contradicted(analysis)):
+        places = [f"{s.label} at {analysis.piece.bars.position(s.start)}" for s in spans[:_LISTED]]
+        listed = "; ".join(places + ["…"] * (len(spans) > _LISTED))
+        message = f"the notes contradict {counted(len(spans), 'label')}: {listed}"
+        yield Problem(message, Place(path), "the sheet is used as it stands; check those places")
+    for key in _wrong_modes(analysis):
+        message = f'"{key}:" is a {key.mode} key, but none of its tonic chords is {key.mode}'
+        yield Problem(message, Place(path), "a capital letter is major, and a small one minor")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lark import Tree
 
 from rameau.limits import MAX_BARS, MAX_LABELS
+from rameau.model.bars import Meter
 from rameau.model.key import Key
 from rameau.model.label import Label
 from rameau.model.piece import Piece
@@ -25,6 +26,7 @@ _BAR = re.compile(rf"\s*{_BARS}(\s*var\w*)?:?(?=[\s=]|$)", re.IGNORECASE)
 _COPY = re.compile(r"\s*=\s*m?(\d{1,9})")
 _TAG = re.compile(r"\s*([^:\d]+):(.*)")
 _METER = re.compile(r"\s*(slow|fast)?\s*(?:([1-9]\d?)\s*/\s*([1-9]\d?)|(cut|c\b))", re.IGNORECASE)
+_SPARE_BARS = 200
 _HINT = "write a bar as in m12 G: I6 b2.5 viio7/V b3 V"
 
 _Word = tuple[str, Place]
@@ -59,6 +61,7 @@ class _Reading:
     """The state of a pass through the sheet."""
 
     source: Source
+    score_bars: int
     key: Key | None = None
     analyst: str | None = None
     last_bar: int = 0
@@ -104,6 +107,9 @@ class _Reading:
         if not copy:
             self.bar(first, bar[2], self.source.words(place.line or 0, line, bar.end()))
             return
+        if last - first > 2 * self.score_bars + _SPARE_BARS:
+            message = f"this copies far more bars than the score's {self.score_bars}"
+            raise self.error(message, place, "check the bar numbers")
         for number in range(first, last + 1):
             original = int(copy[1]) + number - first
             self.hold_until(number)
@@ -168,7 +174,7 @@ class _Reading:
 
 def read(path: Path, piece: Piece) -> Sheet:
     """Variants are passed over. A pivot chord is in the new key, with the old as an alternative."""
-    reading = _Reading(Source.read(path))
+    reading = _Reading(Source.read(path), len(piece.bars))
     for number, line in reading.source.lines():
         reading.line(number, line)
     if not reading.changes:
@@ -188,7 +194,8 @@ def _entries(reading: _Reading, piece: Piece) -> list[Entry]:
     for number, suffix, beat, label, place, section in reading.changes:
         meter = reading.meters[section] or _Meter(*scored.get(number, piece.bars.bars[0].meter)[:2])
         share = (beat - 1) / meter.beats(highest[section])
-        entries.append(Entry(number, suffix, share, label, place))
+        own = Meter(meter.numerator, meter.denominator) if reading.meters[section] else None
+        entries.append(Entry(number, suffix, share, label, place, own))
     return entries
 
 

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from fractions import Fraction
 from itertools import groupby
 
+from rameau.marks import mark
 from rameau.model.analysis import Analysis
 from rameau.model.bars import Bar, Meter
 from rameau.model.chord import Triad
 from rameau.model.key import Key, Mode, degree_of
 from rameau.model.label import Label
 from rameau.model.numeral import Numeral
-from rameau.model.sheet import AUTOMATIC_MARK
 from rameau.problems import RameauError
 from rameau.sheets.fun import SEVENTH_FIGURES, SIGNS, SIXTHS, TRIAD_FIGURES
 
@@ -21,8 +21,8 @@ def romantext(analysis: Analysis) -> str:
         hint = "choose an analyzer or a sheet that gives keys"
         raise RameauError(f"{analysis.source} names no key, which RomanText needs", hint=hint)
     tags = {"Composer": piece.composer, "Title": piece.title}
-    lines = [f"{tag}: {' '.join(text.split())}" for tag, text in tags.items() if text]
-    lines += [f"Analyst: {AUTOMATIC_MARK} ({analysis.source})", ""]
+    header = [f"{tag}: {' '.join(text.split())}" for tag, text in tags.items() if text]
+    lines = [""]
     words = _words_by_bar(analysis)
     meter = None
     for name, bars in _whole_bars(piece.bars.bars):
@@ -32,7 +32,7 @@ def romantext(analysis: Analysis) -> str:
         said = [word for bar in bars for word in words[bar]]
         if said or bars[-1] == piece.bars.bars[-1]:
             lines.append(" ".join([f"m{name}", *said]))
-    return "\n".join(lines) + "\n"
+    return "\n".join([*header, f"Analyst: {mark(analysis.source, header + lines)}", *lines, ""])
 
 
 def _whole_bars(bars: tuple[Bar, ...]) -> list[tuple[str, list[Bar]]]:
@@ -85,7 +85,7 @@ def _beat(beat: Fraction) -> str:
 def fun(analysis: Analysis) -> str:
     """One line for each bar. The format has no cadential six-four, added notes or pivots."""
     piece = analysis.piece
-    lines = [f"; {AUTOMATIC_MARK} ({analysis.source})"]
+    lines = []
     key: Key | None = None
     last = None
     labelled = zip(piece.segments, analysis.labels, strict=True)
@@ -101,7 +101,7 @@ def fun(analysis: Analysis) -> str:
             words.append("-" if label == last else _fun_numeral(label.numeral, label.key.mode))
             last = label
         lines.append(" ".join(words))
-    return "\n".join(lines) + "\n"
+    return "\n".join([f"; {mark(analysis.source, lines)}", *lines, ""])
 
 
 def _fun_numeral(numeral: Numeral, mode: Mode) -> str:

@@ -41,7 +41,8 @@ class FilterShape:
             raise TypeError(f"Rameau adds {', '.join(sorted(taken))} to each row; rename the field")
         parameters = inspect.signature(function).parameters.values()
         required = sum(parameter.default is parameter.empty for parameter in parameters)
-        return FilterShape(function, required > 1, placed, fields)
+        wants_analysis = required > 1 or [p.name for p in parameters][1:2] == ["analysis"]
+        return FilterShape(function, wants_analysis, placed, fields)
 
     @property
     def columns(self) -> tuple[Column, ...]:

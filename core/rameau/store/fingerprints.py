@@ -41,7 +41,11 @@ def of_core() -> str:
 def _of_package(name: str) -> str:
     """Taken once, as the code is loaded once: a later edit must not vouch for this process."""
     module = sys.modules[name]
-    files = [module.__file__] if module.__file__ else []
+    files: list[str] = []
+    if module.__file__ and not hasattr(module, "__path__"):
+        files += map(
+            str, Path(module.__file__).parent.glob("*.py")
+        )  # It may import its neighbours.
     for folder in getattr(module, "__path__", ()):
         for root, subfolders, names in os.walk(folder):
             subfolders[:] = [n for n in subfolders if n != "__pycache__" and n[0] != "."]

@@ -9,9 +9,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-_TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|'[^']*'|"([^"]*)"|(\w+|\S)""", re.DOTALL)
+from rameau.store.schema import TABLES
+
+_TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|'([^']*)'|"([^"]*)"|(\w+|\S)""", re.DOTALL)
 _EVERY_COLUMN = {"columns", "natural", "pivot", "unpivot", "describe", "summarize", "table", "#"}
 _CATALOGUE = re.compile(r"show|information_schema|(duckdb|pragma|sqlite)_\w+|pragma")
+_NO_ALIAS = re.compile(r"where|group|order|limit|join|left|using|on|qualify|union|\W*")
 
 
 @dataclass(frozen=True)
@@ -22,15 +25,10 @@ class Needs:
 
     @staticmethod
     def of(sql: str) -> "Needs":
-        tokens = [
-            (quoted or bare).lower() for quoted, bare in _TOKEN.findall(sql) if quoted or bare
-        ]
-        star = any(
-            token == "*" and before != "(" and not before.isdigit()
-            for before, token in pairwise(tokens)
-        )
-        bare_from = tokens.count("from") > tokens.count("select")
-        return Needs(frozenset(tokens), star or bare_from or not _EVERY_COLUMN.isdisjoint(tokens))
+        tokens = [token for parts in _TOKEN.findall(sql) if (token := "".join(parts).lower())]
+        star = any(b == "*" and a != "(" and not a.isdigit() for a, b in pairwise(tokens))
+        unnamed = star or _has_bare_from(tokens) or _takes_whole_rows(tokens)
+        return Needs(frozenset(tokens), unnamed or not _EVERY_COLUMN.isdisjoint(tokens))
 
     def reaches(self, columns: Iterable[str]) -> bool:
         return self.every_column or not self.words.isdisjoint(columns)
@@ -39,3 +37,30 @@ class Needs:
     def catalogue(self) -> bool:
         """Whether it asks which tables there are."""
         return any(map(_CATALOGUE.fullmatch, self.words))
+
+
+def _has_bare_from(tokens: list[str]) -> bool:
+    """Whether a FROM has no SELECT of its own before it."""
+    selected = [False]
+    for token in tokens:
+        if token == "(":
+            selected.append(False)
+        elif token == ")":
+            selected = selected[:-1] or [False]
+        elif token in ("select", "from"):
+            if token == "from" and not selected[-1]:
+                return True
+            selected[-1] = token == "select"
+    return False
+
+
+def _takes_whole_rows(tokens: list[str]) -> bool:
+    """Whether a table or its alias is used as a value, as in `to_json(n)`."""
+    names = {name for name, schema in TABLES.items() if schema.analysed}
+    words = ["", *(token for token in tokens if token != "as"), ""]
+    triples = list(zip(words, words[1:], words[2:], strict=False))
+    aliases = {c for a, b, c in triples if b in names and not _NO_ALIAS.fullmatch(c)}
+    return any(
+        b in names | aliases and c != "." and a not in {"from", "join", *names}
+        for a, b, c in triples
+    )

@@ -146,3 +146,11 @@ def test_the_genos_sheets():
     assert misfits["044.fun"] == ["52", "53"]
     assert misfits["142.pop"] == ["84", "82"]
     assert misfits["369.pop.not"] == ["56", "82"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("c: I I6 I", '"c:" is a minor key, but'), ("F#: I - -", "stops fitting the notes at bar 1")],
+)
+def test_a_wrong_key_is_pointed_out(read, text, said):
+    assert said in read("x.fun", text, 3, "<c e g>").problems[-1].message

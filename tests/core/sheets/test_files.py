@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import rameau
+from helpers import MUSIC21_CORPUS, rows
 from helpers import rameau as run
-from helpers import rows
 
 SOURCES = "SELECT piece, source FROM pieces"
 
@@ -31,7 +31,7 @@ def test_a_folder_laid_out_like_when_in_rome(scores, tmp_path):
 
 
 def test_sheets_under_a_folder_follow_the_scores_subfolders(scores, tmp_path):
-    for folder in "music/a", "music/b", "sheets/a", "sheets/b":
+    for folder in "music/a", "music/b", "sheets/b":
         (tmp_path / folder).mkdir(parents=True)
     for folder in "ab":
         shutil.copy(scores / "lament.ly", tmp_path / "music" / folder / "1.ly")
@@ -84,10 +84,47 @@ def test_what_rameau_wrote_is_no_sheet_until_the_mark_is_removed(scores):
 
 @pytest.mark.parametrize(
     ("target", "format"),
-    [("hymn.rntxt", "rntxt"), ("hymn.ly", "csv"), ("minuet.ly", "csv"), ("lament.pop", "csv")],
+    [
+        ("hymn.rntxt", "rntxt"),
+        ("hymn.ly", "csv"),
+        ("minuet.ly", "csv"),
+        ("lament.pop", "csv"),
+        ("hymn-b.txt", "table"),
+        ("tune.ily", "csv"),
+        ("bach.md", "markdown"),
+    ],
 )
 def test_no_output_replaces_a_score_or_a_sheet(scores, target, format):
+    shutil.copy(scores / "hymn.rntxt", scores / "hymn-b.txt")
+    shutil.copy(next(MUSIC21_CORPUS.parent.glob("musedata/**/*.md")), scores / "bach.md")
+    (scores / "tune.ily").write_text("c d e")
     before = (scores / target).read_bytes()
     done = run("analyze", scores / "hymn.ly", "-f", format, "-o", scores / target)
     assert (done.returncode, (scores / target).read_bytes()) == (1, before)
     assert "not replaced" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["x.md", "x.txt", "x.csv"])
+def test_a_table_replaces_an_older_one(tmp_path, name):
+    for query, column in ("notes-by-key", "degree"), ("parallel-fifths", "motion"):
+        assert run("query", query, "examples:all", "-o", tmp_path / name).returncode == 0
+        assert column in (tmp_path / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("format", ["rntxt", "fun"])
+def test_corrections_are_not_written_over(tmp_path, format):
+    target = tmp_path / f"x.{format}"
+    assert [run("analyze", "examples:hymn", "-o", target).returncode for _ in "12"] == [0, 0]
+    corrected = target.read_text(encoding="utf-8").replace("IV", "ii6")
+    target.write_text(corrected, encoding="utf-8")
+    assert "somebody has corrected" in run("analyze", "examples:hymn", "-o", target).stderr
+    assert target.read_text(encoding="utf-8") == corrected
+
+
+@pytest.mark.parametrize(
+    ("score", "sheet"), [("Ex1.ly", "ex1.fun"), ("a.ly", "a.ly.fun"), ("Song #2.ly", "Song #2.fun")]
+)
+def test_sheets_as_people_name_them(tmp_path, score, sheet):
+    (tmp_path / score).write_text("{ <c e g>1 }")
+    (tmp_path / sheet).write_text("C: I")
+    assert rameau.find_sheet(rameau.read(tmp_path / score)).path.name == sheet

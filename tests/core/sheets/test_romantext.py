@@ -135,7 +135,8 @@ def test_a_mistyped_chord_is_placed_and_has_no_chord(read):
         ("Title: x", "has no chords"),
         ("m1 C: I\nm2 = m7", "copies bar 7"),
         ("m1 C: I\nm2-99999999 = m1-2", "not a bar"),
-        ("m1 C: I b2 V b3 I b4 V\nm2-99999 = m1-99998", "more than 200,000"),
+        ("m1 C: I\nm2-99999 = m1-99998", "far more bars"),
+        ("m1 C: I" + " b2 V" * 999 + "\nm2-200 = m1-199", "more than 200,000"),
         ("Time Signature: quick\nm1 C: I", "not a time signature"),
     ],
 )
@@ -185,3 +186,14 @@ def test_a_sample_of_when_in_rome_fits_as_its_index_says():
     for row in sample:
         sheet = rameau.find_sheet(rameau.read(DATA / "harmony" / row["set"] / row["piece"]))
         assert sheet.fit > float(row["alignment"]) - 0.03, row["piece"]
+
+
+def test_two_chords_on_one_beat_are_no_pivot_without_a_new_key(read):
+    sheet = read("m1 C: I IV\nm2 V", "c1 g1")
+    assert changes(sheet) == [(0, "C: I"), (4, "C: V")]
+    assert str(sheet.problems[0].place).endswith("x.rntxt:1:9")
+
+
+def test_a_wrong_time_signature_does_not_move_the_beats(read):
+    sheet = read("Time Signature: 3/4\nm1 C: I b3 V", "c2 g")
+    assert changes(sheet) == [(0, "C: I"), (2, "C: V")]
