@@ -22,7 +22,8 @@ class _Stack:
     degrees: dict[int, int] = field(default_factory=lambda: {1: 0, 3: 0, 5: 0})
 
     def extend_to(self, top: _Degree) -> None:
-        """Stack thirds, with a minor seventh, up to and including a degree."""
+        """Stack thirds, with a minor seventh, up to and including a degree, or to 13."""
+        top = top if top[0] <= 13 else (13, 0)
         self.degrees = {n: -(n == 7) for n in range(1, min(top[0], 14), 2)} | dict([top])
 
     def modify(self, word: str) -> None:
@@ -37,7 +38,10 @@ class _Stack:
 def chord_tones(reader: "Interpreter", written: Tone) -> list[Tone]:
     """Read what follows a root and its duration. A root with no octave mark is above middle C."""
     root = Tone(written.step + 7, written.alteration)
-    degrees = _degrees(_modifiers(reader) if reader.accept(":") else [])
+    modifiers = _modifiers(reader) if reader.accept(":") else []
+    if reader.token.source.version < (2, 19, 28):
+        modifiers = _updated(modifiers, reader)
+    degrees = _degrees(modifiers)
     if reader.accept("^"):
         for removed in _modifiers(reader):
             if not isinstance(removed, str):
@@ -79,9 +83,20 @@ def _modifiers(reader: "Interpreter") -> list[str | _Degree]:
         elif reader.token.kind == "NUMBER":
             number = reader.integer()
             change = 1 if reader.accept("+") else -1 if reader.accept("-") else 0
-            found.append((number, change - (number == 7)))
+            found.append((number, change - (number % 7 == 0)))
         elif not reader.accept("."):
             return found
+
+
+def _updated(modifiers: list[str | _Degree], reader: "Interpreter") -> list[str | _Degree]:
+    """Before version 2.20 a bare `:sus` had no fourth, and `:5.9` or `:5^1` had a third."""
+    following = reader.token
+    joined = reader.ahead(-1).touches(following) and following.kind != "END"
+    if modifiers == ["sus"] and not joined:
+        return [(5, 0)]
+    if modifiers[:1] == [(5, 0)] and (modifiers[1:] or following.text == "^"):
+        return [(3, 0), *modifiers]
+    return modifiers
 
 
 def _degrees(modifiers: list[str | _Degree]) -> dict[int, int]:

@@ -1,5 +1,6 @@
 """LilyPond's music functions: the signature of each, and what it does to the notes."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,7 +17,6 @@ from rameau.lilypond.music import (
     Music,
     Scaled,
     Setting,
-    Tagged,
     Together,
     Unreadable,
     Volta,
@@ -31,6 +31,8 @@ from rameau.problems import did_you_mean
 if TYPE_CHECKING:
     from rameau.lilypond.interpreter import Interpreter
 
+_BRACKET_NEXT = re.compile(r"\s+[{\\<]")
+
 
 class Call(NamedTuple):
     reader: "Interpreter"
@@ -40,6 +42,10 @@ class Call(NamedTuple):
         """Count music that is about to be rebuilt against the limit."""
         self.reader.spend(2 * music.size, self.token)
         return music
+
+    def alters(self, music: Music) -> Music:
+        """Music that LilyPond changes in place, which matters only if some has been lent."""
+        return self.reader.loans.altered(self.rewrites(music)) if self.reader.loans else music
 
 
 @dataclass(frozen=True)
@@ -89,7 +95,7 @@ _table(
         "scheme?": "partCombineForce partcombineForce",
         "duration?": "tupletSpan",
         "music": "incipit undo",
-        "property value": "overrideProperty propertyOverride",
+        "property value": "outputProperty overrideProperty propertyOverride",
         "value value": "assertBeamQuant phrasingSlurDashPattern slurDashPattern tieDashPattern",
         "value scheme?": "applyOutput applyoutput propertyRevert propertyUnset",
         "value value value": "balloonGrobText",
@@ -181,13 +187,13 @@ def _settings_from(call: Call, context: object, music: Music) -> Block:
 def _relative(call: Call, reference: Tone | None, music: Music) -> Music:
     """With no pitch the first note is absolute; before 2.17.15 it was reckoned from middle C.
 
-    convert-ly puts the C in only where a space follows the command. Where none does, LilyPond now
-    reads the music by the new rule; so does this, with a warning.
+    convert-ly puts the C in only where a space and then a bracket or a command follow. Elsewhere
+    LilyPond now reads the music by the new rule; so does this, with a warning.
     """
-    token, music = call.token, call.rewrites(music)
+    token, music = call.token, call.rewrites(call.alters(music))
     if reference or token.source.version >= (2, 17, 15):
         return transforms.relative(reference or Tone(-4, 0), music)
-    if token.source.text[token.start + len(token.text)].isspace():
+    if _BRACKET_NEXT.match(token.source.text, token.start + len(token.text)):
         return transforms.relative(Tone(0, 0), music)
     doubt = (
         "this \\relative starts from f in LilyPond 2.24, but from c' in the file's own version",
@@ -204,12 +210,13 @@ def _absolute(call: Call, music: Music) -> Music:
 
 @command("fixed", "pitch music")
 def _fixed(call: Call, reference: Tone, music: Music) -> Music:
-    return wrap("absolute", transforms.fixed(reference.step // 7 + 1, call.rewrites(music)))
+    music = call.rewrites(call.alters(music))
+    return wrap("absolute", transforms.fixed(reference.step // 7 + 1, music))
 
 
 @command("transpose", "pitch pitch music")
 def _transpose(call: Call, start: Tone, goal: Tone, music: Music) -> Music:
-    return transforms.transposed(goal - start, call.rewrites(music))
+    return transforms.transposed(goal - start, call.rewrites(call.alters(music)))
 
 
 @command("octaveCheck octave", "pitch")
@@ -224,25 +231,25 @@ def _reset_octave(call: Call, pitch: Tone) -> Music:
 
 @command("times", "ratio music")
 def _times(call: Call, ratio: Ratio, music: Music) -> Music:
-    return wrap(Scaled(Fraction(*ratio), (ratio.denominator, ratio.numerator)), music)
+    return wrap(Scaled(Fraction(*ratio), (ratio.denominator, ratio.numerator)), call.alters(music))
 
 
 @command("tuplet", "ratio duration? music")
 def _tuplet(call: Call, ratio: Ratio, span: Duration | None, music: Music) -> Music:
     actual, normal = ratio
-    return wrap(Scaled(Fraction(normal, actual), (actual, normal), span), music)
+    return wrap(Scaled(Fraction(normal, actual), (actual, normal), span), call.alters(music))
 
 
-@command("scaleDurations compressMusic", "ratio music")
+@command("scaleDurations compressMusic compressmusic", "ratio music")
 def _scale(call: Call, ratio: Ratio, music: Music) -> Music:
-    return wrap(Scaled(Fraction(*ratio)), music)
+    return wrap(Scaled(Fraction(*ratio)), call.alters(music))
 
 
 @command("shiftDurations", "integer integer music")
 def _shift(call: Call, logs: int, dots: int, music: Music) -> Music:
     if max(abs(logs), abs(dots)) > 8:
         raise call.token.error("this shift leaves no note value", "shift by 8 or less")
-    return transforms.shifted(logs, dots, call.rewrites(music))
+    return transforms.shifted(logs, dots, call.rewrites(call.alters(music)))
 
 
 @command("grace acciaccatura appoggiatura slashedGrace", "music")
@@ -306,11 +313,11 @@ def _chord_repeats(call: Call, events: object, music: Music) -> Music:
 def _parallel(call: Call, names: tuple[str, ...], music: Music) -> Music:
     call.reader.spend(music.size * len(names), call.token)
     if names and (voices := deal_bars(music, len(names))):
-        call.reader.variables.update(zip(names, voices, strict=True))
+        call.reader.variables.maps[-1].update(zip(names, voices, strict=True))
     return VOID
 
 
-@command("unfoldRepeats", "names? music")
+@command("unfoldRepeats unfoldrepeats", "names? music")
 def _unfold(call: Call, styles: tuple[str, ...] | None, music: Music) -> Music:
     return transforms.unfolded(styles or (), call.rewrites(music))
 
@@ -329,9 +336,7 @@ def _volta(call: Call, passes: tuple[str, ...], music: Music) -> Music:
 def _tag(call: Call, tags: tuple[str, ...], music: Music | Marks) -> Music | Marks:
     if isinstance(music, Marks) or music is VOID:
         return music
-    if isinstance(music, Group) and isinstance(music.role, Tagged):
-        return Group(Tagged(music.role.tags.union(tags)), music.parts)
-    return wrap(Tagged(frozenset(tags)), music)
+    return transforms.tagged(frozenset(tags), call.alters(music))
 
 
 @command("tagGroup", "names")
@@ -349,9 +354,9 @@ def _keep(call: Call, wanted: tuple[str, ...], music: Music) -> Music:
     def keep(tags: frozenset[str]) -> bool:
         return not tags.isdisjoint(names) or groups.isdisjoint(map(group_of, tags))
 
-    return transforms.filtered(keep, call.rewrites(music))
+    return transforms.filtered(keep, call.rewrites(call.alters(music)))
 
 
 @command("removeWithTag", "names music")
 def _remove(call: Call, unwanted: tuple[str, ...], music: Music) -> Music:
-    return transforms.filtered(frozenset(unwanted).isdisjoint, call.rewrites(music))
+    return transforms.filtered(frozenset(unwanted).isdisjoint, call.rewrites(call.alters(music)))

@@ -7,7 +7,7 @@ from rameau.lilypond import events, scheme
 from rameau.lilypond.arguments import anything
 from rameau.lilypond.bounds import MAX_SCORES, MAX_STEPS
 from rameau.lilypond.commands import Call, Command
-from rameau.lilypond.effects import forget_assigned, may_change_music
+from rameau.lilypond.effects import forget_assigned, is_exported, may_change_music
 from rameau.lilypond.interpreter import Interpreter, check_limits
 from rameau.lilypond.loading import load
 from rameau.lilypond.music import NOTES, NOTHING, VOID, Group, Music
@@ -57,7 +57,7 @@ class _Document:
                 reader.take()  # A markup command is being defined.
             if reader.token.kind in ("WORD", "STRING") and self._assignment(headers):
                 continue
-            if token.text == "#":
+            if token.text == "#" and not is_exported(reader, token.value, token):
                 self._statement(reader.take())
                 continue
             found = self._item(headers)
@@ -99,7 +99,9 @@ class _Document:
         reader.take()
         start = reader.index
         try:
-            scheme.assign(reader, name, self._assigned(headers), token)
+            value = self._assigned(headers)
+            self._use_before_assignment(name, value, reader.tokens[start], headers)
+            scheme.assign(reader, name, value, token)
         except UnfinishedError:
             beginning = reader.tokens[start : reader.index - 1]
             if not beginning or reader.tokens[reader.index - 1].text != "\\etc":
@@ -108,6 +110,19 @@ class _Document:
             if beginning[0].text == "\\markup":
                 reader.markup_commands[name.removesuffix("-markup")] = 1
         return True
+
+    def _use_before_assignment(
+        self, name: str, value: object, first: Token, headers: tuple[Header, ...]
+    ) -> None:
+        """In `m = { e } \\m`, LilyPond looks ahead for the value's end, and so has the old `m`."""
+        reader = self.reader
+        token, old = reader.token, reader.variables.get(name)
+        used = token.text == f"\\{name}" or (token.text == "$" and token.value == name)
+        looks_ahead = first.kind == "STRING" or (
+            isinstance(value, Music) and first.kind != "SCHEME"
+        )
+        if used and looks_ahead and isinstance(old, Music):
+            self._add(Score(token, reader.music(), outer_headers=headers))
 
     def _assigned(self, headers: tuple[Header, ...]) -> object:
         reader = self.reader

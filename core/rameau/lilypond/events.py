@@ -76,7 +76,8 @@ def _lengthened(reader: "Interpreter", plain: Duration, token: Token) -> Duratio
 
 def _carried_duration(reader: "Interpreter") -> Duration:
     """A duration holds, multiplier and all, until another is written anywhere later in the file."""
-    if reader.token.kind not in ("WORD", "SIGN") and (written := duration(reader)):
+    token = reader.token
+    if token.kind not in ("WORD", "SIGN") and token.text != "#" and (written := duration(reader)):
         reader.duration = written
     return reader.duration
 

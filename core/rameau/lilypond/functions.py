@@ -2,11 +2,21 @@
 
 from typing import TYPE_CHECKING, Any
 
+from rameau.lilypond.bounds import FAULT_COST
 from rameau.lilypond.commands import Call, Command
-from rameau.lilypond.effects import Datum, forget_assigned, may_change_music
+from rameau.lilypond.effects import (
+    Datum,
+    Procedure,
+    forget_assigned,
+    head_of,
+    may_change_music,
+    operands_may_change_music,
+    returns_decorated,
+)
 from rameau.lilypond.music import NOTHING, VOID, Group, Music, Unreadable
 from rameau.lilypond.source import Token
-from rameau.lilypond.values import UNMARKED, Marks, Opaque, Symbol
+from rameau.lilypond.values import UNMARKED, Locals, Marks, Opaque, Symbol
+from rameau.problems import RameauError
 
 if TYPE_CHECKING:
     from rameau.lilypond.interpreter import Interpreter
@@ -36,7 +46,7 @@ _OPTIONS = {
     **dict.fromkeys(["pair?", "list?", "number-pair?", "boolean?"], "scheme?"),
 }
 _CALL_COST = 25
-"""Steps for each three tokens of a template, every time that it is read."""
+"""Steps for calling a procedure, and for reading each three tokens of a template."""
 
 
 def template(reader: "Interpreter", block: Token) -> object:
@@ -94,16 +104,54 @@ def define(reader: "Interpreter", form: tuple[Datum, ...], token: Token) -> obje
     if None in kinds or len(names) != len(kinds) or not all(isinstance(n, Symbol) for n in names):
         return Opaque(token)
 
+    home = reader.variables
+
     def apply(call: Call, *given: Any) -> object:
         values = [
             reader.evaluate_part(predicate[-1], token) if value is None else value
             for value, predicate in zip(given, predicates, strict=True)
         ]
-        with reader.scope(dict(zip(names, values, strict=True))):
+        with reader.scope(Locals(zip(names, values, strict=True)), home):
             result = _result(reader, body, token)
         return _returned(definer, result, call, given)
 
     return Command(" ".join(filter(None, kinds)), apply)
+
+
+def applied(reader: "Interpreter", form: tuple[Datum, ...], token: Token) -> object:
+    """The value of a call to a procedure of the file. One that calls itself is unknown."""
+    name, *operands = form
+    procedure = reader.variables.get(name)
+    if not isinstance(procedure, Procedure) or procedure.parameters is None:
+        return Opaque(token)
+    if len(operands) != len(procedure.parameters) or name in reader.calling:
+        return Opaque(token)
+    if operands_may_change_music(reader, form, token):
+        return Opaque(token)
+    values = [reader.evaluate_part(operand, token) for operand in operands]
+    reader.spend(_CALL_COST, token)
+    reader.calling.add(name)
+    try:
+        with reader.scope(Locals(zip(procedure.parameters, values, strict=True)), procedure.home):
+            return _result(reader, list(procedure.body), token)
+    except RameauError:  # It may be only a layout value, which nothing needs.
+        reader.spend(FAULT_COST, token)
+        return Opaque(token)
+    finally:
+        reader.calling.remove(name)
+
+
+def mapped(reader: "Interpreter", form: tuple[Datum, ...], token: Token) -> object:
+    """`music-map` leaves the notes as they are if its procedure only decorates them."""
+    match form:
+        case (_, ("lambda", parameters, *body), music):
+            procedure: object = Procedure.of(reader, parameters, body, token)
+        case (_, Symbol() as name, music):
+            procedure = reader.variables.get(name)
+        case _:
+            return Opaque(token)
+    harmless = isinstance(procedure, Procedure) and returns_decorated(reader, procedure)
+    return reader.evaluate_part(music, token) if harmless else Opaque(token)
 
 
 def _returned(definer: str, result: object, call: Call, given: tuple[Any, ...]) -> object:
@@ -122,12 +170,16 @@ def _result(reader: "Interpreter", body: list[Datum], token: Token) -> object:
     for statement in body[:-1]:
         if may_change_music(reader, statement, token):
             return Opaque(token)
-        forget_assigned(reader, statement, token)
-    return reader.evaluate_part(body[-1], token)
+        if isinstance(statement, Token) or head_of(statement) == "define":
+            reader.evaluate_part(statement, token)
+        else:
+            forget_assigned(reader, statement, token)
+    found = reader.evaluate_part(body[-1], token)
+    return reader.loans.checked(found) if isinstance(found, Music) else found
 
 
 def compound(reader: "Interpreter", form: tuple[Datum, ...], token: Token) -> object:
-    """`begin`, `let` and `if`. An `if` is known by a constant test, or by branches that agree."""
+    """`begin`, `let` and choices, which are known by a constant test or by branches that agree."""
     match form:
         case ("begin", *body) if body:
             for statement in body[:-1]:
@@ -137,17 +189,23 @@ def compound(reader: "Interpreter", form: tuple[Datum, ...], token: Token) -> ob
                 if unknown:
                     forget_assigned(reader, statement, token)
             return reader.evaluate_part(body[-1], token)
-        case ("let" | "let*", tuple() as bindings, *body) if body:
-            return _let(reader, bindings, body, token)
+        case ("let" | "let*" as kind, tuple() as bindings, *body) if body:
+            return _let(reader, bindings, body, kind == "let*", token)
         case ("if", test, *branches) if branches and not may_change_music(reader, test, token):
             return _choice(reader, reader.evaluate_part(test, token), branches, token)
+        case ("cond", *clauses) if clauses:
+            return _clauses(reader, clauses, token)
+        case ("case", key, *clauses) if clauses and not may_change_music(reader, key, token):
+            return _clauses(reader, clauses, token)
     return Opaque(token)
 
 
-def _let(reader: "Interpreter", bindings: Datum, body: list[Datum], token: Token) -> object:
-    local: dict[str, object] = {}
+def _let(
+    reader: "Interpreter", bindings: Datum, body: list[Datum], in_turn: bool, token: Token
+) -> object:
+    local = Locals()
     derived = False
-    with reader.scope(local):
+    with reader.scope(local if in_turn else Locals()):
         for binding in bindings:
             match binding:
                 case (Symbol() as name, value) if not may_change_music(reader, value, token):
@@ -155,6 +213,7 @@ def _let(reader: "Interpreter", bindings: Datum, body: list[Datum], token: Token
                     derived |= isinstance(local[name], Opaque)
                 case _:
                     return Opaque(token)
+    with reader.scope(local):
         # An unknown value may be a part of some music, through which that music can be changed.
         whole = (Symbol("let"), bindings, *body[:-1])
         if derived and may_change_music(reader, whole, token):
@@ -166,14 +225,38 @@ def _choice(reader: "Interpreter", test: object, branches: list[Datum], token: T
     if isinstance(test, bool):
         chosen = branches[:1] if test else branches[1:2]
         return reader.evaluate_part(chosen[0], token) if chosen else VOID
+    return _agreed(reader, branches, len(branches) > 1, token)
+
+
+def _clauses(reader: "Interpreter", clauses: list[Datum], token: Token) -> object:
+    """Those of a `cond` or `case`, each a test and then a body."""
+    if not all(isinstance(clause, tuple) and len(clause) > 1 for clause in clauses):
+        return Opaque(token)
+    if any(may_change_music(reader, clause[0], token) for clause in clauses):
+        return Opaque(token)
+    branches = [(Symbol("begin"), *clause[1:]) for clause in clauses]
+    return _agreed(reader, branches, clauses[-1][0] == "else", token)
+
+
+def _agreed(reader: "Interpreter", branches: list[Datum], complete: bool, token: Token) -> object:
+    """What all branches give, apart from layout. Unless they are `complete`, none may be taken."""
     with reader.scope({}):
-        results = [reader.evaluate_part(branch, token) for branch in branches]
+        results = [_bare(reader.evaluate_part(branch, token)) for branch in branches]
         defined = list(reader.variables.maps[0])
     reader.variables.update(dict.fromkeys(defined, Opaque(token)))
     if all(isinstance(result, Marks) for result in results):
         return UNMARKED
-    return VOID if all(map(_is_empty, results)) else Opaque(token)
+    if all(map(is_empty, results)):
+        return VOID
+    same = complete and all(result is results[0] for result in results)
+    return results[0] if same and isinstance(results[0], Music) else Opaque(token)
 
 
-def _is_empty(result: object) -> bool:
+def _bare(result: object) -> object:
+    while isinstance(result, Group) and result.role == "sequence" and len(result.parts) == 1:
+        result = result.parts[0]
+    return result
+
+
+def is_empty(result: object) -> bool:
     return isinstance(result, Group) and result.role == "sequence" and not result.parts

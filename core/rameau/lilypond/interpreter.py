@@ -22,13 +22,17 @@ from rameau.lilypond.music import (
     wrap,
 )
 from rameau.lilypond.note_names import note_names
+from rameau.lilypond.sharing import Loans
 from rameau.lilypond.source import Token, unquoted, words
 from rameau.lilypond.values import (
     UNMARKED,
     Duration,
+    Locals,
     Marks,
     Opaque,
     Ratio,
+    Scopes,
+    Symbol,
     Tone,
     duration_of,
 )
@@ -54,10 +58,12 @@ class Interpreter(Cursor):
     def __init__(self, tokens: list[Token], read_score: Callable[[Token], object]) -> None:
         super().__init__(tokens)
         self.read_score = read_score
-        self.variables: ChainMap[str, object] = ChainMap()
+        self.variables: Scopes = ChainMap()
         self.markup_commands: dict[str, int] = {}
         self.tag_groups: dict[str, Token] = {}
         self.instruments: dict[str, Tone] = {}
+        self.loans = Loans()
+        self.calling: set[str] = set()
         self.mode = "notes"
         self.duration: Duration = duration_of(2)
         self.steps = 0
@@ -69,9 +75,10 @@ class Interpreter(Cursor):
         self.names = note_names(language)
 
     @contextmanager
-    def scope(self, variables: dict[str, object]) -> Iterator[None]:
+    def scope(self, variables: dict[str, object], home: Scopes | None = None) -> Iterator[None]:
+        """Add a scope: to the present ones, or to those in which a function was defined."""
         outer = self.variables
-        self.variables = outer.new_child(variables)
+        self.variables = (outer if home is None else home).new_child(variables)
         try:
             yield
         finally:
@@ -86,13 +93,18 @@ class Interpreter(Cursor):
                 "look for variables, functions or repeats that multiply one another",
             )
 
-    def lookup(self, name: str) -> object:
+    def lookup(self, name: str, in_scheme: bool = False) -> object:
         """What a name stands for, or `None`."""
         if name not in _KEYWORDS:
             for variables in self.variables.maps:
-                if name in variables:
+                if name in variables and (in_scheme or not isinstance(variables, Locals)):
                     return variables[name]
         return _BUILT_IN.get(name)
+
+    def forget(self, name: str, token: Token) -> None:
+        """Mark a variable as unknown, in the scope that holds it."""
+        holders = (variables for variables in self.variables.maps if name in variables)
+        next(holders, self.variables)[name] = Opaque(token)
 
     def knows(self, command: Token) -> bool:
         return self._meaning(command) is not None
@@ -212,10 +224,10 @@ class Interpreter(Cursor):
         return Ratio(above, below)
 
     def _reference(self, token: Token, in_music: bool) -> object:
-        if in_music and isinstance(self.peek(), Duration):
+        if in_music and token.text != "#" and isinstance(self.peek(), Duration):
             return events.bare_duration(self)
         self.take()
-        found = self.evaluate(token) if token.kind == "SCHEME" else self._variable(token)
+        found = self._scheme(token) if token.kind == "SCHEME" else self._variable(token)
         if isinstance(found, Command) and token.text != "#":
             found = found(self, token)
         if in_music and isinstance(found, Tone):
@@ -223,6 +235,12 @@ class Interpreter(Cursor):
         if in_music and isinstance(found, str) and self.mode == "lyrics":
             return events.lyric(self, token)
         return found
+
+    def _scheme(self, token: Token) -> object:
+        found = self.evaluate(token)
+        if not isinstance(found, Music) or not isinstance(token.value, Symbol):
+            return found
+        return self.loans.lent(found, token) if token.text == "#" else self.loans.copied(found)
 
     def _variable(self, token: Token) -> object:
         name = token.text[1:].strip('"')
@@ -236,7 +254,7 @@ class Interpreter(Cursor):
         if found is None:
             raise self._unknown(token)
         if isinstance(found, Music) and found.flags & NOTES:
-            return wrap(Named(name), found)
+            return wrap(Named(name), self.loans.copied(found))
         return found
 
     def _unknown(self, token: Token) -> RameauError:
@@ -290,7 +308,7 @@ class Interpreter(Cursor):
 
 def _is_ignored(found: object, token: Token) -> bool:
     """Scheme may stand among music and give a plain value, which adds nothing."""
-    return token.text == "#" and isinstance(found, bool | str | Fraction | tuple)
+    return token.text == "#" and isinstance(found, bool | str | Fraction | tuple | Duration)
 
 
 def _bounded(digits: str, token: Token) -> int:

@@ -61,6 +61,8 @@ def markup(reader: "Interpreter", strict: bool = True) -> str:
     if kind == "SCHEME":
         value = reader.evaluate(reader.take())
         return value if type(value) is str else ""
+    if reader.token.text == "<" and reader.token.source.version < (2, 5, 2) and strict:
+        return _old_list(reader)
     if kind == "END" and not strict:
         return ""
     return reader.take_text()
@@ -74,10 +76,23 @@ def _line(reader: "Interpreter", space: str) -> str:
     return space.join(filter(None, words))[:_LONGEST]
 
 
+def _old_list(reader: "Interpreter") -> str:
+    """`\\column < a b >`, as version 2.4 has it."""
+    reader.take()
+    words = []
+    while not reader.accept(">"):
+        plain = reader.token.kind in ("WORD", "NUMBER", "SIGN")
+        words.append((reader.take().text if plain else markup(reader))[:_LONGEST])
+    return " ".join(words)[:_LONGEST]
+
+
 def _command(reader: "Interpreter", token: Token, strict: bool) -> str:
     name = token.text[1:].strip('"')
     if name in ("score", "etc"):  # Durations in a score carry over to the music after it.
         COMMANDS[name](reader, token)
+        return ""
+    if name == "rhythm" and reader.token.kind == "BLOCK":
+        reader.music_in("notes")
         return ""
     if name == "concat" and reader.token.kind == "BLOCK":
         return _line(reader, "")

@@ -29,8 +29,7 @@ KEYS = 64
 """Flag: it has a key, or something else with a pitch that is no note."""
 
 UNSOUNDED = words(
-    """ChordNames ChordNameVoice FretBoards Devnull NullVoice CueVoice Dynamics Lyrics
-    NoteNames FiguredBass"""
+    """ChordNames FretBoards Devnull NullVoice CueVoice Dynamics Lyrics NoteNames FiguredBass"""
 )
 """Contexts whose notes take time but are not part of the music."""
 

@@ -1,7 +1,8 @@
 """Commands that give music its shape: contexts, repeats, input modes and includes."""
 
 from rameau.lilypond import transforms
-from rameau.lilypond.arguments import value
+from rameau.lilypond.arguments import arguments, value
+from rameau.lilypond.bounds import FAULT_COST
 from rameau.lilypond.commands import Call, command, set_language
 from rameau.lilypond.loading import included_name
 from rameau.lilypond.markup import markup
@@ -10,6 +11,7 @@ from rameau.lilypond.music import (
     NOTHING,
     VOID,
     Context,
+    Event,
     Group,
     Music,
     Repeat,
@@ -17,12 +19,11 @@ from rameau.lilypond.music import (
     wrap,
 )
 from rameau.lilypond.note_names import LANGUAGES
-from rameau.lilypond.values import Block, as_names
+from rameau.lilypond.source import Token
+from rameau.lilypond.values import Block, Marks, as_names
 from rameau.lilypond.vocabulary import LIBRARIES
 from rameau.problems import RameauError
 
-_FAULT_COST = 20_000
-"""What a fault that is let by counts towards the limit, since its message is slow to make."""
 _REPEAT_STYLES = ("volta", "segno", "unfold", "percent", "tremolo")
 _MODES = {
     "notemode": ("notes", None),
@@ -48,9 +49,13 @@ def _modifications(call: Call) -> dict[str, object]:
     return fields
 
 
-@command("new context", "string")
-def _context(call: Call, kind: str) -> Music:
+@command("new context")
+def _context(call: Call) -> Music | Block:
     reader = call.reader
+    if call.token.text == "\\context" and reader.token.kind == "BLOCK":
+        reader.take()  # The definition of a context, kept in a variable for a layout.
+        return Block("context")
+    (kind,) = arguments(reader, "string")
     names = as_names(value(reader)) if reader.accept("=") else None
     fields = _modifications(call)
     instrument = fields.get("instrumentName", fields.get("instrument"))
@@ -99,8 +104,13 @@ def _alternative(call: Call) -> Music:
     reader = call.reader
     endings: list[Music] = []
     with reader.inside(reader.take_block()):
-        while reader.token.kind != "END":
-            endings.append(reader.music())
+        while (token := reader.token).kind != "END":
+            found = reader.expression(in_music=True)
+            if isinstance(found, Marks) and endings:
+                if isinstance(last := endings[-1], Event):
+                    endings[-1] = last.marked(found)
+            elif found is not VOID or token.kind != "SCHEME":
+                endings.append(reader.as_music(found, token))
     return Group("alternatives", endings)
 
 
@@ -140,8 +150,20 @@ def _score(call: Call) -> object:
 
 @command("layout midi paper bookpaper")
 def _output(call: Call) -> Block:
-    call.reader.take_block()
+    _inner_scores(call, call.reader.take_block())
     return Block(call.token.text[1:])
+
+
+def _inner_scores(call: Call, block: Token) -> None:
+    """Read the scores in a block's markup, since their last duration carries over."""
+    reader = call.reader
+    with reader.inside(block):
+        while reader.token.kind != "END":
+            token = reader.take()
+            if token.text == "\\score":
+                reader.read_score(token)
+            elif token.kind == "BLOCK":
+                _inner_scores(call, token)
 
 
 @command("header with")
@@ -160,7 +182,7 @@ def _fields(call: Call) -> object:
                 try:
                     fields[token.text.strip('"')] = value(reader)
                 except RameauError:
-                    reader.spend(_FAULT_COST, token)
+                    reader.spend(FAULT_COST, token)
     return Block(call.token.text[1:], fields)
 
 
@@ -171,7 +193,7 @@ def _include(call: Call) -> object:
     name = included_name(token)
     if name is None:
         raise token.error("expected the name of a file here", 'write it out: \\include "notes.ily"')
-    stem = name.removesuffix(".ly")
+    stem = name.removeprefix("./").removesuffix(".ly")
     if stem in LANGUAGES:
         return set_language(call, stem)
     if stem in LIBRARIES:

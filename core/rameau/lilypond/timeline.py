@@ -90,7 +90,7 @@ class Timeline:
         self.timeless: Token | None = None
         """A note whose duration is multiplied by zero. It is kept as a grace note."""
         self.contexts = Contexts()
-        self._play(music, _Thread(self.resolution), 0)
+        self.end = self._play(music, _Thread(self.resolution), 0)
 
     def _play(self, music: Music, thread: _Thread, now: int) -> int:
         """Returns the tick at which the music ends."""

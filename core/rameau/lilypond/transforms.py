@@ -15,7 +15,9 @@ from rameau.lilypond.music import (
     Group,
     Head,
     Music,
+    Named,
     Repeat,
+    Scaled,
     Setting,
     Tagged,
     Volta,
@@ -111,6 +113,22 @@ def shifted(logs: int, dots: int, music: Music) -> Music:
     return Event(music.kind, music.heads, new, music.marks, music.token)
 
 
+def _is_veil(music: Group) -> bool:
+    """Whether LilyPond has no node for it, but only the music inside."""
+    role = music.role
+    return isinstance(role, Named) or (isinstance(role, Scaled) and not role.tuplet)
+
+
+def tagged(tags: frozenset[str], music: Music) -> Music:
+    """`\\tag`. Tags that the music has already count together with the new ones."""
+    if isinstance(music, Group) and music.flags & TAGS:
+        if isinstance(music.role, Tagged):
+            return Group(Tagged(music.role.tags | tags), music.parts)
+        if _is_veil(music):
+            return wrap(music.role, tagged(tags, music.parts[0]))
+    return wrap(Tagged(tags), music)
+
+
 def filtered(keep: Callable[[frozenset[str]], bool], music: Music) -> Music:
     """Leave out tagged music unless its tags, taken together, are to be kept."""
     if isinstance(music, Setting) or not music.flags & TAGS:
@@ -133,6 +151,12 @@ def unfolded(styles: tuple[str, ...], music: Music) -> Music:
     return Group(role, [unfolded(styles, part) for part in music.parts])
 
 
+def _is_numbered(ending: Music) -> bool:
+    while isinstance(ending, Group) and (_is_veil(ending) or isinstance(ending.role, Tagged)):
+        ending = ending.parts[0]
+    return isinstance(ending, Group) and isinstance(ending.role, Volta)
+
+
 def with_passes(times: int, music: Music) -> Music:
     """Number the endings of a repeat. If there are too few, the first serves the early passes."""
     if not isinstance(music, Group) or not music.flags & ENDINGS:
@@ -140,7 +164,7 @@ def with_passes(times: int, music: Music) -> Music:
     if music.role != "alternatives":
         return Group(music.role, [with_passes(times, part) for part in music.parts])
     endings = music.parts[:times]
-    if any(isinstance(part, Group) and isinstance(part.role, Volta) for part in music.parts):
+    if any(map(_is_numbered, music.parts)):
         return Group("alternatives", endings)
     early = times - len(endings) + 1
     passes = [tuple(range(1, early + 1)), *((n,) for n in range(early + 1, times + 1))]
@@ -164,7 +188,7 @@ class _Echoes:
             return self._copy(self.last, music) if self.final else music
         if music.kind == "q" and (self.chord or self.final):
             music = self._copy(self.chord, music)
-        if music.kind == "chord":
+        if music.kind == "chord" or (music.kind == "drum" and music.token.text == "<"):
             self.chord = music
         if music.kind in ("note", "chord", "drum"):
             self.last = music

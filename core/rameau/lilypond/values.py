@@ -3,6 +3,7 @@
 Numbers are `Fraction`s, strings and markup are `str`, and Scheme lists are tuples.
 """
 
+from collections import ChainMap
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
@@ -101,6 +102,13 @@ class Opaque:
     """The value of a Scheme expression, which only running it would tell."""
 
     token: Token
+
+
+Scopes = ChainMap[str, object]
+
+
+class Locals(dict[str, object]):
+    """The variables of a function or a `let`. Scheme sees them, but a `\\name` does not."""
 
 
 @dataclass(frozen=True)
