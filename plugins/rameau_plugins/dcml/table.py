@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -21,6 +22,7 @@ from rameau.sheets.source import Source
 _VERSION_1 = {"measure": "mn", "global_key": "globalkey", "local_key": "localkey"}
 _NEEDED = "mn", "timesig", "globalkey", "localkey", "chord", "numeral"
 _SEVENTHS = "7", "65", "43", "2"
+_LONGEST_CHORD = 40
 _HINT = "export the table again with ms3, with its labels expanded"
 
 _Row = dict[str, str]
@@ -96,6 +98,8 @@ def _label(main_key: str, local_key: str, chord: str, numeral: str, dominant: bo
     key = _local_key(main_key, local_key)
     if chord == "@none":
         return Label(key)
+    if len(chord) > _LONGEST_CHORD or re.search(r"\d{7}", chord):
+        raise ValueError(chord)  # music21 would build a chord of that size.
     row = TabChordV2()
     row.representationType, row.globalkey, row.localkey = "DCML", "C", "I"
     row.chord, row.numeral, row.form = chord, numeral, ""
