@@ -31,12 +31,12 @@ _PLACE_DETAILS = frozenset({"onset", "duration", "notes", "release", "measure_na
 
 
 @contextmanager
-def reporting() -> Iterator[list[Problem]]:
+def reporting() -> Iterator[None]:
     """Report problems at the end, grouped. Where nothing could be used, the last is raised."""
     problems: list[Problem] = []
     try:
         with collecting() as problems:
-            yield problems
+            yield
     except NothingUsableError:
         errors = [problem for problem in problems if problem.severity == "error"]
         if not errors:

@@ -92,9 +92,12 @@ def _expand(score: str) -> Iterator[Input]:
 
 def _file(path: Path, named: bool) -> Input:
     reader = registry().reader_for(Reader, path)
+    return Input(path.stem, path, reader, named, _includes(reader, path))
+
+
+def _includes(reader: Installed[Reader], path: Path) -> tuple[Path, ...]:
     with blaming(reader):
-        includes = reader.item.includes(path) if reader.item.includes else ()
-    return Input(path.stem, path, reader, named, tuple(includes))
+        return tuple(reader.item.includes(path)) if reader.item.includes else ()
 
 
 def _needs_export(path: Path, editor: str) -> Problem:
@@ -139,12 +142,11 @@ def _members(collection: Installed[Collection], selector: str) -> Iterator[Input
             suffix = member.path.suffix
             if suffix not in readers:
                 readers[suffix] = registry().reader_for(Reader, member.path)
-            scan = readers[suffix].item.includes
             yield Input(
                 f"{collection.item.name}:{member.name}",
                 member.path,
                 readers[suffix],
-                includes=tuple(scan(member.path)) if scan else (),
+                includes=_includes(readers[suffix], member.path),
                 collection=collection,
                 member=member,
             )

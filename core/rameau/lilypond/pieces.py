@@ -1,6 +1,5 @@
 """From the scores of a file to its pieces of music, each once."""
 
-import gc
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from rameau.lilypond.document import Header, Score, read_scores
 from rameau.lilypond.notation import notate
 from rameau.lilypond.timeline import Timeline
 from rameau.limits import MAX_BARS, MAX_NESTING
+from rameau.memory import collector_paused
 from rameau.model.notation import Notation
 from rameau.model.piece import Piece
 from rameau.problems import Place, Problem, RameauError
@@ -24,24 +24,19 @@ _Figure = tuple[int, ...]
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
-    """Pause the cycle collector, which would scan the growing tree again and again for nothing.
+    """Markup, functions and includes inside one another can run out of stack.
 
-    Markup, functions and includes inside one another can run out of stack before the limit on
-    nesting is reached; that is the same error.
+    That may happen before the limit on nesting is reached, and is the same error.
     """
-    collecting = gc.isenabled()
-    gc.disable()
     try:
-        yield
+        with collector_paused():
+            yield
     except RecursionError:
         raise RameauError(
             f"the music is nested too deeply; the limit is {MAX_NESTING} levels",
             Place(path),
             "look for braces that are never closed, or a function that calls itself",
         ) from None
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def written_scores(path: Path) -> list[Notation]:

@@ -50,6 +50,11 @@ class Meter(NamedTuple):
 COMMON_TIME = Meter(4, 4)
 
 
+def bar_ticks(meter: Meter, resolution: int) -> int:
+    """The length of a full bar."""
+    return 4 * resolution * meter.numerator // meter.denominator
+
+
 class Bar(NamedTuple):
     """The music between two bar lines. A bar split by a repeat sign is two of these."""
 
@@ -99,10 +104,7 @@ class BarMap:
         it completes the short bar before it. Any other short bar starts on its downbeat.
         """
         listed = list(bars)
-        missing = [
-            4 * resolution * bar.meter.numerator // bar.meter.denominator - (bar.end - bar.start)
-            for bar in listed
-        ]
+        missing = [bar_ticks(bar.meter, resolution) - (bar.end - bar.start) for bar in listed]
         for i, bar in enumerate(listed):
             if missing[i] <= 0:
                 continue

@@ -79,14 +79,15 @@ def _basis(connection: Connection, plan: Plan) -> tuple[str | None, list[Problem
     ).fetchall()
     sources = [source for _, source, _ in pieces]
     shares = [f"{name or 'none'} ({sources.count(name):,})" for name in dict.fromkeys(sources)]
-    no_sheet = "no sheet fits, so there are no labels", "leave out --source sheet to analyse it"
-    no_key = "the labels name no key, so questions about keys leave it out", "try another --source"
-    only_sheets = not plan.labelled_by.source.analyzer
-    problems = [
-        Problem(message, hint=hint, piece=piece)
-        for piece, source, key in pieces
-        if not key and (source or only_sheets)
-        for message, hint in [no_key if source else no_sheet]
-    ]
+    problems = []
+    for piece, source, key in pieces:
+        if source and not key:
+            message = "the labels name no key, so questions about keys leave it out"
+            problems.append(Problem(message, hint="try another --source", piece=piece))
+        elif not source and not plan.labelled_by.source.analyzer:
+            hint = "leave out --source sheet to analyse it"
+            problems.append(
+                Problem("no sheet fits, so there are no labels", hint=hint, piece=piece)
+            )
     basis = f"{counted(len(pieces), 'piece')}; labels from {', '.join(shares)}"
     return basis if pieces else None, problems

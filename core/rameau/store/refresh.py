@@ -14,11 +14,11 @@ from rameau.inputs.selection import Input
 from rameau.inputs.workers import Workers
 from rameau.problems import Place, Problem, RameauError
 from rameau.store import database
-from rameau.store.database import quoted, stored
+from rameau.store.database import quoted
 from rameau.store.location import store_path
 from rameau.store.rows import problem_row
 from rameau.store.schema import TABLES
-from rameau.store.stages import NO_SCORE, Payload, Unit, compute, units
+from rameau.store.stages import NO_SCORE, Payload, Unit, compute, json_text, units
 from rameau.store.views import GIVEN, PIECE_NAME, PROBLEMS, Plan
 
 # Results are saved in batches, so memory stays bounded and an interrupted run keeps its work.
@@ -104,12 +104,10 @@ class Session:
             connection.execute(f"CREATE TEMP VIEW {quoted(name)} AS {select}")
 
     def _stored_problems(self, connection: Connection) -> list[Problem]:
-        units = ", ".join(map(self.plan.unit, self.plan.stages))
         found = connection.execute(
             f"SELECT {PIECE_NAME}, r.path, line, col, message, hint, excerpt, severity"
-            f" FROM (SELECT *, unnest([{units}]) AS unit FROM {GIVEN} g) g"
-            f" JOIN {stored('problems')} r USING (unit) WHERE named OR severity != '{NO_SCORE}'"
-            " ORDER BY position, score, list_position([" + units + "], unit), number"
+            f" FROM {self.plan.rows_of_all('problems', self.plan.stages)}"
+            f" WHERE named OR severity != '{NO_SCORE}' ORDER BY position, score, stage, number"
         ).fetchall()
         return [
             Problem(
@@ -133,8 +131,8 @@ def _membership(item: Input) -> tuple[str | None, str | None]:
 def _temporary(
     connection: Connection, name: str, columns: dict[str, str], rows: Sequence[Sequence[object]]
 ) -> None:
-    records = json.dumps([dict(zip(columns, row, strict=True)) for row in rows], ensure_ascii=False)
+    records = json_text([dict(zip(columns, row, strict=True)) for row in rows])
     connection.execute(
         f"CREATE TEMP TABLE {name} AS SELECT unnest(from_json(?, ?), max_depth := 2)",
-        [records.encode(errors="replace").decode(), json.dumps([columns])],
+        [records, json.dumps([columns])],
     )

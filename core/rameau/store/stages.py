@@ -176,12 +176,13 @@ def _distinct(problems: list[Problem]) -> Iterable[Problem]:
 
 def _payload(tables: dict[str, list[Row]]) -> Payload:
     return {
-        table: _valid(json.dumps(dict(enumerate(zip(*found, strict=True))), ensure_ascii=False))
+        table: json_text(dict(enumerate(zip(*found, strict=True))))
         for table, found in tables.items()
         if found
     }
 
 
-def _valid(text: str) -> str:
-    """A file name that is not Unicode must not stop DuckDB from taking the rest."""
+def json_text(value: object) -> str:
+    """JSON for DuckDB. A file name that is not Unicode must not stop it from taking the rest."""
+    text = json.dumps(value, ensure_ascii=False)
     return text if text.isascii() else text.encode(errors="replace").decode()

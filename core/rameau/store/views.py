@@ -1,5 +1,6 @@
 """The tables that SQL sees: views of the store, limited to the scores of one command."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -58,6 +59,12 @@ class Plan:
     def rows(self, table: str, stage: Stage) -> str:
         return f"{GIVEN} g JOIN {stored(table)} r ON r.unit = {self.unit(stage)}"
 
+    def rows_of_all(self, table: str, stages: Sequence[Stage]) -> str:
+        """As `rows`, from several stages. `g.stage` is a row's place among them."""
+        units = f"[{', '.join(map(self.unit, stages))}]"
+        each = f"unnest({units}) AS unit, generate_subscripts({units}, 1) AS stage"
+        return f"(SELECT *, {each} FROM {GIVEN} g) g JOIN {stored(table)} r USING (unit)"
+
     def _labelling(self) -> Analysing:
         self.labelled_by = Analysing(Source.named(self.source_name))
         self.unit(self.labelled_by)
@@ -74,9 +81,7 @@ class Plan:
             return
         if name == "labels":
             names = dict.fromkeys([SHEET, DEFAULT_ANALYZER, self.source_name or SHEET])
-            units = ", ".join(self.unit(Analysing(Source.named(source))) for source in names)
-            given = f"(SELECT *, unnest([{units}]) AS unit FROM {GIVEN} g) g"
-            rows = f"{given} JOIN {stored(name)} r USING (unit)"
+            rows = self.rows_of_all(name, [Analysing(Source.named(source)) for source in names])
             self.views[name] = f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
             return
         rows = self.rows(name, _OWN_STAGES.get(name) or self._labelling())

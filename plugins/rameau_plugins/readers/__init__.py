@@ -3,13 +3,13 @@
 This module is imported by every command, so each format is imported only when a file needs it.
 """
 
-import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
 from rameau import Reader, hookimpl
+from rameau.memory import collector_paused
 from rameau.model.piece import Piece
 
 _FORMATS = {
@@ -30,15 +30,8 @@ class _Deferred:
 
     def __call__(self, path: Path) -> list[Piece]:
         read: Callable[[Path], list[Piece]] = import_module(f"{__name__}.{self.module}").read
-        # Reading makes a great many objects and frees almost none until it ends. Collecting
-        # garbage meanwhile would take a third of the time on a long score.
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
+        with collector_paused():
             return read(path)
-        finally:
-            if collecting:
-                gc.enable()
 
 
 @hookimpl

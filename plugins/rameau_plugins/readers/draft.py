@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from rameau.limits import MAX_BARS, MAX_NOTES, MAX_TICKS
+from rameau.model.bars import bar_ticks
 from rameau.model.notation import Clef, KeySignature, Notation, Staff, Voice, Written
 from rameau.model.piece import Piece
 from rameau.problems import Place, Problem, RameauError
 from rameau_plugins.readers.measures import Measure, bar_map
 from rameau_plugins.readers.names import distinct, tidy
-from rameau_plugins.readers.quantities import bar_ticks, too_fine
+from rameau_plugins.readers.quantities import too_fine
 
 _Sign = TypeVar("_Sign", Clef, KeySignature)
 

@@ -7,8 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from string import ascii_lowercase
 
-from rameau.model.bars import Bar, BarMap, Meter
-from rameau_plugins.readers.quantities import bar_ticks
+from rameau.model.bars import Bar, BarMap, Meter, bar_ticks
 
 Label = tuple[int, str]
 """A bar's printed number and suffix."""

@@ -106,10 +106,6 @@ def meter_of(numerator: int, denominator: int, symbol: str | None = None) -> Met
     return meter
 
 
-def bar_ticks(meter: Meter, resolution: int) -> int:
-    return 4 * resolution * meter.numerator // meter.denominator
-
-
 @lru_cache(maxsize=1024)
 def value_of(undotted: Fraction, dots: int = 0) -> Value | None:
     """The printed value that lasts so many quarters before its dots: 1/3 is a triplet eighth.

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from rameau.files import read_bytes
-from rameau.model.bars import COMMON_TIME, Meter
+from rameau.model.bars import COMMON_TIME, Meter, bar_ticks
 from rameau.model.notation import Clef, KeySignature, Written
 from rameau.model.piece import Piece
 from rameau.problems import Place, RameauError
@@ -18,7 +18,7 @@ from rameau_plugins.readers.midi.events import Performance, Stroke, read_perform
 from rameau_plugins.readers.midi.rhythm import RESOLUTION, Grid
 from rameau_plugins.readers.midi.spelling import Tone, key_signatures, spell
 from rameau_plugins.readers.names import title_of
-from rameau_plugins.readers.quantities import NotationError, bar_ticks, value_of
+from rameau_plugins.readers.quantities import NotationError, value_of
 from rameau_plugins.readers.tuplets import bracket_tuplets
 
 MAX_MIDI_BYTES = 2_000_000

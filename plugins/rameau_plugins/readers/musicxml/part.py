@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from rameau.model.bars import COMMON_TIME, Meter
+from rameau.model.bars import COMMON_TIME, Meter, bar_ticks
 from rameau.model.notation import Clef, Value, Written
 from rameau.model.pitch import Interval, Pitch
 from rameau.problems import Place
@@ -16,7 +16,6 @@ from rameau_plugins.readers.musicxml.clock import Clock, true_length
 from rameau_plugins.readers.quantities import (
     MAX_QUARTERS,
     NotationError,
-    bar_ticks,
     too_long,
     value_of,
 )

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from rameau.model.bars import bar_ticks
 from rameau.model.piece import Piece
 from rameau.problems import Place, RameauError
 from rameau_plugins.readers.draft import Draft, check_size
@@ -15,7 +16,7 @@ from rameau_plugins.readers.musicxml.barlines import Barlines
 from rameau_plugins.readers.musicxml.part import Extent, PartReader
 from rameau_plugins.readers.musicxml.tablature import silence_copies
 from rameau_plugins.readers.names import tidy, title_of
-from rameau_plugins.readers.quantities import MAX_PARTS, NotationError, bar_ticks, quoted
+from rameau_plugins.readers.quantities import MAX_PARTS, NotationError, quoted
 from rameau_plugins.readers.xmlfile import Document
 
 
