@@ -63,3 +63,16 @@ def rows(*arguments, **options):
     done = rameau(*arguments, "--format", "csv", **options)
     assert done.returncode == 0, done.stderr
     return list(csv.DictReader(io.StringIO(done.stdout)))
+
+
+def harmony(repertoire, split):
+    """The folders of one repertoire's pieces in the When in Rome reference data."""
+    with (DATA / "harmony" / "index.csv").open(encoding="utf-8") as index:
+        listed = [r for r in csv.DictReader(index) if (r["set"], r["split"]) == (repertoire, split)]
+    return [DATA / "harmony" / repertoire / row["piece"] for row in listed]
+
+
+def genos(*numbers):
+    """Some of the Genos chorales, and the option that finds their sheets."""
+    scores = (DATA / "genos" / "music" / "bach-chorales" / f"{int(n):03}.ly" for n in numbers)
+    return [*scores, "--sheets", DATA / "genos" / "answer-sheets"]

@@ -12,12 +12,14 @@ from rameau.extensions import (
     Collection,
     Command,
     Member,
+    Option,
     Query,
     Reader,
     SheetReader,
     Writer,
 )
 from rameau.hooks import hookimpl
+from rameau.laboratory import agreement, evaluate, train
 from rameau.model.analysis import Analysis, Span
 from rameau.model.bars import Bar, BarMap, Meter, Position
 from rameau.model.chord import Chord, Triad
@@ -33,6 +35,8 @@ from rameau.model.segment import Segment
 from rameau.model.sheet import Sheet
 from rameau.problems import Place, Problem, RameauError, RameauWarning, warn
 from rameau.table import Table
+from rameau.tracking import progress
+from rameau.trained import Model
 
 __all__ = [
     "Analysis",
@@ -49,10 +53,12 @@ __all__ = [
     "Label",
     "Member",
     "Meter",
+    "Model",
     "Motion",
     "Notation",
     "Note",
     "Numeral",
+    "Option",
     "Piece",
     "Pitch",
     "PitchClass",
@@ -74,14 +80,18 @@ __all__ = [
     "Voice",
     "Writer",
     "Written",
+    "agreement",
     "analyze",
+    "evaluate",
     "find_sheet",
     "hookimpl",
     "label",
+    "progress",
     "query",
     "read",
     "read_all",
     "read_sheet",
     "sql",
+    "train",
     "warn",
 ]

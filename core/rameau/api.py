@@ -11,10 +11,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from rameau.extensions import Analyzer, Collection, Query
+from rameau.analyzers.choosing import GivenModel, choose
+from rameau.analyzers.sources import Source
+from rameau.extensions import Collection, Query
 from rameau.files import read_text
 from rameau.inputs import music
-from rameau.inputs.music import DEFAULT_ANALYZER, Music
+from rameau.inputs.music import Music
 from rameau.inputs.naming import name_parts
 from rameau.inputs.selection import DEFAULT_SCORES, Input, Score, select
 from rameau.inputs.sheet_files import SheetFile
@@ -55,7 +57,7 @@ class NothingUsableError(RameauError):
         )
 
 
-def _listed(scores: Sequence[Score | Iterable[Score]]) -> list[Score]:
+def listed_scores(scores: Sequence[Score | Iterable[Score]]) -> list[Score]:
     """No argument at all means the chorales, but an empty list means nothing."""
     listed: list[Score] = []
     for given in scores or DEFAULT_SCORES:
@@ -75,7 +77,7 @@ def _checked(piece: Piece) -> Piece:
 def read_all(*scores: Score | Iterable[Score]) -> list[Piece]:
     """Every piece in some files, folders and collections; by default, the chorales."""
     with reporting():
-        found = Workers(jobs=1).each(select(_listed(scores)), Music.reported_pieces)
+        found = Workers(jobs=1).each(select(listed_scores(scores)), Music.reported_pieces)
         pieces = [piece for pieces in found for piece in pieces]
         if not pieces:
             raise NothingUsableError
@@ -90,9 +92,10 @@ def read(score: Score) -> Piece:
     return pieces[0]
 
 
-def analyze(piece: Piece, analyzer: str = DEFAULT_ANALYZER) -> Analysis:
-    """An analyzer's reading of a piece."""
-    return music.run_analyzer(registry().get(Analyzer, analyzer), _checked(piece))
+def analyze(piece: Piece, analyzer: str | None = None, model: GivenModel | None = None) -> Analysis:
+    """An analyzer's reading of a piece: by default that of the model given, or of `default`."""
+    [method] = choose([analyzer] if analyzer else [], [model] if model else [])
+    return method.checked().run(_checked(piece))
 
 
 def read_sheet(path: Score, piece: Piece) -> Sheet:
@@ -127,40 +130,43 @@ def sql(
     statement: str | Path,
     *scores: Score | Iterable[Score],
     source: str | None = None,
+    model: GivenModel | None = None,
     sheets: Score | None = None,
     jobs: int | None = None,
 ) -> Table:
     """One SELECT, as text or in a file, over some scores; by default, the chorales.
 
     `source` is an analyzer's name or "sheet". By default a piece's sheet is used if it fits, and
-    else the default analyzer. `sheets` is a folder to look for them in.
+    else the default analyzer. `sheets` is a folder to look for them in. A `model` that you
+    trained is the source.
     """
-    return answer(statement, scores, source, sheets, Workers(jobs))[0]
+    return answer(statement, scores, Source.named(source, model), sheets, Workers(jobs))[0]
 
 
 def query(
     name: str,
     *scores: Score | Iterable[Score],
     source: str | None = None,
+    model: GivenModel | None = None,
     sheets: Score | None = None,
     jobs: int | None = None,
 ) -> Table:
     """A query by name: `query("parallel-fifths", "chorales:1-10")`. Options are as for `sql`."""
-    return answer(registry().get(Query, name).item, scores, source, sheets, Workers(jobs))[0]
+    return answer(
+        registry().get(Query, name).item, scores, Source.named(source, model), sheets, Workers(jobs)
+    )[0]
 
 
 def answer(
     question: str | Path | Query,
     scores: Sequence[Score | Iterable[Score]],
-    source: str | None,
+    source: Source,
     sheets: Score | None,
     workers: Workers,
 ) -> tuple[Table, list[Input]]:
     """The rows of some SQL or of a query, and the inputs that they come from."""
     from rameau.store.asking import ask
 
-    if source:
-        music.Source.named(source)  # A mistyped name is an error even if no label is needed.
     text = question.definition if isinstance(question, Query) else question
     if isinstance(question, Query) and not isinstance(text, str | Path):
         text, details = f'FROM "{question.table}"', _PLACE_DETAILS
@@ -170,7 +176,7 @@ def answer(
     statement = read_text(origin) if origin else str(text)
     with reporting():
         with collecting() as known:
-            inputs = select(_listed(scores), sheets)
+            inputs = select(listed_scores(scores), sheets)
         table = ask(statement, inputs, source, workers, known, origin)
         if table is None:
             raise NothingUsableError

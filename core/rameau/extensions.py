@@ -4,11 +4,11 @@ Cached results are renewed when a `version` or any file of the plugin's package 
 """
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from rameau.files import read_text
 from rameau.model.analysis import Analysis
@@ -17,6 +17,7 @@ from rameau.model.notation import Notation
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
 from rameau.table import Table
+from rameau.trained import Model, Setting
 
 Task = Literal["functional", "chords", "trees"]
 Filter = Callable[..., Iterable[tuple[object, ...]]]
@@ -26,19 +27,43 @@ def help_of(function: Callable[..., object]) -> str:
     return inspect.getdoc(function) or ""
 
 
+class Option(NamedTuple):
+    """Something that the user can set, as in `knn:k=3`. Its type is that of its default."""
+
+    default: Setting
+    help: str = ""
+    allowed: range | None = None
+
+
 @dataclass(frozen=True)
 class Analyzer:
-    """A way of labelling music. The function's docstring describes it."""
+    """A way of labelling music."""
 
     name: str
-    analyze: Callable[[Piece], Sequence[Label | None]]
-    """One label for each of the piece's segments, or `None` where it has nothing to say."""
+    analyze: Callable[..., Sequence[Label | None]]
+    """Gives a label for each of a piece's segments, or `None` where it has nothing to say.
+
+    After the piece it takes a `Model` if there is `train`, and else the options if there are any.
+    """
     task: Task = "functional"
     version: int = 1
+    train: Callable[[Sequence[Analysis], Mapping[str, Any]], Mapping[str, Any]] | None = None
+    """From sheets and options, which include `seed`, to NumPy arrays by name."""
+    fine_tune: (
+        Callable[[Model, Sequence[Analysis], Mapping[str, Any]], Mapping[str, Any]] | None
+    ) = None
+    """As `train`, going on from a model."""
+    model: Path | None = None
+    """The one that comes with it. With none, it learns from the first chorales when it is used."""
+    options: Mapping[str, Option] = field(default_factory=dict, hash=False)
+    finish: Callable[[Sequence[Label | None], Piece], Sequence[Label | None]] | None = None
+    """Adds to the labels what the model leaves out. The thesis's metric scores them without it."""
+    description: str = ""
+    """By default, the docstring of `analyze`."""
 
     @property
     def help(self) -> str:
-        return help_of(self.analyze)
+        return self.description or help_of(self.analyze)
 
 
 @dataclass(frozen=True)
@@ -112,6 +137,8 @@ class SheetReader:
     read: Callable[[Path, Piece], Sheet]
     rank: int | None = 100
     """Of a score's sheets the lowest rank is preferred. `None` is only read when it is named."""
+    chord_names: bool = False
+    """Whether it names chords and no keys. Chord naming prefers such a sheet."""
     version: int = 1
 
     @property

@@ -1,5 +1,6 @@
-"""Reading input files, with errors that a musician can act on."""
+"""Reading and writing files, with errors that a musician can act on."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -7,7 +8,11 @@ from rameau.limits import MAX_FILE_BYTES
 from rameau.problems import Place, RameauError
 
 
-def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+def read_bytes(
+    path: Path,
+    limit: int = MAX_FILE_BYTES,
+    if_large: str = "save each movement as a file of its own",
+) -> bytes:
     """The contents of a file that exists, is not empty and is within `limit` bytes."""
     try:
         size = path.stat().st_size
@@ -15,7 +20,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
             raise RameauError("this is not a file", Place(path), "name a file")
         if size > limit:
             message = f"the file has {size:,} bytes, and the limit is {limit:,}"
-            raise RameauError(message, Place(path), "save each movement as a file of its own")
+            raise RameauError(message, Place(path), if_large)
         data = path.read_bytes()
     except FileNotFoundError:
         raise RameauError("there is no such file", Place(path), "check the path") from None
@@ -45,3 +50,22 @@ def read_text(
         place = Place(path, data.count(b"\n", 0, error.start) + 1)
         raise RameauError("the file is not UTF-8 text", place, hint) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """An existing file is replaced only once the new one is whole."""
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(data)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        message = f"the file cannot be written: {error.strerror}"
+        raise RameauError(message, Place(path), "choose another place") from None

@@ -21,3 +21,6 @@ MAX_SHEET_BYTES = 2_000_000
 
 MAX_LABELS = 200_000
 """In an answer sheet, after copied bars and repeated labels are expanded."""
+
+MAX_MODEL_BYTES = 500_000_000
+"""Of a trained model, once unpacked."""

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, get_args
 
 Severity = Literal["error", "warning"]
 
@@ -119,10 +119,10 @@ def grouped(problems: Iterable[Problem]) -> list[Problem]:
         shared = problem.piece and not problem.place and problem.severity == "warning"
         pieces = groups.setdefault(replace(problem, piece=None) if shared else problem, [])
         pieces += [problem.piece] if shared and problem.piece else []
-    return [replace(p, piece=_some_of(pieces)) if pieces else p for p, pieces in groups.items()]
+    return [replace(p, piece=some_of(pieces)) if pieces else p for p, pieces in groups.items()]
 
 
-def _some_of(pieces: list[str]) -> str:
+def some_of(pieces: list[str]) -> str:
     more = f" and {len(pieces) - 3:,} more" if len(pieces) > 3 else ""
     return ", ".join(pieces[:3]) + more
 
@@ -150,3 +150,11 @@ def did_you_mean(name: str, known: Iterable[str], otherwise: str) -> str:
 
     close = get_close_matches(name.lower().replace("_", "-"), list(known), n=1)
     return f'did you mean "{close[0]}"? {otherwise}' if close else otherwise
+
+
+def check_choice(given: str | None, choices: object) -> None:
+    """Refuse what is not one of a `Literal`'s values. `None` stands for the default."""
+    known = get_args(choices)
+    if given is not None and given not in known:
+        hint = did_you_mean(str(given), known, f"choose from {', '.join(known)}")
+        raise UsageError(f'"{given}" cannot stand here', hint=hint)

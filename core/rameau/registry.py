@@ -52,10 +52,10 @@ class Registry:
     def all(self, kind: type[Kind]) -> list[Installed[Kind]]:
         return [Installed(i.item, i.entry) for i in self.installed if isinstance(i.item, kind)]
 
-    def get(self, kind: type[Kind], name: str) -> Installed[Kind]:
-        """The one thing of that kind and name. Among analyzers the functional one comes first."""
+    def get(self, kind: type[Kind], name: str, task: str | None = None) -> Installed[Kind]:
+        """The one thing of that kind and name. Between analyzers the task settles a tie."""
         found = [i for i in self.all(kind) if i.item.name == name]
-        found = [i for i in found if _task(i.item) == "functional"] or found
+        found = [i for i in found if _task(i.item) == (task or "functional")] or found
         if not found:
             names = sorted({i.item.name for i in self.all(kind)})
             listed = "`rameau query` lists them" if kind is Query else f"try {', '.join(names)}"

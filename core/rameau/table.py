@@ -1,12 +1,14 @@
 """Rows with named columns: what every question returns."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 from rameau.problems import UsageError, did_you_mean
+
+Mark = Literal["grave", "slight"]
 
 _NOTEBOOK_ROWS = 50
 
@@ -21,6 +23,12 @@ class Table:
     """How many pieces and which sources the rows rest on."""
     details: frozenset[str] = frozenset()
     """Columns for programs, which the formats meant for reading leave out."""
+    marks: Mapping[tuple[int, str], Mark] = field(default_factory=dict)
+    """Cells that disagree with others, by row and column, for those formats to set off."""
+    appendices: Mapping[str, "Table"] = field(default_factory=dict)
+    """Further tables, which those formats print after this one."""
+    coloured: bool = False
+    """Whether it is going to a terminal that shows colours."""
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
@@ -45,7 +53,8 @@ class Table:
         """Without the `details`."""
         kept = [i for i, name in enumerate(self.columns) if name not in self.details]
         rows = [tuple(row[i] for i in kept) for row in self.rows]
-        return Table(tuple(self.columns[i] for i in kept), rows, self.basis)
+        columns = tuple(self.columns[i] for i in kept)
+        return replace(self, columns=columns, rows=rows, details=frozenset())
 
     def as_text(self) -> list[list[str]]:
         """Each cell as a reader would want it. Decimals are rounded alike down a column."""

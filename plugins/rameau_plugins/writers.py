@@ -3,15 +3,20 @@
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
 from decimal import Decimal
+from functools import wraps
 from math import isfinite
 
 from rameau import Table, Writer, hookimpl
-from rameau.table import cell_text
+from rameau.table import Mark, cell_text
 
 _BAR_WIDTH = 30
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_COLOURS = {"grave": 31, "slight": 33}  # Red and yellow.
+_MARKDOWN_STYLES = {"grave": "**{}**", "slight": "*{}*"}
+_LATEX_STYLES = {"grave": r"\textbf{%s}", "slight": r"\textit{%s}"}
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},
@@ -27,6 +32,25 @@ _LATEX = {
 def _lines(table: Table) -> list[list[str]]:
     """The heading and the rows, with each cell on one line and no control characters."""
     return [[_CONTROL.sub(" ", cell) for cell in row] for row in [table.columns, *table.as_text()]]
+
+
+def _set_off(
+    table: Table, rows: list[list[str]], style: Callable[[str, Mark], str]
+) -> list[list[str]]:
+    """With the marked cells in a style. The space that pads them stays outside it."""
+    for (row, name), mark in table.marks.items():
+        column = table.columns.index(name)
+        if text := rows[row][column].strip():
+            rows[row][column] = rows[row][column].replace(text, style(text, mark))
+    return rows
+
+
+def _for_reading(write: Callable[[Table], str]) -> Callable[[Table], str]:
+    @wraps(write)
+    def with_appendices(table: Table) -> str:
+        return "\n".join(write(each.for_reading()) for each in (table, *table.appendices.values()))
+
+    return with_appendices
 
 
 def _width(text: str) -> int:
@@ -58,10 +82,12 @@ def _bars(table: Table) -> list[str]:
     return ["█" * (length // 8) + _EIGHTHS[length % 8] for length in eighths]
 
 
+@_for_reading
 def plain(table: Table) -> str:
     """Aligned columns that are never cut short, with bars beside a column called percent."""
-    table = table.for_reading()
     heading, *rows = _padded(_lines(table), table.numeric())
+    if table.coloured:
+        rows = _set_off(table, rows, lambda text, mark: f"\x1b[{_COLOURS[mark]}m{text}\x1b[0m")
     rule = ["─" * _width(cell) for cell in heading]
     lines = [heading, rule, *([*row, bar] for row, bar in zip(rows, _bars(table), strict=True))]
     return "".join("  ".join(line).rstrip() + "\n" for line in lines)
@@ -104,12 +130,13 @@ def json_rows(table: Table) -> str:
     return f"[{listed}]\n"
 
 
+@_for_reading
 def markdown(table: Table) -> str:
     """A Markdown table."""
-    table = table.for_reading()
     special = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
-    escaped = [[special.sub(r"\\\g<0>", cell) for cell in line] for line in _lines(table)]
-    heading, *rows = _padded(escaped, table.numeric())
+    heading, *rows = ([special.sub(r"\\\g<0>", cell) for cell in line] for line in _lines(table))
+    rows = _set_off(table, rows, lambda text, mark: _MARKDOWN_STYLES[mark].format(text))
+    heading, *rows = _padded([heading, *rows], table.numeric())
     rule = [
         "-" * max(1, _width(cell) - 1) + (":" if right else "-")
         for cell, right in zip(heading, table.numeric(), strict=True)
@@ -117,13 +144,13 @@ def markdown(table: Table) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in [heading, rule, *rows])
 
 
+@_for_reading
 def latex(table: Table) -> str:
     """A LaTeX tabular that needs no package."""
-    table = table.for_reading()
-    heading, *rows = (
-        " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in line) + r" \\"
-        for line in _lines(table)
-    )
+    escapes = str.maketrans(_LATEX)
+    names, *cells = ([cell.translate(escapes) for cell in line] for line in _lines(table))
+    cells = _set_off(table, cells, lambda text, mark: _LATEX_STYLES[mark] % text)
+    heading, *rows = (" & ".join(line) + r" \\" for line in [names, *cells])
     alignment = "".join("r" if right else "l" for right in table.numeric())
     body = [r"\hline", heading, r"\hline", *rows, r"\hline"]
     return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}", ""])

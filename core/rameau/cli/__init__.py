@@ -8,10 +8,12 @@ from typing import Annotated
 
 import typer
 
+from rameau.cli.bars import Bars
 from rameau.cli.messages import Messages
 from rameau.extensions import Command
 from rameau.problems import Problem, RameauError, RameauWarning, UsageError
 from rameau.registry import DEBUG, DEBUG_HINT, Installed, blaming, describe, raised_at, registry
+from rameau.tracking import showing_progress
 
 _INTERRUPTED = 130
 
@@ -73,7 +75,8 @@ def _commands(arguments: list[str], messages: Messages) -> list[Installed[Comman
 
 def _run(messages: Messages) -> int:
     try:
-        _app(_commands(sys.argv[1:], messages))(prog_name="rameau")
+        with showing_progress(Bars().track):
+            _app(_commands(sys.argv[1:], messages))(prog_name="rameau")
     except SystemExit as finished:
         if not isinstance(finished.code, int | None):
             raise

@@ -4,28 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from rameau.analyzers.choosing import choose
+from rameau.analyzers.sources import Source
 from rameau.api import NothingUsableError, reporting
-from rameau.cli.listing import PLACE, place
-from rameau.cli.messages import progress, say, short
-from rameau.cli.options import Jobs, Scores, Sheets
+from rameau.cli.messages import say, short
+from rameau.cli.options import Analysts, Jobs, Models, Scores, SheetFiles, Sheets, TaskName
 from rameau.cli.output import Destination, emit, real_paths
+from rameau.evaluation import side_by_side
 from rameau.extensions import Writer
-from rameau.inputs.music import DEFAULT_ANALYZER, Music, Source
+from rameau.inputs.analysts import with_chosen_sheets
+from rameau.inputs.music import Music
 from rameau.inputs.naming import file_name
 from rameau.inputs.selection import Input, select
-from rameau.inputs.sheet_files import SheetFile
 from rameau.inputs.workers import Workers
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.piece import Piece
-from rameau.problems import Place, Problem, RameauError, UsageError, counted, warn
+from rameau.problems import Problem, RameauError, UsageError, counted, warn
 from rameau.registry import Installed, blaming
-from rameau.table import Table
-
-_FIXED = (*PLACE, "segment", "pitches")
 
 
 def analyze(
@@ -36,77 +35,59 @@ def analyze(
             "--analyzer", "-a", metavar="NAME", help="May be repeated. By default, default."
         ),
     ] = None,
-    sheet: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="Show this sheet of the one score. May be repeated."),
-    ] = None,
+    models: Models = None,
+    task: TaskName = None,
+    sheet_files: SheetFiles = None,
+    analysts: Analysts = None,
     sheets: Sheets = None,
     format: Annotated[
         str | None,
         typer.Option(
-            "--format", "-f", metavar="NAME", help="As for query, or rntxt or fun for one analyzer."
+            "--format",
+            "-f",
+            metavar="NAME",
+            help="As for query, or rntxt, fun or pop for one analyzer.",
         ),
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="PATH", help="A file; for rntxt and fun, a folder."),
+        typer.Option(
+            "--output", "-o", metavar="PATH", help="A file; for rntxt, fun and pop, a folder."
+        ),
     ] = None,
     jobs: Jobs = None,
 ) -> None:
-    """Show analyses side by side with the answer sheet, or write one to files."""
+    """Show analyses beside the answer sheet, with disagreements coloured, or write one to files."""
     destination = Destination.of(format, output, analyses=True)
-    sources = [Source.named(name) for name in dict.fromkeys(analyzers or [DEFAULT_ANALYZER])]
-    workers = Workers(jobs, progress)
+    names = [name for name in analyzers or () if name != SHEET]
+    methods = choose(names, models or (), task) if names or models or not analyzers else []
+    sources = [Source(False, method.checked()) for method in methods]
+    workers = Workers(jobs)
     with reporting():
-        inputs = _with_sheets(select(scores, sheets), sheet or [])
+        inputs = with_chosen_sheets(select(scores, sheets), analysts or (), sheet_files or ())
         if destination.writer.item.analysis:
+            sources += [Source.named(SHEET)] * (SHEET in (analyzers or ()))
             _write_files(inputs, sources, destination, workers)
             return
-        results = [r for found in workers.each(inputs, partial(_rows, sources)) for r in found]
+        results = [r for found in workers.each(inputs, partial(_lines, sources)) for r in found]
         if not results:
             raise NothingUsableError
-    names = dict.fromkeys(name for labelled, _ in results for name in labelled)
-    order = sorted(names, key=lambda name: name in map(str, sources) and name != SHEET)
-    rows = [
-        (*fixed, *(labelled[name][index] if name in labelled else None for name in order))
-        for labelled, segments in results
-        for index, fixed in enumerate(segments)
-    ]
-    basis = counted(len(results), "piece")
-    table = Table((*_FIXED, *order), rows, basis, frozenset({"onset", "duration"}))
+    lines = [line for _, found in results for line in found]
+    people = (name for names, _ in results for name in names)
+    table = side_by_side.as_table(lines, people, counted(len(results), "piece"))
     destination.show(table, (file for item in inputs for file in item.files))
 
 
-def _with_sheets(inputs: list[Input], paths: Sequence[Path]) -> list[Input]:
-    if not paths or not inputs:
-        return inputs
-    if len(inputs) > 1:
-        raise UsageError("--sheet goes with one score", hint="for several, use --sheets FOLDER")
-    for path in paths:
-        if not path.is_file():
-            raise RameauError("there is no such file", Place(path), "check the path of the sheet")
-    return [replace(inputs[0], sheets=tuple(SheetFile.at(path.absolute()) for path in paths))]
-
-
-def _rows(
+def _lines(
     sources: Sequence[Source], music: Music
-) -> list[tuple[dict[str, list[str | None]], list[tuple[Any, ...]]]]:
-    """For each piece, its labels by the name of their column, and the columns that place them."""
+) -> list[tuple[list[str], list[side_by_side.Line]]]:
+    """For each piece, the names of its sheets' columns, and its rows."""
     results = []
     for piece in music.reported_pieces():
-        analyses = _sheets(music, piece)
-        for source in sources:
-            if source.analyzer and (analysis := music.analysis(piece, source)):
-                analyses[analysis.source] = analysis
-        labelled = {
-            name: [str(label) if label else None for label in analysis.labels]
-            for name, analysis in analyses.items()
-        }
-        segments = [
-            (*place(piece, segment), segment.number, [note.pitch.name for note in segment.notes])
-            for segment in piece.segments
-        ]
-        results.append((labelled, segments))
+        sheets = _sheets(music, piece)
+        made = filter(None, (source.analysis(music, piece) for source in sources))
+        analyses = sheets | {analysis.source: analysis for analysis in made}
+        results.append((list(sheets), side_by_side.compared(piece, analyses)))
     return results
 
 
@@ -154,7 +135,7 @@ def _write_files(
 def _texts(writer: Installed[Writer], source: Source, music: Music) -> dict[str, str]:
     texts = {}
     for piece in music.reported_pieces():
-        analysis = music.analysis(piece, source)
+        analysis = source.analysis(music, piece)
         if analysis and writer.item.analysis:
             with blaming(writer):
                 texts[piece.name] = writer.item.analysis(analysis)

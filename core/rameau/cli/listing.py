@@ -7,26 +7,16 @@ from typing import Annotated, Any
 import typer
 
 from rameau.api import NothingUsableError, reporting
-from rameau.cli.messages import progress
 from rameau.cli.options import Format, Jobs, Output, Scores
 from rameau.cli.output import Destination
+from rameau.evaluation.side_by_side import PLACE, place
 from rameau.inputs.music import Music
 from rameau.inputs.selection import select
 from rameau.inputs.workers import Workers
-from rameau.model.note import Note
-from rameau.model.piece import Piece
-from rameau.model.segment import Segment
 from rameau.problems import counted
 from rameau.table import Table
 
 Rows = list[tuple[Any, ...]]
-
-PLACE = "piece", "measure", "beat", "onset", "duration"
-
-
-def place(piece: Piece, item: Note | Segment) -> tuple[str, int, float, Fraction, Fraction]:
-    bar, beat = piece.position(item)
-    return piece.name, bar.number, float(beat), item.onset, item.duration
 
 
 def notes(
@@ -70,7 +60,7 @@ def _list(
     """`lone_file_drops` is how many leading columns say nothing when there is only one input."""
     with reporting():
         inputs = select(scores)
-        results = list(Workers(jobs, progress).each(inputs, rows_of))
+        results = list(Workers(jobs).each(inputs, rows_of))
         if not results:
             raise NothingUsableError
     first = lone_file_drops if len(inputs) == 1 else 0

@@ -3,10 +3,9 @@
 import re
 import sys
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import typer
 
@@ -56,17 +55,3 @@ def short(path: Path) -> Path:
 
 def say(text: str) -> None:
     typer.secho(text, dim=True, err=True)
-
-
-def progress(results: Iterator[Any], total: int) -> Iterator[Any]:
-    """A bar on a terminal, for work on more than one file. It vanishes at the end."""
-    if total < 2 or not sys.stderr.isatty():
-        yield from results
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        yield from bar.track(results, total, description="Reading scores")

@@ -1,7 +1,7 @@
 """Arguments and options that commands share. A plugin's commands may use them too."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -37,4 +37,28 @@ Output = Annotated[
 Jobs = Annotated[
     int | None,
     Option("--jobs", "-j", metavar="N", min=1, help="Worker processes. By default, every core."),
+]
+Model = Annotated[
+    str | None,
+    Option("--model", metavar="MODEL", help="Take labels from a model that you trained."),
+]
+Models = Annotated[
+    list[str] | None,
+    Option("--model", metavar="MODEL", help="Use a model that you trained. May be repeated."),
+]
+TaskName = Annotated[
+    Literal["functional", "chords"] | None,
+    Option("--task", help="Roman numerals or chord names. By default, as the analyzer gives."),
+]
+SheetFiles = Annotated[
+    list[Path] | None,
+    Option("--sheet", metavar="FILE", help="Use this sheet of the one score. May be repeated."),
+]
+Analysts = Annotated[
+    list[str] | None,
+    Option(
+        "--analyst",
+        metavar="NAME",
+        help="smith for x-smith.fun, B for analysis_B.txt, first or all. May be repeated.",
+    ),
 ]

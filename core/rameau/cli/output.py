@@ -3,12 +3,15 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import typer
 
 from rameau.cli.messages import say
 from rameau.extensions import Reader, SheetReader, Writer
+from rameau.files import write_bytes
 from rameau.marks import is_automatic, is_corrected
 from rameau.problems import NotAScoreError, Place, RameauError, UsageError
 from rameau.registry import Installed, blaming, registry
@@ -48,49 +51,53 @@ class Destination:
         if write is None:
             raise UsageError(f'"{self.writer.item.name}" is not a format for rows')
         with blaming(self.writer):
-            text = write(table)
+            text = write(replace(table, coloured=not self.path and _shows_colour()))
         emit(text, self.path, real_paths(inputs) if self.path else set())
         if table.basis:
             say(table.basis)
+
+
+def _shows_colour() -> bool:
+    wanted = sys.stdout.isatty() or os.environ.get("FORCE_COLOR")
+    return bool(wanted) and not os.environ.get("NO_COLOR")
 
 
 def real_paths(paths: Iterable[Path]) -> set[str]:
     return {os.path.realpath(path) for path in paths}
 
 
-def emit(text: str, path: Path | None, inputs: set[str]) -> None:
-    """To standard output, or to a file that is replaced only once the new one is whole."""
-    if path is None:
-        sys.stdout.write(text)
-        sys.stdout.flush()
-        return
+def emit(content: str | bytes, path: Path | None, inputs: Container[str] = ()) -> None:
+    """Text to standard output, or anything to a file."""
+    if path:
+        check_replaceable(path, inputs)
+        write_bytes(path, content.encode(errors="replace") if isinstance(content, str) else content)
+    else:
+        typer.echo(content, nl=False, color=True)
+
+
+def check_replaceable(path: Path, inputs: Container[str] = ()) -> None:
+    """Long work calls this first, so that its result is not lost for want of a place."""
     target = Path(os.path.realpath(path))
     if reason := _precious(target, inputs):
         raise RameauError(
             f"this is {reason}, so it is not replaced", Place(path), "choose another -o"
         )
-    partial = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        if path.exists() and not path.is_file():
-            path.write_text(text, encoding="utf-8", errors="replace")
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_text(text, encoding="utf-8", errors="replace")
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        message = f"the file cannot be written: {error.strerror}"
-        raise RameauError(message, Place(path), "choose another -o") from None
+    folder = (
+        next(parent for parent in target.parents if os.path.exists(parent))
+        if target.name
+        else target
+    )
+    if not os.path.exists(path) and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        message = f"the file cannot be written: {folder} is no folder that you may write in"
+        raise RameauError(message, Place(path), "choose another -o")
 
 
-def _precious(target: Path, inputs: set[str]) -> str | None:
+def _precious(target: Path, inputs: Container[str]) -> str | None:
     """What an existing file is, if it is something that no output may replace."""
     if str(target) in inputs:
         return "an input"
     if not os.path.isfile(target):
-        return None
+        return "a folder" if os.path.isdir(target) else None
     if is_automatic(target):
         return "an analysis that somebody has corrected" if is_corrected(target) else None
     name = target.name.lower()

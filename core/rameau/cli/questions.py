@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from rameau.analyzers import sources
 from rameau.api import answer
 from rameau.cli.about import summary
-from rameau.cli.messages import progress
-from rameau.cli.options import Format, Jobs, OptionalScores, Output, Sheets, Source
+from rameau.cli.options import Format, Jobs, Model, OptionalScores, Output, Sheets, Source, TaskName
 from rameau.cli.output import Destination
 from rameau.extensions import Query
 from rameau.inputs.workers import Workers
@@ -23,6 +23,8 @@ def query(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The query.")] = None,
     scores: OptionalScores = None,
     source: Source = None,
+    model: Model = None,
+    task: TaskName = None,
     sheets: Sheets = None,
     count_by: Annotated[
         list[str] | None,
@@ -43,7 +45,8 @@ def query(
         rows = [(q.item.name, q.package, summary(q.item.help)) for q in registry().all(Query)]
         destination.show(Table(("name", "package", "summary"), sorted(rows)))
         return
-    table, inputs = answer(chosen, scores or (), source, sheets, Workers(jobs, progress))
+    labels = sources.Source.named(source, model, task)
+    table, inputs = answer(chosen, scores or (), labels, sheets, Workers(jobs))
     if count_by and "percent" in table.columns:
         raise UsageError(f"{chosen.name} gives frequencies already", hint="leave out --count-by")
     if count_by:
@@ -62,6 +65,8 @@ def sql(
     ] = "-",
     scores: OptionalScores = None,
     source: Source = None,
+    model: Model = None,
+    task: TaskName = None,
     sheets: Sheets = None,
     format: Format = None,
     output: Output = None,
@@ -77,7 +82,8 @@ def sql(
         question = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     elif statement.lower().endswith(".sql") and "\n" not in statement:
         question = Path(statement)
-    table, inputs = answer(question, scores or (), source, sheets, Workers(jobs, progress))
+    labels = sources.Source.named(source, model, task)
+    table, inputs = answer(question, scores or (), labels, sheets, Workers(jobs))
     files = [question] if isinstance(question, Path) else []
     destination.show(table, files + [file for item in inputs for file in item.files])
 

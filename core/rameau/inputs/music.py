@@ -1,59 +1,22 @@
-"""Reading and analysing one input. Whatever is asked of it, each step is done once."""
+"""Reading one input and its sheets. Whatever is asked of it, each step is done once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
-from rameau.extensions import Analyzer
 from rameau.inputs.naming import score_name
 from rameau.inputs.selection import Input
 from rameau.inputs.sheet_files import SheetFile
 from rameau.marks import is_automatic
-from rameau.model.analysis import SHEET, Analysis
-from rameau.model.label import Label
+from rameau.model.analysis import Analysis
 from rameau.model.notation import Notation
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
-from rameau.problems import Place, Problem, RameauError, collecting, counted, warn
-from rameau.registry import Installed, blaming, registry
+from rameau.problems import Place, Problem, RameauError, warn
+from rameau.registry import blaming
 
 T = TypeVar("T")
-
-DEFAULT_ANALYZER = "default"
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where labels come from: a sheet, an analyzer, or a sheet if it fits and else an analyzer."""
-
-    sheet: bool
-    analyzer: Installed[Analyzer] | None
-
-    @staticmethod
-    def named(name: str | None) -> "Source":
-        if name == SHEET:
-            return Source(True, None)
-        return Source(name is None, registry().get(Analyzer, name or DEFAULT_ANALYZER))
-
-    def narrowed(self, item: Input) -> "Source":
-        """For an input with no sheet, "the sheet or else the analyzer" is just the analyzer."""
-        return Source(False, self.analyzer) if self.analyzer and not item.sheets else self
-
-    def __str__(self) -> str:
-        names = self.sheet and SHEET, self.analyzer and self.analyzer.item.name
-        return " or ".join(name for name in names if name)
-
-
-def run_analyzer(analyzer: Installed[Analyzer], piece: Piece) -> Analysis:
-    with blaming(analyzer):
-        labels = list(analyzer.item.analyze(piece)) if piece.segments else []
-        if not all(isinstance(label, Label | None) for label in labels):
-            raise TypeError("it must return a Label or None for each segment")
-        if len(labels) != len(piece.segments):
-            segments = counted(len(piece.segments), "segment")
-            raise ValueError(f"it gave {counted(len(labels), 'label')} for {segments}")
-    return Analysis.of_segments(piece, analyzer.item.name, labels)
 
 
 def read_sheet(file: SheetFile, piece: Piece) -> Sheet:
@@ -70,7 +33,7 @@ class Music:
     def __init__(self, item: Input) -> None:
         self.input = item
         self._sheets: dict[SheetFile, Sheet] = {}
-        self._analyses: dict[tuple[str, Piece], tuple[Analysis, list[Problem]]] = {}
+        self.analyses: dict[tuple[Hashable, Piece], tuple[Analysis, list[Problem]]] = {}
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -91,7 +54,7 @@ class Music:
     def reported_pieces(self) -> list[Piece]:
         """The pieces, with their readers' warnings passed on."""
         for piece in self.pieces:
-            _report(piece, *piece.problems)
+            report(piece, *piece.problems)
         return self.pieces
 
     def _read(self, read: Callable[[], T]) -> T:
@@ -118,36 +81,10 @@ class Music:
                 message = f"{error.problem.message}; the sheet is not used"
                 problem = replace(error.problem, message=message, severity="warning")
                 self._sheets[file] = Sheet(file.path, None, problems=(problem,))
-        _report(piece, *self._sheets[file].problems)
+        report(piece, *self._sheets[file].problems)
         return self._sheets[file]
 
-    def chosen_sheet(self, piece: Piece, source: Source) -> Sheet | None:
-        """The first sheet that fits. To stand in for an analyzer it must be whole and give keys."""
-        for file in self.sheet_files(piece) if source.sheet else ():
-            sheet = self.sheet(file, piece)
-            if sheet.analysis and not source.analyzer:
-                return sheet
-            if sheet.analysis and not sheet.analysis.key:
-                message = "the sheet names chords but no keys, so the analyzer is used"
-                _report(piece, Problem(message, hint="--source sheet uses the sheet"))
-            elif sheet.analysis and sheet.complete:
-                return sheet
-        return None
 
-    def analysis(self, piece: Piece, source: Source) -> Analysis | None:
-        """`None` only where a sheet is demanded and none fits."""
-        if sheet := self.chosen_sheet(piece, source):
-            return sheet.analysis
-        if not source.analyzer:
-            return None
-        memo = source.analyzer.item.name, piece
-        if memo not in self._analyses:
-            with collecting() as problems:
-                self._analyses[memo] = run_analyzer(source.analyzer, piece), problems
-        _report(piece, *self._analyses[memo][1])
-        return self._analyses[memo][0]
-
-
-def _report(piece: Piece, *problems: Problem) -> None:
+def report(piece: Piece, *problems: Problem) -> None:
     for problem in problems:
         warn(replace(problem, piece=piece.name))

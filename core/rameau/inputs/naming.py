@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-FOLDER_SCORE = "score"
-"""A file with this stem is named for its folder, as in When in Rome."""
+from rameau.model.piece import FOLDER_SCORE
 
 
 def name_parts(path: Path) -> tuple[str, ...]:

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rameau.extensions import SheetReader
-from rameau.inputs.naming import FOLDER_SCORE, file_name, name_parts
+from rameau.inputs.naming import file_name, name_parts
 from rameau.marks import AUTOMATIC_MARK, is_automatic
+from rameau.model.piece import FOLDER_SCORE
 from rameau.problems import Place, Problem, RameauError, warn
 from rameau.registry import Installed, registry
 
-_FOLDER_SHEET = "analysis"
+FIRST_ANALYST = "first"
+FOLDER_SHEET = "analysis"
 
 
 class SheetFile(NamedTuple):
@@ -21,6 +23,7 @@ class SheetFile(NamedTuple):
     reader: Installed[SheetReader]
     score: int = 1
     """Which piece of the score's file it is for: `x-2.fun` is the sheet of `x#2`."""
+    analyst: str = FIRST_ANALYST
 
     @staticmethod
     def at(path: Path) -> "SheetFile":
@@ -118,7 +121,7 @@ class SheetFinder:
         """The stem of the score that a file is the sheet of, if it is a sheet."""
         lower = name.lower()
         for suffix, reader in self._suffixes:
-            if lower == _FOLDER_SHEET + suffix or (lower == suffix[1:] and "." in lower):
+            if lower == FOLDER_SHEET + suffix or (lower == suffix[1:] and "." in lower):
                 return FOLDER_SCORE, SheetFile(folder / name, reader)
             if lower.endswith(suffix) and reader.item.rank is not None:
                 return name[: -len(suffix)].casefold(), SheetFile(folder / name, reader)
@@ -129,10 +132,12 @@ def _by_people(piece: str, sheets: Iterable[SheetFile]) -> tuple[SheetFile, ...]
     listed = list(sheets)
     kept = tuple(sheet for sheet in listed if not is_automatic(sheet.path))
     if len(kept) < len(listed):
-        hint = f'once you have corrected one, delete the line with "{AUTOMATIC_MARK}"'
-        warn(
-            Problem(
-                "an analysis that Rameau wrote is not taken for a sheet", None, hint, piece=piece
-            )
-        )
+        warn(automatic_sheet(piece))
     return kept
+
+
+def automatic_sheet(piece: str) -> Problem:
+    hint = f'once you have corrected one, delete the line with "{AUTOMATIC_MARK}"'
+    return Problem(
+        "an analysis that Rameau wrote is not taken for a sheet", None, hint, piece=piece
+    )

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -14,11 +14,10 @@ from typing import Any, Generic, TypeVar
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
 from rameau.problems import NotAScoreError, Problem, RameauError, collecting, warn
+from rameau.tracking import progress
 
 T = TypeVar("T")
 Task = tuple[Input, Callable[[Music], T]]
-Progress = Callable[[Iterator[Any], int], Iterable[Any]]
-"""Wraps the results, of which it is told the number, to show how far the work has come."""
 
 # Starting workers takes about as long as reading this much.
 _WORTH_FILES = 40
@@ -40,13 +39,12 @@ class Outcome(Generic[T]):
 class Workers:
     jobs: int | None = None
     """How many processes; `None` for one on each core."""
-    progress: Progress | None = None
 
     def run(self, tasks: Sequence[Task[T]]) -> Iterator[Outcome[T]]:
         """The outcome of each task, in order. One that fails does not stop the others."""
         parallel = self.jobs != 1 and len(tasks) > 1 and _worth_workers([i for i, _ in tasks])
         outcomes = self._in_workers(tasks) if parallel else map(_attempt, tasks)
-        yield from self.progress(outcomes, len(tasks)) if self.progress and tasks else outcomes
+        yield from progress(outcomes, "Reading scores", len(tasks))
 
     def each(self, inputs: Sequence[Input], work: Callable[[Music], T]) -> Iterator[T]:
         """The results of the inputs that could be used. The problems are reported as they come."""

@@ -1,6 +1,6 @@
 """What an analyst says of a moment. Every sheet format is a spelling of this one type."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rameau.model.chord import Chord
 from rameau.model.key import Key
@@ -19,6 +19,10 @@ class Label:
     """Where the analyst hears no chord, the notes that are to blame."""
     alternatives: tuple["Label", ...] = ()
     """Other readings that the analyst accepts, such as a pivot chord's in the old key."""
+    confidence: float | None = field(default=None, compare=False)
+    """An analyzer's estimate of the chance that the whole label is right, from 0 to 1."""
+    runners_up: tuple["Label", ...] = field(default=(), compare=False)
+    """The readings that it finds next most likely, each with its own confidence."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.key, Key | None):

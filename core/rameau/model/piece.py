@@ -15,6 +15,9 @@ from rameau.model.pitch import Interval
 from rameau.model.segment import Segment, minimal_segments
 from rameau.problems import Problem
 
+FOLDER_SCORE = "score"
+"""The stem of a file whose piece is named for its folder, as in When in Rome."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Piece:
@@ -37,6 +40,14 @@ class Piece:
     @property
     def voices(self) -> tuple[Voice, ...]:
         return self.notation.voices
+
+    @property
+    def folder(self) -> str:
+        """The name of the folder that it is filed in. For `sonatas/k545/score.mxl`, `sonatas`."""
+        if not self.path:
+            return ""
+        own = self.path.parent if self.path.stem.lower() == FOLDER_SCORE else self.path
+        return own.parent.name
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:

@@ -41,13 +41,20 @@ def _write_fun(analysis: Analysis) -> str:
     return fun(analysis)
 
 
+def _write_pop(analysis: Analysis) -> str:
+    """A chord name for each minimal segment, marked as automatic."""
+    from rameau.sheets.writing import pop
+
+    return pop(analysis)
+
+
 @hookimpl
 def rameau_readers() -> list[SheetReader]:
     return [
         SheetReader("rntxt", (".rntxt",), _read_romantext, rank=10),
         SheetReader("fun", (".fun",), _read_fun, rank=20),
-        SheetReader("pop", (".pop",), _read_pop, rank=40),
-        SheetReader("pop-draft", (".pop.not",), _read_pop, rank=None),
+        SheetReader("pop", (".pop",), _read_pop, rank=40, chord_names=True),
+        SheetReader("pop-draft", (".pop.not",), _read_pop, rank=None, chord_names=True),
         SheetReader("rntxt-text", (".txt",), _read_romantext, rank=None),
     ]
 
@@ -57,4 +64,5 @@ def rameau_writers() -> list[Writer]:
     return [
         Writer("rntxt", (".rntxt",), analysis=_write_romantext),
         Writer("fun", (".fun",), analysis=_write_fun),
+        Writer("pop", (".pop",), analysis=_write_pop),
     ]

@@ -1,40 +1,28 @@
 """`.fun` sheets: a key and a Roman numeral for each minimal segment."""
 
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Tree, UnexpectedInput
 
-from rameau.grammar import load_grammar
 from rameau.model.chord import Triad
-from rameau.model.key import Key, Mode, scale_step
+from rameau.model.key import Key
 from rameau.model.label import Label
-from rameau.model.numeral import ROMANS, Numeral, usual_seventh
 from rameau.model.piece import Piece
-from rameau.model.pitch import M7, alteration_of, m7
+from rameau.model.pitch import M7, m7
 from rameau.model.sheet import Sheet
 from rameau.problems import RameauError, excerpt
+from rameau.sheets import fun_words
 from rameau.sheets.by_segment import align_by_segment
+from rameau.sheets.figures import parse_label
 from rameau.sheets.source import Source
 
-SIXTHS = {"it+6": Triad.ITALIAN, "al+6": Triad.GERMAN, "fr+6": Triad.FRENCH}
-SIGNS = {"°": Triad.DIMINISHED, "ø": Triad.HALF_DIMINISHED, "+": Triad.AUGMENTED}
-TRIAD_FIGURES = ("", "6", "6.4")
-SEVENTH_FIGURES = ("7", "6.5", "4.3", "4.2")
-
+_COMMENT = re.compile(r"; *segment (\d{1,9}) is ([^;\n]+)")
 _HINT = "write labels as in G: I6.4 V7 vii°6/V - (figures are 6, 6.4, 7, 6.5, 4.3 and 2)"
-
-
-@cache
-def _parser() -> Lark:
-    return load_grammar("fun", start="word")
-
-
-@lru_cache(maxsize=4096)
-def _parse(word: str) -> list[Token | Tree[Token]]:
-    return [item for item in _parser().parse(word).children if item is not None]
 
 
 def read(path: Path, piece: Piece) -> Sheet:
@@ -57,15 +45,15 @@ def read(path: Path, piece: Piece) -> Sheet:
                 lines = excerpt(source.text, place, len(word))
                 raise RameauError("the sheet must open with a key", place, _HINT, lines)
     if len(labels) == len(piece.segments):
-        labels = _with_sounding_sevenths(labels, piece)
+        labels = _as_commented(with_sounding_sevenths(labels, piece), labels, source)
     return align_by_segment(labels, piece, source)
 
 
 def _read_word(word: str, key: Key | None, labels: list[Label | None]) -> Key | None:
     """Add the word's label, if it has one, and return the key from now on."""
-    for item in _parse(word):
+    for item in fun_words.parse(word):
         if isinstance(item, Tree):
-            labels.append(Label(key, _numeral(item, key.mode)) if key else None)
+            labels.append(Label(key, fun_words.numeral_of(item, key.mode)) if key else None)
         elif item.type == "KEY":
             key = Key.parse(item[:-1])
         else:
@@ -73,32 +61,7 @@ def _read_word(word: str, key: Key | None, labels: list[Label | None]) -> Key | 
     return key
 
 
-def _numeral(tree: Tree[Token], mode: Mode) -> Numeral:
-    parts = [str(part or "") for part in tree.children]
-    if tree.data == "sixth":
-        return Numeral.augmented_sixth(SIXTHS[parts[0].lower()])
-    roman, sign, figure, applied = parts
-    target = _triad(applied, "", mode) if applied else None
-    mode = target.mode if target else mode
-    numeral = replace(_triad(roman, sign, mode), applied_to=target)
-    if figure in TRIAD_FIGURES:
-        return replace(numeral, inversion=TRIAD_FIGURES.index(figure))
-    inversion = SEVENTH_FIGURES.index("4.2" if figure == "2" else figure)
-    seventh = usual_seventh(numeral.root, numeral.triad, mode)
-    return replace(numeral, seventh=seventh, inversion=inversion)
-
-
-def _triad(roman: str, sign: str, mode: Mode) -> Numeral:
-    """Degrees follow the harmonic minor, but a major VII in minor is on the lowered seventh."""
-    name = roman.lstrip("#b")
-    triad = SIGNS.get(sign, Triad.MAJOR if name.isupper() else Triad.MINOR)
-    if sign and name.isupper() != (sign == "+"):
-        raise ValueError("the sign contradicts the numeral's case")
-    alteration = -1 if (roman, sign, mode) == ("VII", "", "minor") else alteration_of(roman)
-    return Numeral(scale_step(ROMANS.index(name.upper()) + 1, mode, alteration), triad)
-
-
-def _with_sounding_sevenths(labels: list[Label | None], piece: Piece) -> list[Label | None]:
+def with_sounding_sevenths(labels: Sequence[Label | None], piece: Piece) -> list[Label | None]:
     """The format does not say whether a seventh is major or minor, so the notes decide."""
     result: list[Label | None] = []
     for label, run in groupby(zip(labels, piece.segments, strict=True), lambda pair: pair[0]):
@@ -110,3 +73,22 @@ def _with_sounding_sevenths(labels: list[Label | None], piece: Piece) -> list[La
                 label = Label(label.key, replace(numeral, seventh=heard.pop()))
         result += [label] * len(segments)
     return result
+
+
+def _as_commented(
+    labels: list[Label | None], written: Sequence[Label | None], source: Source
+) -> list[Label | None]:
+    """A comment such as `; segment 12 is C: Cad64` says what the word for that segment cannot.
+
+    It holds for the dashes that follow, and lapses if somebody changes the word.
+    """
+    for match in _COMMENT.finditer(source.text):
+        first = int(match[1]) - 1
+        with suppress(ValueError, IndexError):
+            meant = parse_label(match[2])
+            if written[first] == fun_words.label(*fun_words.spell(meant)):
+                index = first
+                while index < len(labels) and written[index] is written[first]:
+                    labels[index] = meant
+                    index += 1
+    return labels

@@ -15,7 +15,7 @@ from rameau.model.pitch import M7, PitchClass, d7, m7
 from rameau.model.sheet import Sheet
 from rameau.problems import Place, RameauError, excerpt
 from rameau.sheets.by_segment import align_by_segment
-from rameau.sheets.fun import SIXTHS
+from rameau.sheets.fun_words import SIXTHS
 from rameau.sheets.source import Source
 
 _TRIADS = {sign: triad for triad, sign in SIGNS.items()}
@@ -96,3 +96,18 @@ def _chord(word: str) -> Chord:
         PitchClass.parse(bass or root),
         ninth=bool(ninth),
     )
+
+
+def pop_entry(label: Label | None) -> str:
+    """How a sheet writes the label of one segment."""
+    words = [_word(reading) for reading in (label, *label.alternatives)] if label else [_UNLABELLED]
+    return f"({' '.join(words)})" if len(words) > 1 else words[0]
+
+
+def _word(label: Label) -> str:
+    chord = label.chord
+    if chord and chord.triad.is_augmented_sixth:
+        return next((word for word, kind in SIXTHS.items() if kind == chord.triad), "al+6")
+    if chord and (chord.triad, chord.seventh) == (Triad.DIMINISHED, m7):
+        chord = replace(chord, triad=Triad.HALF_DIMINISHED)
+    return str(chord or label).replace("maj7", "7+").lower() or _UNLABELLED

@@ -1,4 +1,4 @@
-"""Analyses as RomanText and `.fun`. Both carry the mark that keeps them from passing for sheets."""
+"""Analyses as RomanText, `.fun` and `.pop`, with the mark that keeps them apart from sheets."""
 
 from collections import Counter, defaultdict
 from fractions import Fraction
@@ -7,12 +7,13 @@ from itertools import groupby
 from rameau.marks import mark
 from rameau.model.analysis import Analysis
 from rameau.model.bars import Bar, Meter
-from rameau.model.chord import Triad
-from rameau.model.key import Key, Mode, degree_of
+from rameau.model.chord_names import as_chord_names
 from rameau.model.label import Label
-from rameau.model.numeral import Numeral
+from rameau.model.segment import Segment
 from rameau.problems import RameauError
-from rameau.sheets.fun import SEVENTH_FIGURES, SIGNS, SIXTHS, TRIAD_FIGURES
+from rameau.sheets import fun_words
+from rameau.sheets.fun import with_sounding_sevenths
+from rameau.sheets.pop import pop_entry
 
 
 def romantext(analysis: Analysis) -> str:
@@ -83,39 +84,41 @@ def _beat(beat: Fraction) -> str:
 
 
 def fun(analysis: Analysis) -> str:
-    """One line for each bar. The format has no cadential six-four, added notes or pivots."""
+    """One line for each bar. What the format cannot spell is in comments, which Rameau reads."""
     piece = analysis.piece
+    labels = [_with_numeral(analysis, segment) for segment in piece.segments]
+    spelled = [fun_words.spell(label) for label in labels]
+    plain = with_sounding_sevenths([fun_words.label(*each) for each in spelled], piece)
     lines = []
-    key: Key | None = None
-    last = None
-    labelled = zip(piece.segments, analysis.labels, strict=True)
-    for _, pairs in groupby(labelled, lambda pair: piece.bars.bar_at(pair[0].start)):
-        words = []
-        for segment, label in pairs:
-            if not (label and label.key and label.numeral):
-                message = f"{analysis.source} gives no numeral at {piece.position(segment)}"
-                raise RameauError(message, hint=".fun needs one everywhere; use --format rntxt")
-            if label.key != key:
-                key = label.key
-                words.append(f"{key}:")
-            words.append("-" if label == last else _fun_numeral(label.numeral, label.key.mode))
-            last = label
-        lines.append(" ".join(words))
+    key, last = None, None
+    rows = zip(piece.segments, labels, spelled, plain, strict=True)
+    for _, in_bar in groupby(rows, lambda row: piece.bars.bar_at(row[0].start)):
+        words, comments = [], []
+        for segment, label, (own_key, word), read in in_bar:
+            words += [f"{own_key}:"] if own_key != key else []
+            words.append("-" if label == last else word)
+            if label != last and label != read:
+                comments.append(f"; segment {segment.number} is {label}")
+            key, last = own_key, label
+        lines.append(" ".join(words + comments))
+    return _marked(analysis, lines)
+
+
+def _with_numeral(analysis: Analysis, segment: Segment) -> Label:
+    label = analysis.label_of(segment)
+    if not (label and label.numeral):
+        message = f"{analysis.source} gives no numeral at {analysis.piece.position(segment)}"
+        raise RameauError(message, hint=".fun needs one everywhere; use --format rntxt or pop")
+    return Label(label.key, label.numeral)
+
+
+def pop(analysis: Analysis) -> str:
+    """One line for each bar."""
+    piece = analysis.piece
+    labelled = zip(piece.segments, as_chord_names(analysis).labels, strict=True)
+    bars = groupby(labelled, lambda pair: piece.bars.bar_at(pair[0].start))
+    return _marked(analysis, [" ".join(pop_entry(x) for _, x in pairs) for _, pairs in bars])
+
+
+def _marked(analysis: Analysis, lines: list[str]) -> str:
     return "\n".join([f"; {mark(analysis.source, lines)}", *lines, ""])
-
-
-def _fun_numeral(numeral: Numeral, mode: Mode) -> str:
-    target = numeral.applied_to
-    sixths = {triad: name.capitalize() for name, triad in SIXTHS.items()}
-    if numeral.triad in sixths and not target:
-        return sixths[numeral.triad]
-    own_mode = target.mode if target else mode
-    roman = numeral.roman(*degree_of(numeral.root, own_mode))
-    leading_major = (roman, own_mode, numeral.triad) == ("VII", "minor", Triad.MAJOR)
-    if numeral.triad.is_augmented_sixth or leading_major or (target and target.applied_to):
-        message = f".fun cannot spell {numeral.text(mode)}"
-        raise RameauError(message, hint="use --format rntxt")
-    sign = next((sign for sign, triad in SIGNS.items() if triad == numeral.triad), "")
-    figure = (SEVENTH_FIGURES if numeral.seventh else TRIAD_FIGURES)[numeral.inversion]
-    applied = f"/{target.roman(*degree_of(target.root, mode))}" if target else ""
-    return roman + sign + figure + applied

@@ -6,6 +6,7 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
+from rameau.analyzers.sources import Source
 from rameau.inputs.selection import Input
 from rameau.inputs.workers import Workers
 from rameau.problems import (
@@ -26,7 +27,7 @@ from rameau.table import Table
 def ask(
     sql: str,
     inputs: Sequence[Input],
-    source: str | None,
+    source: Source,
     workers: Workers,
     known: Sequence[Problem] = (),
     origin: Path | None = None,
@@ -84,7 +85,7 @@ def _basis(connection: Connection, plan: Plan) -> tuple[str | None, list[Problem
         if source and not key:
             message = "the labels name no key, so questions about keys leave it out"
             problems.append(Problem(message, hint="try another --source", piece=piece))
-        elif not source and not plan.labelled_by.source.analyzer:
+        elif not source and not plan.labelled_by.source.method:
             hint = "leave out --source sheet to analyse it"
             problems.append(
                 Problem("no sheet fits, so there are no labels", hint=hint, piece=piece)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 
+from rameau.analyzers.sources import Source
 from rameau.extensions import Query
 from rameau.problems import (
     RameauError,
@@ -35,7 +36,7 @@ def _columns(table: str) -> tuple[Column, ...]:
     """The columns of a table or a query."""
     if table in TABLES:
         return visible_columns(table)
-    plan = Plan.of(f"FROM {quoted(table)}", None)
+    plan = Plan.of(f"FROM {quoted(table)}", Source.named(None))
     if table in plan.columns:
         return plan.columns[table]
     definition = next(q.item.definition for q in registry().all(Query) if q.item.table == table)
@@ -43,7 +44,7 @@ def _columns(table: str) -> tuple[Column, ...]:
         with empty_store(plan) as connection:
             found = connection.execute(f"DESCRIBE {quoted(table)}").fetchall()
     except duckdb.Error as error:
-        raise explained(error, plan.views[table], None, Path(str(definition))) from None
+        raise explained(error, plan.views[table], plan.source, Path(str(definition))) from None
     known = {column.name: column.comment for column in visible_columns("notes")}
     known |= dict(re.findall(r"AS (\w+),? +-- (.*)", plan.views[table]))
     return tuple(Column(name, type, known.get(name, name)) for name, type, *_ in found)

@@ -58,7 +58,7 @@ def segment_rows(piece: Piece) -> Iterator[Row]:
 
 @lru_cache(maxsize=4096)
 def _label_values(label: Label | None) -> Row:
-    """The values of `LABEL`: key, mode, numeral, root, quality, inversion and applied_to."""
+    """Key, mode, numeral, root, quality, inversion and applied_to."""
     label = label or Label()
     key, chord = label.key, label.chord
     target = label.numeral and label.numeral.applied_to
@@ -73,6 +73,15 @@ def _label_values(label: Label | None) -> Row:
     )
 
 
+def _label_row(label: Label | None) -> Row:
+    """The values of `LABEL`. Equal labels may differ in their confidence, which is not cached."""
+    if not label or label.confidence is None:
+        return *_label_values(label), None, None, None
+    others = [str(other) for other in label.runners_up]
+    chances = [other.confidence for other in label.runners_up]
+    return *_label_values(label), label.confidence, others, chances
+
+
 def analysed_piece_row(analysis: Analysis, fit: float | None) -> Row:
     return *_label_values(Label(analysis.key))[:2], analysis.source, fit and round(fit, 3)
 
@@ -83,20 +92,20 @@ def analysed_note_rows(analysis: Analysis) -> Iterator[Row]:
         span = analysis.span_at(note.start)
         key, mode, numeral = values[span.start][:3] if span else (None, None, None)
         degree = span and span.label.key and span.label.key.degree(note.pitch.pitch_class)
-        yield key, mode, degree, numeral, role, analysis.source
+        yield key, mode, degree, numeral, role, span and span.label.confidence, analysis.source
 
 
 def chord_rows(analysis: Analysis) -> Iterator[Row]:
     for span, following in zip_longest(analysis.spans, analysis.spans[1:]):
         where, details = place(analysis.piece, span.start, span.end)
         next_key, _, next_numeral = _label_values(following and following.label)[:3]
-        yield *where, *_label_values(span.label), next_numeral, next_key, analysis.source, *details
+        yield *where, *_label_row(span.label), next_numeral, next_key, analysis.source, *details
 
 
 def label_rows(analysis: Analysis) -> Iterator[Row]:
     for segment, label in zip(analysis.piece.segments, analysis.labels, strict=True):
         where, details = place(analysis.piece, segment.start, segment.end)
-        yield *where, segment.number, *_label_values(label), analysis.source, *details
+        yield *where, segment.number, *_label_row(label), analysis.source, *details
 
 
 def problem_row(problem: Problem) -> Row:

@@ -51,6 +51,9 @@ LABEL = (
     quality       VARCHAR  The kind of chord: major, minor, dominant seventh, German sixth and so on
     inversion     INTEGER  0 for root position, up to 3 for a seventh in the bass
     applied_to    VARCHAR  The chord that this one is applied to: V in V65/V
+    confidence    DOUBLE   The analyzer's estimate of the chance that the label is right, 0 to 1
+    runners_up    VARCHAR[] The next most likely readings, the likeliest first: G: ii6
+    runner_up_confidences DOUBLE[] The confidence of each of those
 """)
 )
 
@@ -103,6 +106,7 @@ TABLES = {
         + _NUMERAL
         + _columns("""
     role          VARCHAR  root, third, fifth or seventh, or its kind of non-chord tone
+    confidence    DOUBLE   The analyzer's confidence in the key and the numeral, from 0 to 1
 """)
         + _SOURCE,
     ),

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from rameau.analyzers.sources import Source
 from rameau.extensions import Query
-from rameau.inputs.music import Music, Source
+from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
 from rameau.model.piece import Piece
 from rameau.problems import NotAScoreError, PluginError, Problem, RameauError, collecting, warn
@@ -68,11 +69,16 @@ class Analysing(Stage):
     source: Source
 
     def variant(self, item: Input) -> str:
-        return f"{super().variant(item)} {self.source.narrowed(item)}"
+        method = self.source.method
+        trained = method and (method.analyzer.item.task, bool(method.model))
+        return f"{super().variant(item)} {self.source.narrowed(item)} {trained}"
 
     @cached_property
     def _analyzer(self) -> str:
-        return of_extension(self.source.analyzer) if self.source.analyzer else ""
+        method = self.source.method
+        if not method:
+            return ""
+        return chain(of_extension(method.analyzer), method.model and method.model.checksum)
 
     def depends_on(self, item: Input) -> list[str]:
         sheets = item.sheets if self.source.sheet else ()
@@ -80,8 +86,8 @@ class Analysing(Stage):
         return [self._analyzer, *files]
 
     def rows(self, music: Music, piece: Piece) -> Rows:
-        if analysis := music.analysis(piece, self.source):
-            sheet = music.chosen_sheet(piece, self.source)
+        if analysis := self.source.analysis(music, piece):
+            sheet = self.source.chosen_sheet(music, piece)
             yield (
                 "pieces_analysed",
                 [rows.analysed_piece_row(analysis, sheet.fit if sheet else None)],
@@ -108,7 +114,7 @@ class Filtering(Stage):
         return [self._filter, *(self.analysing.depends_on(item) if self.analysing else ())]
 
     def rows(self, music: Music, piece: Piece) -> Rows:
-        analysis = music.analysis(piece, self.analysing.source) if self.analysing else None
+        analysis = self.analysing.source.analysis(music, piece) if self.analysing else None
         if analysis or not self.analysing:
             with blaming(self.query):
                 hits = list(self.shape.rows(piece, analysis))

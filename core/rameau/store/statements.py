@@ -6,6 +6,7 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
+from rameau.analyzers.sources import Source
 from rameau.problems import (
     Place,
     RameauError,
@@ -40,9 +41,7 @@ def empty_store(plan: Plan) -> Connection:
     return connection
 
 
-def explained(
-    error: duckdb.Error, sql: str, source: str | None, origin: Path | None
-) -> RameauError:
+def explained(error: duckdb.Error, sql: str, source: Source, origin: Path | None) -> RameauError:
     """DuckDB's complaint in Rameau's form. It is asked again with every table, for better hints."""
     if isinstance(error, duckdb.FatalException | duckdb.InternalException) or "orrupt" in str(
         error

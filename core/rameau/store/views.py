@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rameau.analyzers.choosing import DEFAULT_ANALYZER
+from rameau.analyzers.sources import Source
 from rameau.extensions import Query
 from rameau.files import read_text
-from rameau.inputs.music import DEFAULT_ANALYZER, Source
 from rameau.model.analysis import SHEET
 from rameau.problems import PluginError
 from rameau.registry import Installed, blaming, registry
@@ -28,7 +29,7 @@ _OWN_STAGES: dict[str, Stage] = {"pieces": Reading(), "notes": Notes(), "segment
 class Plan:
     """The stages that some SQL needs, and the views to create, each after those that it uses."""
 
-    source_name: str | None
+    source: Source
     stages: list[Stage] = field(default_factory=lambda: [Reading()])
     views: dict[str, str] = field(default_factory=dict)
     columns: dict[str, tuple[Column, ...]] = field(default_factory=dict)
@@ -36,12 +37,12 @@ class Plan:
     """The stage that gives each piece its one analysis, if any table shows it."""
 
     @staticmethod
-    def of(sql: str, source_name: str | None, every_table: bool = False) -> "Plan":
+    def of(sql: str, source: Source, every_table: bool = False) -> "Plan":
         queries = {query.item.table: query for query in registry().all(Query)}
         queries = {name: query for name, query in queries.items() if name not in TABLES}
         used: dict[str, Installed[Query]] = {}
         needs = _gather(sql, queries, used, ())
-        plan = Plan(source_name)
+        plan = Plan(source)
         for name in TABLES:
             if every_table or name in needs.words:
                 analysed = [column.name for column in TABLES[name].analysed]
@@ -66,7 +67,7 @@ class Plan:
         return f"(SELECT *, {each} FROM {GIVEN} g) g JOIN {stored(table)} r USING (unit)"
 
     def _labelling(self) -> Analysing:
-        self.labelled_by = Analysing(Source.named(self.source_name))
+        self.labelled_by = Analysing(self.source)
         self.unit(self.labelled_by)
         return self.labelled_by
 
@@ -80,8 +81,9 @@ class Plan:
             self.views[name] = f"SELECT * FROM {PROBLEMS}"
             return
         if name == "labels":
-            names = dict.fromkeys([SHEET, DEFAULT_ANALYZER, self.source_name or SHEET])
-            rows = self.rows_of_all(name, [Analysing(Source.named(source)) for source in names])
+            sources = {each: Source.named(each) for each in (SHEET, DEFAULT_ANALYZER)}
+            sources |= {} if self.source.sheet else {str(self.source): self.source}
+            rows = self.rows_of_all(name, [Analysing(source) for source in sources.values()])
             self.views[name] = f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
             return
         rows = self.rows(name, _OWN_STAGES.get(name) or self._labelling())

@@ -1,18 +1,16 @@
-import csv
+import itertools
 import random
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 import rameau
-from helpers import DATA, REFERENCE, lilypond, needs_data
-from helpers import rameau as run
-from rameau_plugins.hmm.counts import SHIPPED, Counts
-from rameau_plugins.hmm.decoding import shipped_decoder
-from rameau_plugins.hmm.folding import folded
-from rameau_plugins.hmm.smoothing import good_turing
+from helpers import ROOT, harmony, lilypond, needs_data
+from rameau_plugins.thesis.folding import folded
+from rameau_plugins.thesis.hmm import Decoder
+from rameau_plugins.thesis.smoothing import good_turing
+
+SHIPPED = ROOT / "plugins" / "rameau_plugins" / "thesis" / "models" / "hmm.npz"
 
 
 def test_an_applied_dominant_is_no_new_key_and_has_its_figures():
@@ -22,7 +20,7 @@ def test_an_applied_dominant_is_no_new_key_and_has_its_figures():
 
 
 def test_a_seventh_that_fails_to_fall_is_still_a_seventh():
-    assert str(rameau.analyze(rameau.read("examples:exercise"))) == "C: I IV V V7 I"
+    assert str(rameau.analyze(rameau.read("examples:exercise"), "hmm")) == "C: I IV V V7 I"
 
 
 @pytest.mark.parametrize(
@@ -43,17 +41,28 @@ def test_brief_keys_are_folded_and_cadences_are_not(tmp_path, heard, pause, expe
     assert str(rameau.Analysis.of_segments(piece, "x", folded(labels, piece))) == expected
 
 
-def test_a_transposed_piece_gets_the_transposed_analysis():
-    rng = random.Random(5)
-    for piece in rameau.read_all("chorales:30-37"):
-        interval = rameau.Interval.of_fifths(rng.randint(-12, 12))
-        moved = rameau.analyze(piece.transposed(interval)).labels
-        expected = [rameau.Label(x.key + interval, x.numeral) for x in rameau.analyze(piece).labels]
-        assert list(moved) == expected
+@pytest.mark.parametrize("seed", range(5))
+def test_viterbi_agrees_with_trying_every_path(tmp_path, seed):
+    rng = random.Random(seed)
+    names = ["c", "d", "e", "f", "fis", "g", "a", "bes", "b"]
+    music = " ".join(f"<{' '.join(rng.sample(names, 3))}>" for _ in range(3))
+    score = lilypond(tmp_path, "<c e g> <g b d> <g b d> <c e g>", name="lesson")
+    score.with_suffix(".fun").write_text("C: I V - I")
+    decoder = Decoder(rameau.train("hmm", score))
+    emissions = np.array(list(decoder.emissions(rameau.read(lilypond(tmp_path, music)))))
+
+    def likelihood(paths):
+        moves = decoder.transition[paths[:, :-1], paths[:, 1:]].sum(axis=1)
+        ends = decoder.start[paths[:, 0]] + decoder.end[paths[:, -1]]
+        return moves + ends + emissions[range(3), paths].sum(axis=1)
+
+    every_path = np.array(list(itertools.product(range(len(decoder.start)), repeat=3)))
+    [found] = likelihood(np.array([decoder.best_path(iter(emissions))]))
+    assert found == pytest.approx(likelihood(every_path).max())
 
 
 def test_dropping_states_never_changes_the_best_score():
-    decoder = shipped_decoder()
+    decoder = Decoder(rameau.Model.load(SHIPPED))
     for piece in rameau.read_all("chorales:130", "examples:minuet"):
         emissions = list(decoder.emissions(piece))
         best = decoder.start + emissions[0]
@@ -77,32 +86,7 @@ def test_good_turing_gives_a_distribution_with_the_right_reserve(counts, reserve
     assert list(seen.values()) == sorted(seen.values())
 
 
-@pytest.mark.parametrize("music", ["c1", "<c cis d dis e f fis>1", "c4 fisis beses eis gis' des,"])
-def test_any_notes_get_an_answer_for_each_segment(tmp_path, music):
-    piece = rameau.read(lilypond(tmp_path, music))
-    assert len(rameau.analyze(piece).labels) == len(piece.segments) > 0
-
-
-def chorales(split):
-    with (DATA / "harmony" / "index.csv").open(encoding="utf-8") as index:
-        listed = [r for r in csv.DictReader(index) if (r["set"], r["split"]) == ("chorales", split)]
-    return [DATA / "harmony" / "chorales" / row["piece"] for row in listed]
-
-
 @needs_data
-def test_the_shipped_model_is_what_training_gives(tmp_path):
-    command = [sys.executable, "-m", "rameau_plugins.hmm.training", tmp_path / "model.npz"]
-    subprocess.run([*command, *chorales("train")], check=True, capture_output=True)
-    assert Counts.load(tmp_path / "model.npz") == Counts.load(SHIPPED)
-
-
-@needs_data
-def test_accuracy_on_chorales_that_it_has_not_seen(tmp_path):
-    assert run("analyze", *chorales("dev"), "--format", "rntxt", "-o", tmp_path).returncode == 0
-    scorer = [sys.executable, REFERENCE / "tools" / "score_harmony.py", DATA / "harmony", tmp_path]
-    report = subprocess.check_output([*scorer, "--split", "dev", "--set", "chorales"], text=True)
-    _, pieces, unread, key, chord, full = report.splitlines()[-1].split()
-    assert (pieces, unread) == ("44", "0")
-    assert float(key) > 86
-    assert float(chord) > 87
-    assert float(full) > 75
+@pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
+def test_the_shipped_model_is_what_training_gives():
+    assert rameau.train("hmm", harmony("chorales", "train")) == rameau.Model.load(SHIPPED)

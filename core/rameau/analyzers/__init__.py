@@ -1,0 +1,1 @@
+"""Choosing analyzers, training them and running them."""

@@ -1,0 +1,74 @@
+"""From what the user names, such as `hmm`, `knn:before=1` or `mine.npz`, to methods."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rameau.analyzers.methods import Method
+from rameau.analyzers.options import parse_options
+from rameau.extensions import Analyzer, Task
+from rameau.problems import Place, RameauError, UsageError
+from rameau.registry import registry
+from rameau.trained import SUFFIX, Model
+
+DEFAULT_ANALYZER = "default"
+
+GivenModel = Model | str | os.PathLike[str]
+
+
+def choose(
+    names: Sequence[str], models: Sequence[GivenModel] = (), task: Task | None = None
+) -> list[Method]:
+    """Each model goes to the analyzer that made it. With no names, the models alone are meant."""
+    trained = [_trained(model) for model in models]
+    if not names:
+        return _named_apart(trained) or [_method(DEFAULT_ANALYZER, task)]
+    chosen: list[tuple[Method, str]] = []
+    for name in dict.fromkeys(names):
+        if name.lower().endswith(SUFFIX):
+            chosen.append((replace(_trained(name)[0], name=Path(name).name), name))
+            continue
+        method = _method(name, task)
+        own = [(m, file) for m, file in trained if m.analyzer == method.analyzer]
+        chosen += [(replace(method, model=m.model), file) for m, file in own] or [(method, name)]
+    for method, file in trained:
+        if not any(method.model == other.model for other, _ in chosen):
+            message = f"this is a model of {method.name}, not of {' or '.join(names)}"
+            raise UsageError(message, Place(Path(file)), f"name {method.name}, or another model")
+    return _named_apart(chosen)
+
+
+def _method(text: str, task: Task | None) -> Method:
+    name, _, settings = text.partition(":")
+    analyzer = registry().get(Analyzer, name.strip(), task)
+    options = parse_options(analyzer.item, settings.split(",")) if settings else {}
+    return Method(analyzer, text.strip(), tuple(options.items()))
+
+
+def _trained(given: GivenModel) -> tuple[Method, str]:
+    """The method of a model, and the model's file."""
+    file = "model" if isinstance(given, Model) else os.path.expanduser(given)
+    model = given if isinstance(given, Model) else Model.load(file)
+    for analyzer in registry().all(Analyzer):
+        item = analyzer.item
+        if (item.name, item.task) == (model.analyzer, model.task) and item.train:
+            if model.version > item.version:
+                message = f"the model is from a later version of {item.name}"
+                raise RameauError(message, Place(Path(file)), f"upgrade {analyzer.package}")
+            return Method(analyzer, item.name, model=model), file
+    message = f'this is a model of "{model.analyzer}", which is not installed'
+    raise RameauError(message, Place(Path(file)), "install the plugin that it was trained with")
+
+
+def _named_apart(chosen: Sequence[tuple[Method, str]]) -> list[Method]:
+    """Several models of one analyzer go by their files."""
+    uses = Counter(method.name for method, _ in chosen)
+    named = [replace(m, name=file) if uses[m.name] > 1 else m for m, file in chosen]
+    seen: Counter[str] = Counter()
+    for index, method in enumerate(named):
+        seen[method.name] += 1
+        if seen[method.name] > 1:
+            named[index] = replace(method, name=f"{method.name}_{seen[method.name]}")
+    return named

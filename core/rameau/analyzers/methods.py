@@ -1,0 +1,112 @@
+"""An analyzer with its options and its model: something that can be trained and run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+from rameau.analyzers.examples import Example, gather
+from rameau.extensions import Analyzer
+from rameau.inputs.selection import select
+from rameau.inputs.workers import Workers
+from rameau.model.analysis import Analysis
+from rameau.model.label import Label
+from rameau.model.piece import Piece
+from rameau.model.resemblance import Sketch
+from rameau.problems import UsageError, collecting, counted
+from rameau.registry import Installed, blaming
+from rameau.trained import Model, Setting
+
+FIRST_LESSONS = "chorales:1-20"
+"""What an analyzer that comes with no model learns from when it is first used."""
+
+
+@dataclass(frozen=True)
+class Method:
+    analyzer: Installed[Analyzer]
+    name: str
+    """As results show it."""
+    options: tuple[tuple[str, Setting], ...] = ()
+    model: Model | None = None
+    """`None` for the analyzer's own, which is only fetched when it is needed."""
+
+    def checked(self) -> "Method":
+        """Itself, if it can be run without training. No option is ever ignored in silence."""
+        analyzer = self.analyzer.item
+        if self.options and (self.model or analyzer.model):
+            hint = f"make a model with `rameau train {self.name}`, or evaluate it with --folds"
+            raise UsageError(f"the options of {analyzer.name} take effect in training", hint=hint)
+        return self
+
+    def ready(self) -> "Method":
+        """With its model at hand, if it uses one."""
+        if self.model or not self.analyzer.item.train:
+            return self
+        return replace(self, model=_own_model(self))
+
+    def check_trainable(self) -> Callable[..., object]:
+        """The function that trains it, from nothing or onwards from the model that it was given."""
+        analyzer = self.analyzer.item
+        if not analyzer.train:
+            hint = f"use it as it is: -a {analyzer.name}"
+            raise UsageError(f"{analyzer.name} follows fixed rules, and learns nothing", hint=hint)
+        if not self.model:
+            return analyzer.train
+        if not analyzer.fine_tune:
+            hint = "train it afresh, on the old pieces together with the new"
+            raise UsageError(f"{analyzer.name} cannot go on from a model", hint=hint)
+        return partial(analyzer.fine_tune, self.model)
+
+    @property
+    def settings(self) -> dict[str, Setting]:
+        """Every option, set or not."""
+        defaults = {name: option.default for name, option in self.analyzer.item.options.items()}
+        return defaults | dict(self.options)
+
+    def learn(self, examples: Sequence[Example], seed: int = 0) -> Model:
+        analyzer, train = self.analyzer.item, self.check_trainable()
+        options = {"seed": seed} | self.settings
+        sheets = [sheet for example in examples for sheet in example.sheets.values()]
+        known = self.model.pieces if self.model else ()
+        pieces = dict.fromkeys([*known, *(Sketch.of(example.piece) for example in examples)])
+        with blaming(self.analyzer):
+            arrays = _checked(train(sheets, dict(options)))
+        return Model(analyzer.name, analyzer.task, analyzer.version, options, (*pieces,), arrays)
+
+    def run(self, piece: Piece, finished: bool = True) -> Analysis:
+        """Unless `finished`, the labels are the model's own; see `Analyzer.finish`."""
+        analyzer, model = self.analyzer.item, self.ready().model
+        labels: Sequence[Label | None] = []
+        with blaming(self.analyzer):
+            further = model or self.settings
+            if piece.segments:
+                labels = list(analyzer.analyze(piece, *[further] if further else []))
+            if not all(isinstance(label, Label | None) for label in labels):
+                raise TypeError("it must return a Label or None for each segment")
+            if len(labels) != len(piece.segments):
+                segments = counted(len(piece.segments), "segment")
+                raise ValueError(f"it gave {counted(len(labels), 'label')} for {segments}")
+            if finished and labels and analyzer.finish:
+                labels = analyzer.finish(labels, piece)
+            return Analysis.of_segments(piece, self.name, labels)
+
+
+@cache
+def _own_model(method: Method) -> Model:
+    analyzer = method.analyzer.item
+    if analyzer.model:
+        return Model.load(analyzer.model)
+    with collecting():  # The flaws of these sheets are nothing that the user asked about.
+        examples = gather(select([FIRST_LESSONS]), analyzer.task, Workers(jobs=1))
+    return method.learn(examples)
+
+
+def _checked(learnt: object) -> dict[str, Any]:
+    import numpy as np
+
+    if not isinstance(learnt, Mapping) or "metadata" in learnt:
+        raise TypeError('train must return arrays by name, with none called "metadata"')
+    arrays = {str(name): np.asarray(value) for name, value in learnt.items()}
+    if any(array.dtype.hasobject for array in arrays.values()):
+        raise TypeError("train must return arrays of numbers or of text, and no other objects")
+    return arrays

@@ -1,0 +1,1 @@
+"""Analyzers against answer sheets, and analysts against each other."""

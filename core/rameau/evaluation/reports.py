@@ -1,0 +1,143 @@
+"""Scores as tables. Shares are percentages."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from rameau.evaluation.metrics import MEASURES, Measure
+from rameau.evaluation.scoring import CONFIDENCE_BANDS, OTHER_ROOT, Rules, Score
+from rameau.evaluation.trials import Scores
+from rameau.table import Table
+
+T = TypeVar("T")
+By = Literal["analyzer", "piece", "folder", "type", "confusion", "confidence"]
+Row = dict[str, object]
+
+EXPERT_ERROR = 0.15
+
+
+@dataclass(frozen=True)
+class Report:
+    rules: Rules
+    measure: Measure = "full"
+    """Which accuracy the interval and the hits are of."""
+    expert_error: float = EXPERT_ERROR
+    seed: int = 0
+
+    def table(self, scores: Scores, by: By) -> Table:
+        if by == "confusion":
+            return _confusion(scores)
+        views: dict[By, Callable[[Sequence[Score]], Iterable[Row]]] = {
+            "analyzer": lambda own: [self._pooled(own)],
+            "piece": lambda own: ({"piece": s.piece} | self._pooled([s]) for s in own),
+            "folder": self._by_folder,
+            "type": _by_type,
+            "confidence": _by_confidence,
+        }
+        return _table({"analyzer": n} | row for n, own in scores.items() for row in views[by](own))
+
+    def curve(self, points: dict[int, Scores]) -> Table:
+        return _table(
+            {"analyzer": name, "trained_on": size} | self._pooled(scores[name])
+            for name in next(iter(points.values()))
+            for size, scores in points.items()
+        )
+
+    def _by_folder(self, scores: Sequence[Score]) -> Iterator[Row]:
+        for folder in dict.fromkeys(score.folder for score in scores):
+            yield {"folder": folder} | self._pooled([s for s in scores if s.folder == folder])
+
+    def _pooled(self, scores: Sequence[Score]) -> Row:
+        from rameau.evaluation.intervals import bootstrap, channel
+
+        scored = [score for score in scores if score.total]
+        totals, hits = [s.total for s in scored], [s.hits[self.measure] for s in scored]
+        row: Row = {"pieces": len(scores), "seen": sum(score.seen for score in scores)}
+        for measure in ("chord",) if self.rules.task == "chords" else MEASURES:
+            row[measure] = percent(sum(score.hits[measure] for score in scored), sum(totals))
+        interval = None
+        if self.rules.metric == "thesis":
+            row |= {"hits": sum(hits), "total": sum(totals)}
+            interval = channel(sum(hits), sum(totals) - sum(hits), self.expert_error)
+        elif len(scored) > 1:
+            interval = bootstrap(hits, totals, self.seed)
+        low, high = map(percent, interval) if interval else (None, None)
+        return row | {"low": low, "high": high}
+
+
+def percent(part: float, whole: float = 1) -> float | None:
+    return round(100 * part / whole, 1) if whole else None
+
+
+def calibration_error(scores: Sequence[Score]) -> float | None:
+    """The mean gap between a band's confidence and its accuracy, if there is any confidence."""
+    sums, bands = _summed(score.calibration for score in scores), range(CONFIDENCE_BANDS)
+    total = sum(sums[band, "total"] for band in bands)
+    gaps = sum(abs(sums[band, "confidence"] - sums[band, "hits"]) for band in bands)
+    return gaps / total if total else None
+
+
+def _table(rows: Iterable[Row]) -> Table:
+    """Without a column that is empty throughout."""
+    listed = list(rows)
+    names = dict.fromkeys(name for row in listed for name in row)
+    columns = tuple(name for name in names if any(row[name] is not None for row in listed))
+    return Table(columns or ("analyzer",), [tuple(row[c] for c in columns) for row in listed])
+
+
+def _summed(tallies: Iterable[dict[T, float]]) -> dict[T, float]:
+    sums: dict[T, float] = defaultdict(int)
+    for tally in tallies:
+        for key, value in tally.items():
+            sums[key] += value
+    return sums
+
+
+def _sizes(confusion: dict[tuple[str, str], float]) -> dict[str, float]:
+    """How much the sheets have of each type of chord, the commonest first."""
+    sizes = _summed({truth: weight} for (truth, _), weight in confusion.items())
+    return dict(sorted(sizes.items(), key=lambda item: -item[1]))
+
+
+def _by_type(scores: Sequence[Score]) -> Iterator[Row]:
+    """A hit needs the right root too."""
+    confusion = _summed(score.confusion for score in scores)
+    sizes = _sizes(confusion)
+    said = _summed({a if b == OTHER_ROOT else b: weight} for (a, b), weight in confusion.items())
+    for kind in dict.fromkeys([*sizes, *said]):
+        hits, size = confusion[kind, kind], sizes.get(kind, 0)
+        yield {
+            "type": kind,
+            "in_sheets": round(size, 2),
+            "in_analysis": round(said[kind], 2),
+            "precision": percent(hits, said[kind]),
+            "recall": percent(hits, size),
+            "f": percent(2 * hits, size + said[kind]),
+        }
+
+
+def _confusion(scores: Scores) -> Table:
+    matrices = {name: _summed(score.confusion for score in own) for name, own in scores.items()}
+    truths = [truth for matrix in matrices.values() for truth in _sizes(matrix)]
+    guesses = [guess for matrix in matrices.values() for _, guess in matrix if guess != OTHER_ROOT]
+    columns = dict.fromkeys([*truths, *guesses, OTHER_ROOT])
+    return _table(
+        {"analyzer": name, "sheet": truth}
+        | {c: round(matrix[truth, c], 2) or None for c in columns}
+        for name, matrix in matrices.items()
+        for truth in _sizes(matrix)
+    )
+
+
+def _by_confidence(scores: Sequence[Score]) -> Iterator[Row]:
+    sums = _summed(score.calibration for score in scores)
+    for band in range(CONFIDENCE_BANDS):
+        if total := sums[band, "total"]:
+            yield {
+                "from": band / CONFIDENCE_BANDS,
+                "to": (band + 1) / CONFIDENCE_BANDS,
+                "confidence": percent(sums[band, "confidence"], total),
+                "full": percent(sums[band, "hits"], total),
+                "share": percent(total, sum(score.total for score in scores)),
+            }

@@ -1,0 +1,98 @@
+"""Analyses as columns, with a row for each segment."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from rameau.evaluation.agreement import Panel, disagreement, readings
+from rameau.evaluation.metrics import reader
+from rameau.model.analysis import SHEET, Analysis
+from rameau.model.chord_names import as_chord_names
+from rameau.model.label import Label
+from rameau.model.note import Note
+from rameau.model.piece import Piece
+from rameau.model.segment import Segment
+from rameau.table import Mark, Table
+
+PLACE = "piece", "measure", "beat", "onset", "duration"
+FIXED = (*PLACE, "segment", "pitches")
+DIFFERS = "differs"
+
+
+class Line(NamedTuple):
+    place: tuple[object, ...]
+    cells: dict[str, object]
+    marks: dict[str, Mark]
+    """The columns that disagree."""
+
+
+def place(piece: Piece, item: Note | Segment) -> tuple[str, int, float, Fraction, Fraction]:
+    bar, beat = piece.position(item)
+    return piece.name, bar.number, float(beat), item.onset, item.duration
+
+
+def compared(piece: Piece, analyses: Mapping[str, Analysis]) -> list[Line]:
+    """Each is held against the first of its kind: numerals, or chord names.
+
+    Chord names with no other to go by are held against the chords of the first numerals.
+    """
+    lines = _lines(piece, analyses)
+    numerals = {name: analysis for name, analysis in analyses.items() if analysis.key}
+    names = {name: analysis for name, analysis in analyses.items() if name not in numerals}
+    first = next(iter(analyses), "")
+    if names and first in numerals and not any(a.source == SHEET for a in names.values()):
+        names = {first: as_chord_names(analyses[first]), **names}
+    for kind, read in (
+        (numerals, reader("modern", "functional")),
+        (names, reader("thesis", "chords")),
+    ):
+        for line, *labels in zip(lines, *(a.labels for a in kind.values()), strict=True):
+            given = [readings(label, read) for label in labels]
+            for name, own in list(zip(kind, given, strict=True))[1:]:
+                if mark := disagreement(own, given[0]):
+                    line.marks[name] = mark
+            if len(kind) > 1:
+                line.cells[DIFFERS] = list(line.marks)
+    return lines
+
+
+def with_majority(piece: Piece, panel: Panel) -> list[Line]:
+    lines = _lines(piece, panel.sheets)
+    for line, (label, votes, marks) in zip(lines, panel.majority(), strict=True):
+        line.cells.update({"majority": label, "votes": votes})
+        line.marks.update(marks)
+    return lines
+
+
+def _lines(piece: Piece, analyses: Mapping[str, Analysis]) -> list[Line]:
+    lines = [
+        Line((*place(piece, s), s.number, [note.pitch.name for note in s.notes]), {}, {})
+        for s in piece.segments
+    ]
+    confident = [
+        n for n, a in analyses.items() if any(s.label.confidence is not None for s in a.spans)
+    ]
+    for name, analysis in analyses.items():
+        prefix = f"{name}_" if name in confident[1:] else ""
+        for line, label in zip(lines, analysis.labels, strict=True):
+            line.cells[name] = label and _text(label)
+            if label and name in confident:
+                others = (f"{other} ({other.confidence:.2f})" for other in label.runners_up)
+                line.cells[f"{prefix}confidence"] = label.confidence
+                line.cells[f"{prefix}runners_up"] = ", ".join(others) or None
+    return lines
+
+
+def _text(label: Label) -> str:
+    return " = ".join(map(str, (*label.alternatives, label)))
+
+
+def as_table(lines: Sequence[Line], leading: Iterable[str] = (), basis: str | None = None) -> Table:
+    """The `leading` columns come first, and the others as they appear."""
+    names = dict.fromkeys([*leading, *(name for line in lines for name in line.cells)])
+    columns = sorted(names, key=lambda name: (name == DIFFERS) + 2 * name.endswith("runners_up"))
+    rows = [(*line.place, *map(line.cells.get, columns)) for line in lines]
+    marks = {
+        (row, name): mark for row, line in enumerate(lines) for name, mark in line.marks.items()
+    }
+    return Table((*FIXED, *columns), rows, basis, frozenset({"onset", "duration"}), marks)

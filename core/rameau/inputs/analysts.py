@@ -1,0 +1,75 @@
+"""Sheets that are only used when asked for: further analysts', and files that are named."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from rameau.extensions import Reader, SheetReader
+from rameau.inputs.selection import Input, Score
+from rameau.inputs.sheet_files import FIRST_ANALYST, FOLDER_SHEET, SheetFile
+from rameau.model.piece import FOLDER_SCORE
+from rameau.problems import Place, RameauError, UsageError, did_you_mean
+from rameau.registry import registry
+
+EVERY_ANALYST = "all"
+
+
+def with_chosen_sheets(
+    inputs: list[Input], analysts: Sequence[str] = (), files: Sequence[Score] = ()
+) -> list[Input]:
+    """The inputs with the sheets of some analysts, or the one input with some files."""
+    if files and analysts:
+        raise UsageError("sheets are chosen twice", hint="name either files or analysts")
+    if files and inputs:
+        return [_with_files(inputs, [Path(file).expanduser() for file in files])]
+    return _with_analysts(inputs, analysts) if analysts and inputs else inputs
+
+
+def _with_files(inputs: list[Input], paths: Sequence[Path]) -> Input:
+    if len(inputs) > 1:
+        raise UsageError("named sheets go with one score", hint="for several, use --sheets FOLDER")
+    for path in paths:
+        if not path.is_file():
+            raise RameauError("there is no such file", Place(path), "check the path of the sheet")
+    distinct = {os.path.realpath(path): path for path in paths}.values()
+    stems = Counter(path.stem for path in distinct)
+    names = (path.stem if stems[path.stem] == 1 else str(path) for path in distinct)
+    files = (SheetFile.at(path.absolute()) for path in distinct)
+    sheets = (file._replace(analyst=name) for file, name in zip(files, names, strict=True))
+    return replace(inputs[0], sheets=tuple(sheets))
+
+
+def _with_analysts(inputs: list[Input], analysts: Sequence[str]) -> list[Input]:
+    listing = cache(lambda folder: sorted(os.listdir(folder)))
+    found = [[*item.sheets, *_further(item, listing)] for item in inputs]
+    known = {FIRST_ANALYST, *(file.analyst for files in found for file in files)}
+    wanted = {name.casefold() for name in (known if EVERY_ANALYST in analysts else analysts)}
+    for name in wanted - {name.casefold() for name in known}:
+        hint = did_you_mean(name, known, f"there are {', '.join(sorted(known))}, and all")
+        raise UsageError(f'no sheet of these scores is by an analyst "{name}"', hint=hint)
+    return [
+        replace(item, sheets=tuple(file for file in files if file.analyst.casefold() in wanted))
+        for item, files in zip(inputs, found, strict=True)
+    ]
+
+
+def _further(item: Input, listing: Callable[[Path], list[str]]) -> Iterator[SheetFile]:
+    """`x-smith.fun` or `analysis_B.txt`, beside the first sheet or else beside the score."""
+    first = next((file.path for file in item.sheets if file.score == 1), item.path)
+    folder_score = first.stem.lower() in (FOLDER_SCORE, FOLDER_SHEET)
+    start = f"{FOLDER_SHEET}_" if folder_score else f"{first.stem}-"
+    readers = sorted(registry().all(SheetReader), key=lambda r: r.item.rank or 1_000)
+    scores = tuple(suffix for reader in registry().all(Reader) for suffix in reader.item.suffixes)
+    neighbours = listing(item.path.parent)
+    taken = {Path(name).stem.lower() for name in neighbours if name.lower().endswith(scores)}
+    names = [name for name in listing(first.parent) if name.lower().startswith(start.lower())]
+    for reader in (r for r in readers if folder_score or r.item.rank is not None):
+        pattern = rf"(?i)(.*\D.*)({'|'.join(map(re.escape, reader.item.suffixes))})"
+        for name in names:
+            match = re.fullmatch(pattern, name[len(start) :])
+            if match and (start + match[1]).lower() not in taken:
+                yield SheetFile(first.parent / name, reader, analyst=match[1])

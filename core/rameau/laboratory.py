@@ -1,0 +1,204 @@
+"""The Python API for training analyzers and comparing them. Scores are named as in `rameau.api`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from rameau.analyzers.choosing import DEFAULT_ANALYZER, GivenModel, choose
+from rameau.analyzers.examples import Example, gather
+from rameau.analyzers.methods import Method
+from rameau.api import NothingUsableError, listed_scores, reporting
+from rameau.evaluation import reports, side_by_side, trials
+from rameau.evaluation.agreement import Panel
+from rameau.evaluation.metrics import Measure, Metric, reader
+from rameau.evaluation.reports import EXPERT_ERROR, By
+from rameau.evaluation.scoring import Accept, Rules
+from rameau.extensions import Analyzer, Task
+from rameau.inputs.analysts import EVERY_ANALYST, with_chosen_sheets
+from rameau.inputs.selection import Input, Score, select
+from rameau.inputs.workers import Workers
+from rameau.problems import Problem, RameauError, UsageError, check_choice, counted, some_of, warn
+from rameau.registry import registry
+from rameau.table import Table
+from rameau.trained import Model
+
+T = TypeVar("T")
+
+_CURVE_FOLDS = 5
+
+
+def train(
+    analyzer: str,
+    *scores: Score | Iterable[Score],
+    start: GivenModel | bool = False,
+    seed: int = 0,
+    task: Task | None = None,
+    sheets: Score | None = None,
+    analysts: Sequence[str] = (),
+    jobs: int | None = None,
+) -> Model:
+    """Learn from the scores that have sheets: `train("knn:before=1", "chorales:1-10")`.
+
+    `start` is a model to fine-tune, or `True` for the one that comes with the analyzer.
+    """
+    [method] = choose([analyzer], [] if isinstance(start, bool) else [start], task)
+    if start is True:
+        method = replace(method, model=replace(method, options=()).ready().model)
+    method.check_trainable()
+    with reporting():
+        inputs = _inputs(scores, sheets, analysts)
+        examples = gather(inputs, method.analyzer.item.task, Workers(jobs))
+    with reporting():
+        return method.learn(examples, seed)
+
+
+def evaluate(
+    *scores: Score | Iterable[Score],
+    analyzers: Sequence[str] = (),
+    models: Sequence[GivenModel] = (),
+    task: Task | None = None,
+    metric: Metric | None = None,
+    by: By = "analyzer",
+    measure: Measure = "full",
+    tolerance: int = 0,
+    expert_error: float = EXPERT_ERROR,
+    train_on: Sequence[Score] = (),
+    folds: int | None = None,
+    curve: bool = False,
+    seed: int = 0,
+    sheets: Score | None = None,
+    sheet_files: Sequence[Score] = (),
+    analysts: Sequence[str] = (),
+    accept: Accept = "majority",
+    jobs: int | None = None,
+) -> Table:
+    """Analyzers against answer sheets. The parameters are the options of `rameau evaluate`."""
+    for given, kind in (metric, Metric), (by, By), (measure, Measure), (accept, Accept):
+        check_choice(given, kind)
+    folds = folds or (_CURVE_FOLDS if curve and not train_on else None)
+    methods = _methods(_several(analyzers), _several(models), task, bool(folds or train_on))
+    task = task or (
+        "chords" if any(m.analyzer.item.task == "chords" for m in methods) else "functional"
+    )
+    rules = Rules(task, metric or ("thesis" if task == "chords" else "modern"), tolerance, accept)
+    _check_together(rules, by, measure, expert_error, bool(folds and train_on), curve)
+    report, workers = reports.Report(rules, measure, expert_error, seed), Workers(jobs)
+    with reporting():
+        inputs = _inputs(scores, sheets, analysts, sheet_files)
+        if not (folds or train_on):
+            results = trials.as_they_are(methods, inputs, rules, workers)
+            return _concluded(report.table(results, by), results, report, "")
+        examples = gather(inputs, task, workers)
+        if folds:
+            splits, how = trials.folded(examples, folds, seed), f", in {folds} folds"
+        else:
+            lessons = gather(_inputs([train_on], sheets), task, workers)
+            splits = [trials.Split(lessons, examples)]
+            how = f", after training on {counted(len(lessons), 'piece')}"
+        if curve:
+            points = trials.learning_curve(methods, splits, rules, seed)
+            return _concluded(report.curve(points), points[max(points)], report, how)
+        results = trials.held_out(methods, splits, rules, seed)
+        return _concluded(report.table(results, by), results, report, how)
+
+
+def agreement(
+    score: Score,
+    *sheet_files: Score,
+    metric: Metric = "thesis",
+    measure: Measure = "full",
+    sheets: Score | None = None,
+) -> Table:
+    """Analysts side by side with their majority; by default, all who have a sheet for the score.
+
+    The table's `appendices` are their agreement in `pairs` and their `errors`.
+    """
+    check_choice(metric, Metric)
+    check_choice(measure, Measure)
+    with reporting():
+        inputs = _inputs([score], sheets, () if sheet_files else [EVERY_ANALYST], sheet_files)
+        files = [file for item in inputs for file in item.sheets]
+        named = {file.analyst for file in files if file.reader.item.chord_names}
+        task: Task = "chords" if len(named) > 1 or (named and sheet_files) else "functional"
+        piece, analyses = _one_example(gather(inputs, task, Workers(jobs=1)))
+    panel = Panel(analyses, reader(metric, task), measure)
+    basis = f"{counted(len(analyses), 'analyst')}, {counted(len(piece.segments), 'segment')}"
+    table = side_by_side.as_table(side_by_side.with_majority(piece, panel), basis=basis)
+    return replace(table, appendices={"pairs": panel.pairs(), "errors": panel.errors()})
+
+
+def _several(given: Sequence[T] | T) -> list[T]:
+    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+
+
+def _inputs(
+    scores: Sequence[Score | Iterable[Score]],
+    sheets: Score | None,
+    analysts: Sequence[str] = (),
+    files: Sequence[Score] = (),
+) -> list[Input]:
+    inputs = select(listed_scores(scores), sheets)
+    if not inputs:
+        raise NothingUsableError
+    return with_chosen_sheets(inputs, _several(analysts), _several(files))
+
+
+def _one_example(examples: Sequence[Example]) -> Example:
+    if len(examples) > 1:
+        raise UsageError("agreement is about one piece", hint="name one score")
+    if len(examples[0].sheets) < 2:
+        hint = "name two or more after the score, or put x-smith.fun beside x.fun"
+        raise RameauError("only one analyst's sheet can be used", hint=hint)
+    return examples[0]
+
+
+def _methods(
+    names: Sequence[str], models: Sequence[GivenModel], task: Task | None, training: bool
+) -> list[Method]:
+    """With none named, all of the task. The default one takes too long to train unasked."""
+    if not (names or models):
+        own = (
+            a.item.name for a in registry().all(Analyzer) if a.item.task == (task or "functional")
+        )
+        others = [name for name in own if name != DEFAULT_ANALYZER]
+        names = others if training or task == "chords" else [DEFAULT_ANALYZER, *others]
+    return choose(names, models, task)
+
+
+def _check_together(
+    rules: Rules, by: By, measure: Measure, expert_error: float, trains_twice: bool, curve: bool
+) -> None:
+    if trains_twice:
+        raise UsageError("folds choose their own training pieces", hint="give --folds or --train")
+    if curve and by != "analyzer":
+        raise UsageError("a learning curve is pooled", hint="leave out --by")
+    if rules.task == "chords" and (measure == "key" or rules.tolerance):
+        raise UsageError("chord names have no key", hint="leave out --measure and --tolerance")
+    if not 0 <= expert_error < 0.5:
+        raise UsageError("the experts' error rate is a share below a half", hint="write 0.15")
+
+
+def _concluded(table: Table, results: trials.Scores, report: reports.Report, how: str) -> Table:
+    """With the line that says what it rests on, and a warning where that flatters an analyzer."""
+    unit = "counting segments" if report.rules.metric == "thesis" else "weighted by duration"
+    pieces = counted(len(next(iter(results.values()))), "piece")
+    notes = [f"{pieces}{how}, {unit}"]
+    if "low" in table.columns:
+        measure = "chord" if report.rules.task == "chords" else report.measure
+        interval = "channel" if report.rules.metric == "thesis" else "bootstrap"
+        notes.append(f"low and high are the 95% {interval} interval of {measure} accuracy")
+    for name, scores in results.items():
+        if seen := [score.piece for score in scores if score.seen]:
+            message = (
+                f"{name} was trained on the music of {len(seen):,} of the {pieces} "
+                f"({some_of(seen)}), so its figures flatter it"
+            )
+            warn(
+                Problem(message, hint="score it on other pieces, or cross-validate with --folds 5")
+            )
+        if (
+            "confidence" in table.columns
+            and (error := reports.calibration_error(scores)) is not None
+        ):
+            notes.append(f"calibration error of {name} {error:.3f}")
+    return replace(table, basis="; ".join(notes))

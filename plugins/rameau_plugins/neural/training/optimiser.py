@@ -1,0 +1,47 @@
+"""Muon (Jordan et al., 2024): momentum, with each matrix's update made nearly orthogonal.
+
+PyTorch's own works in bfloat16, which most CPUs emulate very slowly.
+"""
+
+import torch
+from torch import Tensor, nn
+
+_MOMENTUM = 0.93
+_QUINTIC = 3.4445, -4.7750, 2.0315
+
+
+class Optimiser:
+    """Muon for the hidden matrices, and AdamW for biases and outputs."""
+
+    def __init__(self, network: nn.Module, outputs: tuple[str, ...], decay: float) -> None:
+        self.decay = decay
+        self.velocity = {
+            weight: torch.zeros_like(weight)
+            for name, weight in network.named_parameters()
+            if weight.ndim == 2 and not name.startswith(outputs)
+        }
+        rest = [weight for weight in network.parameters() if weight not in self.velocity]
+        self.adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+
+    def step(self, rate: float) -> None:
+        self.adam.param_groups[0]["lr"] = rate
+        self.adam.step()
+        with torch.no_grad():
+            for weight, velocity in self.velocity.items():
+                if weight.grad is not None:
+                    velocity.lerp_(weight.grad, 1 - _MOMENTUM)
+                    update = _orthogonal(weight.grad.lerp(velocity, _MOMENTUM))
+                    size = 0.2 * max(weight.shape) ** 0.5  # That of AdamW's updates.
+                    weight.mul_(1 - rate * self.decay).sub_(update, alpha=rate * size)
+
+
+def _orthogonal(matrix: Tensor) -> Tensor:
+    """By five Newton-Schulz steps."""
+    if len(matrix) > len(matrix.T):
+        return _orthogonal(matrix.T).T
+    a, b, c = _QUINTIC
+    x = matrix / (matrix.square().sum().sqrt() + 1e-12)
+    for _ in range(5):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x
