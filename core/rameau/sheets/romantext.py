@@ -23,7 +23,7 @@ from rameau.sheets.source import Source
 
 _BARS = r"m(\d{1,9})([a-h]?)(?:\s*-\s*m?(\d{1,9})[a-h]?)?"
 _BAR = re.compile(rf"\s*{_BARS}(\s*var\w*)?:?(?=[\s=]|$)", re.IGNORECASE)
-_COPY = re.compile(r"\s*=\s*m?(\d{1,9})")
+_COPY = re.compile(r"\s*=\s*m?\s*(\d{1,9})")
 _TAG = re.compile(r"\s*([^:\d]+):(.*)")
 _METER = re.compile(r"\s*(slow|fast)?\s*(?:([1-9]\d?)\s*/\s*([1-9]\d?)|(cut|c\b))", re.IGNORECASE)
 _SPARE_BARS = 200

@@ -9,7 +9,8 @@ from typing import Any
 from rameau import Analysis, Analyzer, Label, Model, Option, Piece, RameauError, hookimpl
 
 _OPTIONS = {
-    "passes": Option(20.0, "How often it is shown each step, on average"),
+    "passes": Option(14, "How often each network is shown each step, on average", range(1, 1001)),
+    "networks": Option(3, "How many are trained, unless it is fine-tuned", range(1, 11)),
 }
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rameau_plugins.neural.ensemble import Ensemble
 from rameau_plugins.neural.features import Features
-from rameau_plugins.neural.network import Network
 
 _WINDOW = 384  # Steps run at once, which bounds the memory.
 _MARGIN = 64  # Steps on each side that are only there as context.
@@ -29,8 +29,8 @@ class Run(NamedTuple):
     """Of each likely reading, on average over the run's time."""
 
 
-def runs(network: Network, features: Features, lengths: list[float]) -> list[Run]:
-    chances, changes = zip(*_steps(network, features), strict=True)
+def runs(ensemble: Ensemble, features: Features, lengths: list[float]) -> list[Run]:
+    chances, changes = zip(*_steps(ensemble, features), strict=True)
     found, first = [], 0
     for reading, same in groupby(_best_path(chances, changes)):
         stop = first + len(list(same))
@@ -44,14 +44,13 @@ def runs(network: Network, features: Features, lengths: list[float]) -> list[Run
     return found
 
 
-def _steps(network: Network, features: Features) -> Iterator[tuple[dict[Reading, float], float]]:
+def _steps(ensemble: Ensemble, features: Features) -> Iterator[tuple[dict[Reading, float], float]]:
     """For each step, the chances of its likely readings, and the log-odds of a change."""
     count = len(features.planes)
     for first in range(0, count, _WINDOW):
         start = max(0, first - _MARGIN)
-        steps, keys, chances, change = network.run(features.crop(start, first + _WINDOW + _MARGIN))
-        best = np.zeros(len(change), chances.dtype)
-        np.maximum.at(best, steps, chances.max(axis=1))
+        outputs = ensemble.run(features.crop(start, first + _WINDOW + _MARGIN))
+        (steps, keys, chances, change), best = outputs, outputs.best()
         rows, numerals = np.nonzero(chances >= np.minimum(best[steps, None], _WORTH_KEEPING))
         likely: list[dict[Reading, float]] = [{} for _ in change]
         columns = steps[rows], keys[rows], numerals, chances[rows, numerals]

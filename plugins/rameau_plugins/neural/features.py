@@ -8,15 +8,19 @@ from rameau_plugins.arrays import Array
 from rameau_plugins.neural.steps import DEPTHS, Steps
 
 NOTE_FEATURES = 50
-PLANES = 13
-SCALARS = 31
+PLANES = 16
+SCALARS = 34
 
-NOTE_FERMATA = 0
-STEP_FERMATAS = slice(0, 3)
-"""Where fermatas are in `Features.notes` and `Features.scalars`, so that training can hide them."""
+# Where some features stand, so that training can hide or blur them.
+NOTE_FERMATA, NOTE_LENGTH, NOTE_REGISTER = 0, 1, 6
+FERMATA_PLANES, PIECE_PLANES = slice(0, 3), slice(3, 6)
+FERMATA_SCALARS, PIECE_SCALARS = slice(0, 5), slice(5, 10)
+FURTHER_ANALYST = -1
+"""A scalar that is only set in training, so that other analysts teach without their habits."""
 
 _LONGEST_HOLD = 64  # Steps. A pedal is then let go, which keeps the work linear.
 _SPELLING_REACH = 16
+_PHRASE = 32
 _NEAR = np.arange(-2, 3)
 _CLASSES = np.arange(12)
 
@@ -59,32 +63,54 @@ def features(steps: Steps) -> Features:
     lowest = np.minimum.reduceat(sounding.midi, sounding.firsts)
     beats, bars = (o[steps.opening] for o in (steps.moments.opens_beat, steps.moments.opens_bar))
     basses = [lowest, *(_over(np.minimum, lowest, opens) for opens in (beats, bars))]
-    count = around(sounding.totals(np.ones(len(sounding.note))), -_SPELLING_REACH, _SPELLING_REACH)
-    fifths = around(
+    count = _around(sounding.totals(np.ones(len(sounding.note))), -_SPELLING_REACH, _SPELLING_REACH)
+    fifths = _around(
         sounding.totals(steps.notes.fifths[sounding.note]), -_SPELLING_REACH, _SPELLING_REACH
     )
     centre = fifths.sum(axis=1) / count.sum(axis=1)
     sharpness = np.clip((fifths - count * centre[:, None]) / np.maximum(count, 1) / 5, -2, 2)
     totals = [
+        time.sum(axis=0, keepdims=True),
         _over(np.add, time, beats),
         _over(np.add, time, bars),
-        *(around(time, *reach) for reach in ((-6, 0), (1, 7), (-32, 0), (1, 33))),
-        time.sum(axis=0, keepdims=True),
+        *(_around(time, *reach) for reach in ((-6, 0), (1, 7), (-32, 0), (1, 33))),
     ]
+    fermata = np.maximum.reduceat(steps.notes.fermata[sounding.note], sounding.firsts)
+    behind, ahead = _pauses(fermata)
+    in_bass = [bass[:, None] % 12 == _CLASSES for bass in basses]
     planes = [
-        *(bass[:, None] % 12 == _CLASSES for bass in (*basses, basses[2][-1:], basses[2][:1])),
+        (time[ahead] > 0) * (ahead >= 0)[:, None],
+        in_bass[0][ahead] * (ahead >= 0)[:, None],
+        (time[behind] > 0) * (behind >= 0)[:, None],
+        in_bass[2][:1],
+        in_bass[2][-1:],
         *(np.sqrt(t / (t.max(axis=1, keepdims=True) + 1e-9)) for t in totals),
+        *in_bass,
         sharpness,
     ]
+    index = np.arange(len(steps))
+    near_pauses = ((pause >= 0) * np.exp(-np.abs(pause - index) / 6) for pause in (behind, ahead))
+    pausing = [fermata, np.append(0, fermata[:-1]), np.append(fermata[1:], 0), *near_pauses]
     return Features(
         _note_features(steps, sounding, basses, centre),
         12 * sounding.step + sounding.pitch_class,
         np.stack(np.broadcast_arrays(*planes), axis=2, dtype=np.float32),
-        _scalars(steps, sounding, time),
+        np.array([*pausing, *_scalars(steps, time)], np.float32).T,
     )
 
 
-def around(values: Array, first: int, stop: int) -> Array:
+def _pauses(fermata: Array) -> tuple[Array, Array]:
+    """For each step, where the last fermata and the next one end; -1 if that is not near."""
+    index = np.arange(len(fermata))
+    ends = np.flatnonzero(np.diff(fermata, append=0) < 0)
+    padded = np.concatenate([[-_PHRASE], ends, [len(index) + _PHRASE]])
+    behind, ahead = (padded[np.searchsorted(ends, index) + side] for side in (0, 1))
+    return np.where(index - behind < _PHRASE, behind, -1), np.where(
+        ahead - index < _PHRASE, ahead, -1
+    )
+
+
+def _around(values: Array, first: int, stop: int) -> Array:
     """For each row, the sum of the rows from `first` up to `stop` places after it."""
     sums = np.concatenate([np.zeros_like(values[:1]), values.cumsum(axis=0)])
     rows = np.arange(len(values))
@@ -183,18 +209,19 @@ def _in_context(steps: Steps) -> Array:
     return np.hstack(blocks, dtype=np.float32)
 
 
-def _scalars(steps: Steps, sounding: _Sounding, time: Array) -> Array:
+def _scalars(steps: Steps, time: Array) -> list[Array]:
     moments, opening, count = steps.moments, steps.opening, len(steps)
     length, beat_length = np.diff(steps.edges), moments.beat_length[opening]
     beats, index = moments.beats[opening], np.arange(count)
-    fermata = np.maximum.reduceat(steps.notes.fermata[sounding.note], sounding.firsts)
     thickness = np.minimum(time.sum(axis=1) / length, 8) / 4
     onsets = np.diff(opening, append=len(moments.time))
-    reach = around(np.stack([np.ones(count), thickness, onsets, length], axis=1), -64, 64).T
-    columns = [
-        fermata,
-        np.append(0, fermata[:-1]),
-        np.append(fermata[1:], 0),
+    reach = _around(np.stack([np.ones(count), thickness, onsets, length], axis=1), -64, 64).T
+    return [
+        np.full(count, min(np.log(count), 7) / 4),
+        reach[1] / reach[0],
+        _octaves(reach[2] / reach[3]),
+        _octaves(reach[3] / reach[0]),
+        _octaves(beat_length),
         *(moments.depth(moments.beat)[opening] == np.arange(DEPTHS)[:, None]),
         moments.depth(moments.whole_beat)[opening] / 2,
         moments.opens_beat[opening],
@@ -202,19 +229,14 @@ def _scalars(steps: Steps, sounding: _Sounding, time: Array) -> Array:
         np.minimum(moments.beat[opening] / beats, 1),
         *(beats == np.arange(2, 5)[:, None]),
         moments.compound[opening],
-        _octaves(beat_length),
         _octaves(length / beat_length),
         _octaves(onsets),
         np.minimum(moments.struck[opening], 6) / 3,
         thickness,
-        reach[1] / reach[0],
-        _octaves(reach[2] / reach[3]),
-        _octaves(reach[3] / reach[0]),
         *(np.exp(-away / scale) for away in (index, index[::-1]) for scale in (2, 12)),
         np.full(count, count < 32),
-        np.full(count, min(np.log(count), 7) / 4),
+        np.zeros(count),
     ]
-    return np.array(columns, np.float32).T
 
 
 def _octaves(ratio: Array) -> Array:

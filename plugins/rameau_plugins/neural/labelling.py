@@ -14,8 +14,8 @@ from rameau.model.pitch import P1, P5
 from rameau_plugins.arrays import one_thread
 from rameau_plugins.neural import spelling
 from rameau_plugins.neural.decoding import Reading, Run, runs
+from rameau_plugins.neural.ensemble import Ensemble
 from rameau_plugins.neural.features import features
-from rameau_plugins.neural.network import Network
 from rameau_plugins.neural.steps import Steps
 from rameau_plugins.neural.vocabulary import Vocabulary
 
@@ -24,15 +24,15 @@ _NO_PROGRESSION = 0.4  # What is left of the confidence where the notes cannot s
 
 
 @lru_cache(maxsize=4)
-def _network(model: Model) -> Network:
-    return Network(model.arrays)
+def _ensemble(model: Model) -> Ensemble:
+    return Ensemble(model.arrays)
 
 
 def labels(piece: Piece, model: Model) -> list[Label]:
-    network, steps = _network(model), Steps.of(piece)
+    ensemble, steps = _ensemble(model), Steps.of(piece)
     with one_thread():
         shown = features(steps)
-        found = runs(network, shown, np.diff(steps.edges).tolist())
+        found = runs(ensemble, shown, np.diff(steps.edges).tolist())
     ticks = steps.moments.tick[steps.opening[[run.first for run in found]]]
     own = (np.searchsorted(ticks, [s.start for s in piece.segments], side="right") - 1).tolist()
     sounding: list[set[int]] = [set() for _ in found]
@@ -40,7 +40,7 @@ def labels(piece: Piece, model: Model) -> list[Label]:
         sounding[index].update([note.pitch.fifths for note in segment.notes])
     heard = list(map(sorted, sounding))
     trust = 1 if _has_progression(piece) else _NO_PROGRESSION
-    speller = _Speller(network.vocabulary, steps.origin)
+    speller = _Speller(ensemble.vocabulary, steps.origin)
     best = list(speller.in_their_keys(found, heard))
     named = []
     for run, label, following, notes in zip(found, best, [*best[1:], None], heard, strict=True):

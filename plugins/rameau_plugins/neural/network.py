@@ -15,6 +15,7 @@ from rameau_plugins.neural.features import Features
 from rameau_plugins.neural.vocabulary import Vocabulary
 
 _PLAUSIBLE = 0.01  # Numerals are only worked out in keys that are this likely.
+_TEMPERATURE = 1.1  # A network is surer of new music than it has reason to be.
 _CLASSES = np.arange(12)
 
 
@@ -29,15 +30,17 @@ class Outputs(NamedTuple):
     change: Array
     """For each step, the log-odds that its label is a new one."""
 
+    def best(self) -> Array:
+        """For each step, the chance of its likeliest reading."""
+        best = np.zeros(len(self.change), self.chances.dtype)
+        np.maximum.at(best, self.steps, self.chances.max(axis=1))
+        return best
+
 
 class Network:
-    def __init__(self, arrays: Mapping[str, Array]) -> None:
-        self.vocabulary = Vocabulary.from_array(arrays["vocabulary"])
-        self._weights = {
-            name: np.ascontiguousarray(array.T, np.float32)
-            for name, array in arrays.items()
-            if array.dtype.kind == "f"
-        }
+    def __init__(self, vocabulary: Vocabulary, arrays: Mapping[str, Array]) -> None:
+        self.vocabulary = vocabulary
+        self._weights = {name: np.ascontiguousarray(a.T, np.float32) for name, a in arrays.items()}
         depth = sum(name.endswith("lstm.weight_ih_l0") for name in arrays)
         self._blocks = [(f"blocks.{i}", self._gates(f"blocks.{i}.lstm")) for i in range(depth)]
         self._circular = {
@@ -96,9 +99,9 @@ class Network:
 
     def _heads(self, x: Array) -> Outputs:
         count = len(x) // 12
-        of_keys = _softmax(
-            self._linear("key", x).reshape(count, 12, 2).swapaxes(1, 2).reshape(count, 24)
-        )
+        tonics = self._linear("key", x).reshape(count, 12, 2)
+        tonics[..., ~np.isin([False, True], self.vocabulary.minor)] = -np.inf
+        of_keys = _softmax(tonics.swapaxes(1, 2).reshape(count, 24))
         steps, keys = np.nonzero(of_keys >= _PLAUSIBLE)
         rows = 12 * steps[:, None] + (keys[:, None] + _CLASSES) % 12
         others = self._linear("message", x)[rows].reshape(len(rows), -1)
@@ -149,6 +152,6 @@ def _normal(x: Array) -> Array:
 
 
 def _softmax(scores: Array) -> Array:
-    chances: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
+    chances: Array = np.exp((scores - scores.max(axis=1, keepdims=True)) / _TEMPERATURE)
     chances /= chances.sum(axis=1, keepdims=True)
     return chances

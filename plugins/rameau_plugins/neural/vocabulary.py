@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 _FEWEST = 5  # Uses of a numeral before it is learnt. The rarer ones are 1% of all.
 
+_FEW = 200  # A vocabulary of no more than this is kept whole.
 _C = PitchClass(0)
 
 
@@ -47,7 +48,8 @@ class Vocabulary:
                 plain = Label(Key(_C, label.key.mode), _simplified(label.numeral, label.key))
                 if function := function_of(plain):
                     spellings[function][plain] += 1
-        common = (spellings[f] for f in sorted(spellings) if spellings[f].total() >= _FEWEST)
+        fewest = _FEWEST if len(spellings) > _FEW else 1
+        common = (spellings[f] for f in sorted(spellings) if spellings[f].total() >= fewest)
         return Vocabulary(tuple(found.most_common(1)[0][0] for found in common))
 
     @staticmethod

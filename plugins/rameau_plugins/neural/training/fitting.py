@@ -31,7 +31,10 @@ def fit(
 
 def schedule(peak: float, updates: int) -> list[float]:
     """A short rise, and then a straight fall to nothing."""
-    return [peak * min((i + 1) / 40, 1.25 * (1 - i / updates), 1) for i in range(updates)]
+    return [
+        peak * min((i + 1) / min(40, updates / 4), 1.25 * (1 - i / updates), 1)
+        for i in range(updates)
+    ]
 
 
 def loss(network: Network, features: Features, targets: Targets) -> Tensor:
