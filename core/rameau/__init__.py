@@ -12,7 +12,6 @@ from rameau.extensions import (
     Collection,
     Command,
     Member,
-    Option,
     Query,
     Reader,
     SheetReader,
@@ -33,7 +32,8 @@ from rameau.model.piece import Piece
 from rameau.model.pitch import Interval, Pitch, PitchClass
 from rameau.model.segment import Segment
 from rameau.model.sheet import Sheet
-from rameau.problems import Place, Problem, RameauError, RameauWarning, warn
+from rameau.options import Option
+from rameau.problems import LeftOut, Place, Problem, RameauError, RameauWarning, warn
 from rameau.table import Table
 from rameau.tracking import progress
 from rameau.trained import Model
@@ -51,6 +51,7 @@ __all__ = [
     "Key",
     "KeySignature",
     "Label",
+    "LeftOut",
     "Member",
     "Meter",
     "Model",

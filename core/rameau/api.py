@@ -13,8 +13,7 @@ from pathlib import Path
 
 from rameau.analyzers.choosing import GivenModel, choose
 from rameau.analyzers.sources import Source
-from rameau.extensions import Collection, Query
-from rameau.files import read_text
+from rameau.extensions import Collection
 from rameau.inputs import music
 from rameau.inputs.music import Music
 from rameau.inputs.naming import name_parts
@@ -25,8 +24,11 @@ from rameau.model.analysis import Analysis
 from rameau.model.label import Label
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
+from rameau.options import Setting
+from rameau.own_queries import find_query
 from rameau.problems import Problem, RameauError, UsageError, collecting, grouped, warn
 from rameau.registry import registry
+from rameau.store.questions import Question
 from rameau.table import Table
 
 _PLACE_DETAILS = frozenset({"onset", "duration", "notes", "release", "measure_name"})
@@ -144,21 +146,29 @@ def sql(
 
 
 def query(
-    name: str,
+    name: Score,
     *scores: Score | Iterable[Score],
     source: str | None = None,
     model: GivenModel | None = None,
     sheets: Score | None = None,
+    where: str | None = None,
+    count_by: str | Sequence[str] = (),
+    places: bool = False,
     jobs: int | None = None,
+    **options: Setting,
 ) -> Table:
-    """A query by name: `query("parallel-fifths", "chorales:1-10")`. Options are as for `sql`."""
-    return answer(
-        registry().get(Query, name).item, scores, Source.named(source, model), sheets, Workers(jobs)
-    )[0]
+    """A query by name or in a file, with its own options: `query("progressions", length=3)`.
+
+    `where` is a condition in SQL, and `count_by` gives frequencies. `places` lists the rows of a
+    query that otherwise counts them. The rest is as for `sql`.
+    """
+    columns = [count_by] if isinstance(count_by, str) else count_by
+    question = Question(find_query(os.fspath(name)), options, where, columns, places)
+    return answer(question, scores, Source.named(source, model), sheets, Workers(jobs))[0]
 
 
 def answer(
-    question: str | Path | Query,
+    question: str | Path | Question,
     scores: Sequence[Score | Iterable[Score]],
     source: Source,
     sheets: Score | None,
@@ -167,17 +177,17 @@ def answer(
     """The rows of some SQL or of a query, and the inputs that they come from."""
     from rameau.store.asking import ask
 
-    text = question.definition if isinstance(question, Query) else question
-    if isinstance(question, Query) and not isinstance(text, str | Path):
-        text, details = f'FROM "{question.table}"', _PLACE_DETAILS
-    else:
-        details = frozenset()
-    origin = text if isinstance(text, Path) else None
-    statement = read_text(origin) if origin else str(text)
     with reporting():
         with collecting() as known:
             inputs = select(listed_scores(scores), sheets)
-        table = ask(statement, inputs, source, workers, known, origin)
+        table = ask(question, inputs, source, workers, known)
         if table is None:
             raise NothingUsableError
-    return replace(table, details=details if "notes" in table.columns else frozenset()), inputs
+    if isinstance(question, Question) and "measure" in table.columns:
+        empty = {
+            name
+            for name in table.columns
+            if table and not any(x is not None for x in table.column(name))
+        }
+        table = replace(table, details=_PLACE_DETAILS | empty)
+    return table, inputs

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from rameau.files import read_text
 from rameau.model.analysis import Analysis
@@ -16,8 +16,9 @@ from rameau.model.label import Label
 from rameau.model.notation import Notation
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
+from rameau.options import Options
 from rameau.table import Table
-from rameau.trained import Model, Setting
+from rameau.trained import Model
 
 Task = Literal["functional", "chords", "trees"]
 Filter = Callable[..., Iterable[tuple[object, ...]]]
@@ -25,14 +26,6 @@ Filter = Callable[..., Iterable[tuple[object, ...]]]
 
 def help_of(function: Callable[..., object]) -> str:
     return inspect.getdoc(function) or ""
-
-
-class Option(NamedTuple):
-    """Something that the user can set, as in `knn:k=3`. Its type is that of its default."""
-
-    default: Setting
-    help: str = ""
-    allowed: range | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +48,7 @@ class Analyzer:
     """As `train`, going on from a model."""
     model: Path | None = None
     """The one that comes with it. With none, it learns from the first chorales when it is used."""
-    options: Mapping[str, Option] = field(default_factory=dict, hash=False)
+    options: Options = field(default_factory=dict, hash=False)
     finish: Callable[[Sequence[Label | None], Piece], Sequence[Label | None]] | None = None
     """Adds to the labels what the model leaves out. The thesis's metric scores them without it."""
     description: str = ""
@@ -72,12 +65,18 @@ class Query:
 
     A filter takes a piece and, if it has a second parameter, the piece's analysis. Its return
     annotation is `Iterator[Row]`, where `Row` is a `NamedTuple` that gives the columns. A field
-    called `notes` gives the place, which is that of the first note.
+    called `notes` gives the place, which is that of the first note unless a field `ticks` gives a
+    start and an end. Keyword-only parameters are its options.
     """
 
     name: str
     definition: Path | Filter
     version: int = 1
+
+    @property
+    def file(self) -> Path:
+        own = self.definition
+        return own if isinstance(own, Path) else Path(inspect.getfile(inspect.unwrap(own)))
 
     @property
     def table(self) -> str:
@@ -91,7 +90,8 @@ class Query:
             return help_of(self.definition)
         lines = read_text(self.definition).strip().splitlines()
         comment = takewhile(lambda line: line.startswith("--"), lines)
-        return "\n".join(line.removeprefix("--").strip() for line in comment)
+        said = (line.removeprefix("--").strip() for line in comment)
+        return "\n".join(line for line in said if not line.startswith("option ")).strip()
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,8 @@ class Command:
 
     name: str
     run: Callable[..., None]
+    open_ended: bool = False
+    """Whether options that it does not declare are passed to it among its arguments."""
 
     @property
     def help(self) -> str:

@@ -10,6 +10,9 @@ from typing import Literal, NamedTuple, Self, get_args
 
 Severity = Literal["error", "warning"]
 
+LEFT_OUT = "left out: "
+"""How the warning about a piece that a result does not include begins."""
+
 _EXCERPT_WIDTH = 100
 
 
@@ -74,6 +77,10 @@ class NotAScoreError(RameauError):
 
 class PluginError(RameauError):
     """A fault in a plugin's code rather than in its input."""
+
+
+class LeftOut(RameauError):  # noqa: N818
+    """Raised by a filter for a piece that lacks what it needs: `LeftOut("it has no fermata")`."""
 
 
 class UsageError(RameauError):

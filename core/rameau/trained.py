@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any
 from rameau.files import read_bytes, write_bytes
 from rameau.limits import MAX_MODEL_BYTES
 from rameau.model.resemblance import Sketch
+from rameau.options import Setting
 from rameau.problems import Place, RameauError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Setting = bool | int | float | str
 
 FORMAT = 1
 SUFFIX = ".npz"

@@ -3,7 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
-from rameau import Motion, Note, Piece, Problem, Voice, warn
+from rameau import Analysis, Motion, Note, Piece, Voice
+from rameau.model.chord import MEMBERS
+from rameau_queries.voices import lines_of, pauses
+
+STRUCTURAL = "structural"
 
 _RUN = 3  # So many parallel moves in a row are a doubling, not a slip.
 
@@ -16,9 +20,13 @@ class Parallel(NamedTuple):
     kind: Annotated[str, "doubling, fermata, contrary, offbeat or plain: the first that applies"]
     before: Annotated[tuple[Note, Note], "The pitches left, the lower voice's first"]
     after: Annotated[tuple[Note, Note], "The pitches reached"]
+    made_by: Annotated[str | None, "With --roles: structural, or the kind of non-chord tone"]
 
 
-def parallel_fifths(piece: Piece) -> Iterator[Parallel]:
+_Roles = Annotated[Analysis | None, "Analyse the harmony, and say which a non-chord tone makes"]
+
+
+def parallel_fifths(piece: Piece, *, roles: _Roles = None) -> Iterator[Parallel]:
     """Two voices move from one perfect fifth or twelfth to another.
 
     Both must go to a note of another name, with no rest between, and the same voice must be on
@@ -28,10 +36,10 @@ def parallel_fifths(piece: Piece) -> Iterator[Parallel]:
     kind is the first that applies of: doubling (three or more such moves in a row), fermata
     (across one), contrary, offbeat (one of the notes starts off the beat) and plain.
     """
-    return _parallels(piece, fifths=1)
+    return _parallels(piece, 1, roles)
 
 
-def parallel_octaves(piece: Piece) -> Iterator[Parallel]:
+def parallel_octaves(piece: Piece, *, roles: _Roles = None) -> Iterator[Parallel]:
     """Two voices move from one unison or octave to another.
 
     Both must go to a note of another name, with no rest between. Repeated octaves and octave
@@ -40,20 +48,18 @@ def parallel_octaves(piece: Piece) -> Iterator[Parallel]:
     kind is the first that applies of: doubling (three or more such moves in a row), fermata
     (across one), contrary, offbeat (one of the notes starts off the beat) and plain.
     """
-    return _parallels(piece, fifths=0)
+    return _parallels(piece, 0, roles)
 
 
-def _parallels(piece: Piece, fifths: int) -> Iterator[Parallel]:
-    if piece.lines.broken:
-        message = "chords change size within a voice, so motion there cannot be followed"
-        warn(Problem(message, hint="those moves are left out; write each line as its own voice"))
+def _parallels(piece: Piece, fifths: int, roles: Analysis | None) -> Iterator[Parallel]:
+    piece = lines_of(piece)
     found = [motion for motion in piece.motions() if _consecutive(motion, fifths)]
     doubled = _in_runs(found)
-    pauses = {note.end for note in piece.notes if note.fermata} if found else set()
+    ends = pauses(piece) if found else set()
     for motion in found:
         kinds = {
             "doubling": motion in doubled,
-            "fermata": motion.upper_before.end in pauses,
+            "fermata": motion.upper_before.end in ends,
             "contrary": motion.direction == "contrary",
             "offbeat": any(piece.position(note).beat % 1 for note in motion.notes),
             "plain": True,
@@ -66,7 +72,13 @@ def _parallels(piece: Piece, fifths: int) -> Iterator[Parallel]:
             next(kind for kind, applies in kinds.items() if applies),
             (motion.lower_before, motion.upper_before),
             (motion.lower_after, motion.upper_after),
+            _maker(motion, roles.in_parts) if roles else None,
         )
+
+
+def _maker(motion: Motion, analysis: Analysis) -> str:
+    roles = map(analysis.role, motion.notes)
+    return next((role for role in roles if role and role not in MEMBERS), STRUCTURAL)
 
 
 def _consecutive(motion: Motion, fifths: int) -> bool:

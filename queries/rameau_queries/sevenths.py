@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Annotated, NamedTuple
 
-from rameau import Analysis, Key, Label, Note, Piece, Pitch, PitchClass, Span, Voice
+from rameau import Analysis, Key, Label, Note, Piece, Pitch, PitchClass, Voice
+from rameau_queries.harmonies import Harmony, departure, harmonies, member
 
 
 class Seventh(NamedTuple):
@@ -19,19 +19,12 @@ class Seventh(NamedTuple):
     next_pitch: Annotated[Note | None, "The pitch that the voice goes to"]
 
 
-class _Harmony(NamedTuple):
-    """One chord in all its positions, with the notes that sound under it."""
-
-    spans: list[Span]
-    notes: list[Note]
-
-
 def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
     """Each chordal seventh: how it is approached, and how it is left.
 
     A seventh counts once in each voice that has it, however often it is repeated or the chord
     changes position. The place is where it is first struck, which for a suspended seventh is
-    before its chord.
+    before its chord. A note that only passes upwards through the seventh is not one.
 
     resolution follows the voice to its next other pitch: step down, held (it becomes a note of the
     next chord), transferred (another voice takes it over within the chord), step up (a chromatic
@@ -39,20 +32,19 @@ def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
     down if the fall is delayed by a suspension, or if the voice, after other notes of the chord or
     as part of a new chord, has the step below in the next harmony.
     """
-    harmonies = _harmonies(analysis)
-    for harmony, following in zip(harmonies, [*harmonies[1:], None], strict=False):
-        chord, start = harmony.spans[0].label.chord, harmony.spans[0].start
-        members = chord.members if chord and chord.seventh else {}
-        sevenths = [n for n in harmony.notes if members.get(n.pitch.pitch_class) == "seventh"]
+    analysis = analysis.in_parts
+    piece, chords = analysis.piece, harmonies(analysis)
+    for harmony, following in zip(chords, [*chords[1:], None], strict=False):
+        opening, start = harmony.spans[0], harmony.start
+        notes = harmony.notes if opening.label.chord and opening.label.chord.seventh else []
+        sevenths = [note for note in notes if member(analysis, note, opening) == "seventh"]
         lines: dict[tuple[Voice, Pitch], list[Note]] = defaultdict(list)
         for note in sevenths:
             lines[note.voice, note.pitch].append(note)
         for notes in lines.values():
             first = notes[0]
             resolution, after = _resolution(piece, notes[-1], sevenths, harmony, following)
-            label = next(
-                s.label for s in reversed(harmony.spans) if s.start <= max(first.start, start)
-            )
+            label = harmony.label_at(first.start)
             yield Seventh(
                 (first, after) if after else (first,),
                 first.voice,
@@ -65,22 +57,11 @@ def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
             )
 
 
-def _harmonies(analysis: Analysis) -> list[_Harmony]:
-    harmonies = []
-    chords = (span for span in analysis.spans if span.label.chord)
-    for _, run in groupby(chords, lambda span: span.label.chord and span.label.chord.members):
-        spans = list(run)
-        segments = analysis.piece.segments_between(spans[0].start, spans[-1].end)
-        notes = dict.fromkeys(note for segment in segments for note in segment.notes)
-        harmonies.append(_Harmony(spans, list(notes)))
-    return harmonies
-
-
 def _resolution(
-    piece: Piece, seventh: Note, sevenths: list[Note], harmony: _Harmony, following: _Harmony | None
+    piece: Piece, seventh: Note, sevenths: list[Note], harmony: Harmony, following: Harmony | None
 ) -> tuple[str, Note | None]:
-    end = harmony.spans[-1].end
-    last, after = _departure(piece, seventh)
+    end = harmony.end
+    last, after = departure(piece, seventh)
     move = _move(last, after)
     if (
         last.end > end
@@ -97,13 +78,6 @@ def _resolution(
                 return "step down", note
     taken_over = any(other.voice != last.voice and other.end > last.end for other in sevenths)
     return "transferred" if taken_over else move, after
-
-
-def _departure(piece: Piece, note: Note) -> tuple[Note, Note | None]:
-    """The last repetition of a note, and the note of another pitch that follows it."""
-    while (after := piece.next_note(note)) and after.pitch == note.pitch:
-        note = after
-    return note, after
 
 
 def _takes_over(label: Label, seventh: PitchClass) -> bool:

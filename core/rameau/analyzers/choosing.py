@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from rameau.analyzers.methods import Method
-from rameau.analyzers.options import parse_options
 from rameau.extensions import Analyzer, Task
+from rameau.options import after_colon, parse_options
 from rameau.problems import Place, RameauError, UsageError
 from rameau.registry import registry
 from rameau.trained import SUFFIX, Model
@@ -43,7 +43,9 @@ def choose(
 def _method(text: str, task: Task | None) -> Method:
     name, _, settings = text.partition(":")
     analyzer = registry().get(Analyzer, name.strip(), task)
-    options = parse_options(analyzer.item, settings.split(",")) if settings else {}
+    pairs = (setting.partition("=") for setting in settings.split(",") if setting)
+    given = ((option.strip(), value) for option, _, value in pairs)
+    options = parse_options(analyzer.item.name, analyzer.item.options, given, after_colon)
     return Method(analyzer, text.strip(), tuple(options.items()))
 
 

@@ -12,7 +12,7 @@ from rameau.inputs.workers import Workers
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.chord_names import as_chord_names
 from rameau.model.piece import Piece
-from rameau.problems import Problem, RameauError, warn
+from rameau.problems import LEFT_OUT, Problem, RameauError, warn
 
 
 class Example(NamedTuple):
@@ -69,4 +69,4 @@ def no_sheets() -> RameauError:
 
 def _left_out(task: Task, piece: str) -> Problem:
     wanted = "sheet" if task == "chords" else "sheet of Roman numerals"
-    return Problem(f"left out, for want of a {wanted} that fits", piece=piece)
+    return Problem(f"{LEFT_OUT}it has no {wanted} that fits", piece=piece)

@@ -13,9 +13,10 @@ from rameau.model.analysis import Analysis
 from rameau.model.label import Label
 from rameau.model.piece import Piece
 from rameau.model.resemblance import Sketch
+from rameau.options import Setting
 from rameau.problems import UsageError, collecting, counted
 from rameau.registry import Installed, blaming
-from rameau.trained import Model, Setting
+from rameau.trained import Model
 
 FIRST_LESSONS = "chorales:1-20"
 """What an analyzer that comes with no model learns from when it is first used."""

@@ -47,7 +47,8 @@ def _app(commands: list[Installed[Command]]) -> typer.Typer:
         context_settings={"max_content_width": 100},
     )
     for command in commands:
-        app.command(command.item.name)(command.item.run)
+        settings = {"ignore_unknown_options": command.item.open_ended}
+        app.command(command.item.name, context_settings=settings)(command.item.run)
     return app
 
 

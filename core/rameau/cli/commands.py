@@ -8,7 +8,7 @@ from rameau.hooks import hookimpl
 @hookimpl
 def rameau_commands() -> list[Command]:
     return [
-        Command("query", questions.query),
+        Command("query", questions.query, open_ended=True),
         Command("sql", questions.sql),
         Command("schema", questions.schema),
         Command("notes", listing.notes),

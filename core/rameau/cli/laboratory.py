@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 from rameau import laboratory
 from rameau.analyzers.choosing import choose
-from rameau.analyzers.options import describe_options
 from rameau.cli.messages import say, short
 from rameau.cli.options import (
     Analysts,
@@ -27,6 +26,7 @@ from rameau.evaluation.metrics import Measure, Metric
 from rameau.evaluation.plot import FORMATS, curve_picture
 from rameau.evaluation.reports import EXPERT_ERROR, By
 from rameau.evaluation.scoring import Accept
+from rameau.options import after_colon, describe_options
 from rameau.problems import Place, UsageError, counted
 
 Seed = Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="For all that is random.")]
@@ -62,8 +62,13 @@ def train(
     --model MODEL then uses it in any command.
     """
     if help:
-        about = [describe_options(choose([name], task=task)[0].analyzer.item)] if name else []
-        typer.echo("\n\n".join([*about, context.get_help()]))
+        if name:
+            analyzer = choose([name], task=task)[0].analyzer.item
+            heading = f"Its options, written {analyzer.name}:OPTION=VALUE,OPTION=VALUE:"
+            typer.echo(
+                describe_options(analyzer.help, heading, analyzer.options, after_colon) + "\n"
+            )
+        typer.echo(context.get_help())
         return
     if not (name and scores and output):
         hint = "write, for example, rameau train hmm chorales:1-10 -o mine.npz"

@@ -9,49 +9,92 @@ import typer
 from rameau.analyzers import sources
 from rameau.api import answer
 from rameau.cli.about import summary
-from rameau.cli.options import Format, Jobs, Model, OptionalScores, Output, Sheets, Source, TaskName
+from rameau.cli.messages import short
+from rameau.cli.options import (
+    CountBy,
+    Format,
+    Jobs,
+    Model,
+    OptionalScores,
+    Output,
+    Sheets,
+    Source,
+    TaskName,
+    comma_separated,
+)
 from rameau.cli.output import Destination
 from rameau.extensions import Query
 from rameau.inputs.workers import Workers
+from rameau.options import Options, as_flag, describe_options
+from rameau.own_queries import find_query
 from rameau.problems import UsageError, did_you_mean
-from rameau.registry import registry
+from rameau.registry import Installed, registry
+from rameau.store.questions import Question, options_of
 from rameau.table import Table
 
 
 def query(
     context: typer.Context,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The query.")] = None,
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", help="The query, or your own .sql or .py file."),
+    ] = None,
     scores: OptionalScores = None,
     source: Source = None,
     model: Model = None,
     task: TaskName = None,
     sheets: Sheets = None,
-    count_by: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN", help="Show how often each value occurs. May be repeated."),
+    where: Annotated[
+        str | None, typer.Option(metavar="SQL", help="Keep only some rows: \"voice = 'Bass'\"")
     ] = None,
+    count_by: CountBy = None,
+    places: Annotated[
+        bool, typer.Option("--places", help="List each place, if the query counts them.")
+    ] = False,
     format: Format = None,
     output: Output = None,
     jobs: Jobs = None,
     help: Annotated[bool, typer.Option("--help", help="Show this, or what NAME counts.")] = False,
 ) -> None:
     """Run a query by name, or list the queries."""
-    chosen = registry().get(Query, name).item if name else None
+    if name and name.startswith("-"):
+        raise UsageError(f"there is no option {name}", hint="a query's own options follow its name")
+    chosen = find_query(name) if name else None
     if help:
-        typer.echo(f"{chosen.help}\n\n{context.get_help()}" if chosen else context.get_help())
+        typer.echo(f"{_help(chosen)}\n\n{context.get_help()}" if chosen else context.get_help())
         return
     destination = Destination.of(format, output)
     if not chosen:
         rows = [(q.item.name, q.package, summary(q.item.help)) for q in registry().all(Query)]
         destination.show(Table(("name", "package", "summary"), sorted(rows)))
         return
+    options, scores = _own_options(options_of(chosen), scores or [])
+    question = Question(chosen, options, where, comma_separated(count_by), places)
     labels = sources.Source.named(source, model, task)
-    table, inputs = answer(chosen, scores or (), labels, sheets, Workers(jobs))
-    if count_by and "percent" in table.columns:
-        raise UsageError(f"{chosen.name} gives frequencies already", hint="leave out --count-by")
-    if count_by:
-        table = table.count_by(*(part.strip() for given in count_by for part in given.split(",")))
-    destination.show(table, (file for item in inputs for file in item.files))
+    table, inputs = answer(question, scores, labels, sheets, Workers(jobs))
+    destination.show(table, [chosen.item.file, *(file for item in inputs for file in item.files)])
+
+
+def _help(query: Installed[Query]) -> str:
+    about = describe_options(query.item.help, "Its own options:", options_of(query), as_flag)
+    return f"{about}\n\nTo change it, copy {short(query.item.file)} and run your copy.".strip()
+
+
+def _own_options(known: Options, words: list[str]) -> tuple[dict[str, object], list[str]]:
+    """Part `--length 3`, `--length=3`, `--roles` and `--no-inversions` from the scores."""
+    options: dict[str, object] = {}
+    scores, rest = [], iter(words)
+    flags = {name for name, option in known.items() if isinstance(option.default, bool)}
+    for word in rest:
+        name, equals, value = word.lstrip("-").partition("=")
+        name = name.replace("-", "_")
+        if not word.startswith("-"):
+            scores.append(word)
+        elif not equals and name.removeprefix("no_") in flags:
+            options[name.removeprefix("no_")] = name in flags
+        else:
+            options[name] = value if equals else next(rest, "")
+    return options, scores
 
 
 def sql(

@@ -11,6 +11,7 @@ from rameau.model.key import Key
 from rameau.model.label import Label
 from rameau.model.note import Note
 from rameau.model.piece import Piece
+from rameau.model.roles import note_roles
 from rameau.model.segment import Segment
 
 SHEET = "sheet"
@@ -71,6 +72,20 @@ class Analysis:
     def labels(self) -> tuple[Label | None, ...]:
         """One for each minimal segment."""
         return tuple(map(self.label_of, self.piece.segments))
+
+    @cached_property
+    def in_parts(self) -> "Analysis":
+        """The same labels, of `piece.in_parts`."""
+        parts = self.piece.in_parts
+        return self if parts is self.piece else Analysis(parts, self.source, self.spans)
+
+    @cached_property
+    def _roles(self) -> list[str | None]:
+        return note_roles(self)
+
+    def role(self, note: Note) -> str | None:
+        """Its member of the chord when it is struck, or its kind of non-chord tone."""
+        return self._roles[note.number - 1]
 
     @cached_property
     def key(self) -> Key | None:

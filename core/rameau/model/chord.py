@@ -91,6 +91,11 @@ class Chord:
         return {root + up: MEMBERS[up.steps // 2] for up in stack(self.triad, self.seventh)}
 
     @property
+    def by_sound(self) -> dict[int, str]:
+        """The `members` by their tempered classes, since scores respell chromatic chords."""
+        return {note.tempered: member for note, member in self.members.items()}
+
+    @property
     def quality(self) -> str:
         """In words: "minor", "dominant seventh", "German sixth"."""
         plain = f"{self.triad} with {self.seventh}" if self.seventh else self.triad.value

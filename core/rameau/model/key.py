@@ -29,6 +29,11 @@ class Key:
         fifths = note.fifths - self.tonic.fifths
         return f"{accidentals((fifths + 1) // 7)}{4 * fifths % 7 + 1}"
 
+    def holds(self, note: PitchClass) -> bool:
+        """Whether a note is in its scale. Minor has both forms of degree 7."""
+        fifths = note.fifths - self.tonic.fifths
+        return -1 <= fifths <= 5 if self.mode == "major" else -4 <= fifths <= 2 or fifths == 5
+
     def __add__(self, interval: Interval) -> "Key":
         return Key(self.tonic + interval, self.mode)
 

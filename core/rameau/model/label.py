@@ -1,8 +1,8 @@
 """What an analyst says of a moment. Every sheet format is a spelling of this one type."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from rameau.model.chord import Chord
+from rameau.model.chord import Chord, Triad
 from rameau.model.key import Key
 from rameau.model.numeral import Numeral
 from rameau.model.pitch import PitchClass
@@ -36,6 +36,18 @@ class Label:
     def figure(self) -> str | None:
         """The numeral as RomanText spells it: `V65/V`."""
         return self.numeral.text(self.key.mode) if self.key and self.numeral else None
+
+    def in_key(self, key: Key) -> "Label":
+        """The same chord in another key: a plain numeral if it can be, and else an applied one."""
+        if not (self.key and self.numeral and self.chord and self.chord.root) or key == self.key:
+            return self
+        numeral, heard = self.numeral, self.numeral.read_in(self.key)
+        foreign = not all(map(key.holds, self.chord.members))
+        if foreign and numeral.is_dominant and heard.tonic != key.tonic:
+            target = Numeral(heard.tonic - key.tonic, Triad(heard.mode))
+            return Label(key, replace(numeral, applied_to=target))
+        root = self.chord.root - key.tonic
+        return Label(key, replace(numeral, root=root, applied_to=None, cadential=False))
 
     def __str__(self) -> str:
         tones = self.non_chord_tones and f"[{' '.join(map(str, self.non_chord_tones))}]"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rameau.model.chord import SIXTH_NAMES, Chord, Triad, stack
 from rameau.model.key import Key, Mode, degree_of
-from rameau.model.pitch import M7, Interval, accidentals, d7, m7
+from rameau.model.pitch import M7, P5, Interval, accidentals, d7, m7
 
 ROMANS = ("I", "II", "III", "IV", "V", "VI", "VII")
 TRIAD_FIGURES = ("", "6", "64")
@@ -50,6 +50,13 @@ class Numeral:
     def mode(self) -> Mode:
         """Of the key that a chord applied to this one is read in."""
         return "minor" if self.triad in _SMALL else "major"
+
+    @property
+    def is_dominant(self) -> bool:
+        """Whether it is a chord that analysts apply to another: V, vii° or an augmented sixth."""
+        return (
+            self.root in (P5, M7) and self.triad is not Triad.MINOR
+        ) or self.triad.is_augmented_sixth
 
     def read_in(self, key: Key) -> Key:
         """The key itself or, for an applied chord, the key that it borrows: D for V/V in G."""

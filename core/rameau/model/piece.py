@@ -11,6 +11,7 @@ from rameau.model.bars import BarMap, Position
 from rameau.model.motion import Motion
 from rameau.model.notation import Notation, Voice
 from rameau.model.note import Lines, Note, follow_voices, sounding_notes
+from rameau.model.parts import four_parts, has_chords
 from rameau.model.pitch import Interval
 from rameau.model.segment import Segment, minimal_segments
 from rameau.problems import Problem
@@ -60,6 +61,12 @@ class Piece:
     @cached_property
     def lines(self) -> Lines:
         return follow_voices(self.notes, self.bars.jumps)
+
+    @cached_property
+    def in_parts(self) -> "Piece":
+        """Four-part writing in chords, as soprano, alto, tenor and bass; else the piece itself."""
+        parts = has_chords(self.notes) and four_parts(self.notation, self.notes, self.segments)
+        return replace(self, notation=parts) if parts else self
 
     @cached_property
     def _segment_starts(self) -> list[int]:

@@ -7,37 +7,39 @@ import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from rameau.analyzers.sources import Source
+from rameau.files import read_text
 from rameau.inputs.selection import Input
 from rameau.inputs.workers import Workers
-from rameau.problems import (
-    Problem,
-    counted,
-    warn,
-)
+from rameau.problems import LEFT_OUT, Problem, counted, warn
 from rameau.store import database
-from rameau.store.database import quoted
 from rameau.store.needs import Needs
+from rameau.store.questions import Question
 from rameau.store.refresh import Session
+from rameau.store.schema import quoted
 from rameau.store.stages import Reading
 from rameau.store.statements import empty_store, explained, run_select
 from rameau.store.views import PIECE_NAME, Plan
 from rameau.table import Table
 
+_NO_SHEET = "no sheet fits, so there are no labels"
+
 
 def ask(
-    sql: str,
+    question: str | Path | Question,
     inputs: Sequence[Input],
     source: Source,
     workers: Workers,
     known: Sequence[Problem] = (),
-    origin: Path | None = None,
 ) -> Table | None:
-    """The rows, or `None` if no piece could be used. `origin` is the file that the SQL is in.
+    """The rows of some SQL, of a file of it, or of a query; `None` if no piece could be used.
 
     Problems are reported, after the `known` ones, which the `problems` table includes.
     """
+    asked = question if isinstance(question, Question) else None
+    texts = _texts(question)
+    sql = texts[-1][0]
     catalogue = Needs.of(sql).catalogue
-    session = Session(inputs, Plan.of(sql, source, every_table=catalogue), list(known))
+    session = Session(inputs, Plan.of(sql, source, catalogue, asked), list(known))
 
     def check() -> None:
         """Find a mistake now, and not after a long analysis."""
@@ -51,11 +53,26 @@ def ask(
             columns, rows = run_select(connection, sql)
             basis, unlabelled = _basis(connection, session.plan)
     except duckdb.Error as error:
-        raise explained(error, sql, source, origin) from None
+        raise explained(error, texts, source, asked) from None
     for problem in session.problems + unlabelled:
         warn(problem)
+    lacking = {p.piece for p in session.problems if p.message.startswith(LEFT_OUT)}
+    lacking |= {p.piece for p in unlabelled if asked and p.message == _NO_SHEET}
+    if basis and lacking:
+        basis += f"; {len(lacking):,} left out"
     usable = basis is not None or "problems" in session.plan.views
     return Table(columns, rows, basis) if usable else None
+
+
+def _texts(question: str | Path | Question) -> list[tuple[str, Path | None]]:
+    """The statement to run, after any SQL that it wraps, each with the file that it is from."""
+    if not isinstance(question, Question):
+        return [(read_text(question), question) if isinstance(question, Path) else (question, None)]
+    query, statement = question.query.item, question.statement()
+    if not isinstance(query.definition, Path):
+        return [(statement or f"FROM {quoted(query.table)}", None)]
+    own = question.definition(query.definition), query.definition
+    return [own, (statement, None)] if statement else [own]
 
 
 def _comment(connection: Connection, plan: Plan) -> None:
@@ -87,8 +104,6 @@ def _basis(connection: Connection, plan: Plan) -> tuple[str | None, list[Problem
             problems.append(Problem(message, hint="try another --source", piece=piece))
         elif not source and not plan.labelled_by.source.method:
             hint = "leave out --source sheet to analyse it"
-            problems.append(
-                Problem("no sheet fits, so there are no labels", hint=hint, piece=piece)
-            )
+            problems.append(Problem(_NO_SHEET, hint=hint, piece=piece))
     basis = f"{counted(len(pieces), 'piece')}; labels from {', '.join(shares)}"
     return basis if pieces else None, problems

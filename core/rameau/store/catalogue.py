@@ -14,8 +14,7 @@ from rameau.problems import (
     warn,
 )
 from rameau.registry import registry
-from rameau.store.database import quoted
-from rameau.store.schema import TABLES, Column, visible_columns
+from rameau.store.schema import TABLES, Column, quoted, visible_columns
 from rameau.store.statements import empty_store, explained
 from rameau.store.views import Plan
 from rameau.table import Table
@@ -44,7 +43,7 @@ def _columns(table: str) -> tuple[Column, ...]:
         with empty_store(plan) as connection:
             found = connection.execute(f"DESCRIBE {quoted(table)}").fetchall()
     except duckdb.Error as error:
-        raise explained(error, plan.views[table], plan.source, Path(str(definition))) from None
-    known = {column.name: column.comment for column in visible_columns("notes")}
+        raise explained(error, [(plan.views[table], Path(str(definition)))], plan.source) from None
+    known = {c.name: c.comment for name in ("chords", "notes") for c in visible_columns(name)}
     known |= dict(re.findall(r"AS (\w+),? +-- (.*)", plan.views[table]))
     return tuple(Column(name, type, known.get(name, name)) for name, type, *_ in found)

@@ -17,7 +17,7 @@ from duckdb import DuckDBPyConnection as Connection
 from rameau.problems import Place, RameauError
 from rameau.store.fingerprints import chain
 from rameau.store.location import discard_store, store_path
-from rameau.store.schema import STORED
+from rameau.store.schema import STORED, quoted
 from rameau.store.stages import Payload, Unit
 
 _LOCK_SECONDS = 300
@@ -35,10 +35,6 @@ _SCHEMA = (
 
 def stored(table: str) -> str:
     return f"{_SCHEMA}.all_{table}"
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def _connect(path: Path, read_only: bool) -> Connection:

@@ -2,19 +2,21 @@
 
 import inspect
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from rameau.extensions import Filter
-from rameau.model.analysis import Analysis
+from rameau.model.analysis import SHEET, Analysis
 from rameau.model.note import Note
 from rameau.model.piece import Piece
+from rameau.options import Option, Options, Setting
 from rameau.store.rows import Row, place
 from rameau.store.schema import HIT_NOTES, PIECE, PLACE, PLACE_DETAILS, Column
 
+_PLACING = "notes", "ticks"
 _TYPES: dict[object, str] = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE", Fraction: "DOUBLE"}
 
 
@@ -27,22 +29,34 @@ class FilterShape:
     placed: bool
     """Whether its rows have `notes`, and so a place."""
     fields: tuple[Column, ...]
+    options: Options = field(hash=False)
+    flags: tuple[str, ...]
+    """The options that, when they are set, are given the piece's analysis."""
+    rivals: tuple[str, ...]
+    """The options that name another source, and are given its analysis."""
 
     @staticmethod
     def of(function: Filter) -> "FilterShape":
-        row = next(iter(get_args(get_type_hints(function).get("return"))), None)
+        own = get_type_hints(inspect.unwrap(function), include_extras=True)
+        row = next(iter(get_args(own.get("return"))), None)
         if not hasattr(row, "_fields"):
             raise TypeError("annotate it as returning Iterator[Row], where Row is a NamedTuple")
         hints = get_type_hints(row, include_extras=True)
-        fields = tuple(_column(name, hint) for name, hint in hints.items() if name != "notes")
+        fields = tuple(_column(name, hint) for name, hint in hints.items() if name not in _PLACING)
         placed = "notes" in hints
         given = {c.name for c in (PIECE, *(PLACE + PLACE_DETAILS if placed else ()))}
         if taken := given & set(hints):
             raise TypeError(f"Rameau adds {', '.join(sorted(taken))} to each row; rename the field")
         parameters = inspect.signature(function).parameters.values()
-        required = sum(parameter.default is parameter.empty for parameter in parameters)
-        wants_analysis = required > 1 or [p.name for p in parameters][1:2] == ["analysis"]
-        return FilterShape(function, wants_analysis, placed, fields)
+        keywords = {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY}
+        positional = [p for p in parameters if p.name not in keywords]
+        wants_analysis = any(p.default is p.empty or p.name == "analysis" for p in positional[1:2])
+        kinds = {name: _bare(own.get(name)) for name in keywords}
+        flags = tuple(name for name, kind in kinds.items() if kind == Analysis | None)
+        rivals = tuple(name for name, kind in kinds.items() if kind is Analysis)
+        keywords |= dict.fromkeys(flags, False) | dict.fromkeys(rivals, SHEET)
+        options = {name: _option(name, value, own.get(name)) for name, value in keywords.items()}
+        return FilterShape(function, wants_analysis, placed, fields, options, flags, rivals)
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -50,23 +64,40 @@ class FilterShape:
             return PIECE, *self.fields
         return PIECE, *PLACE, *self.fields, HIT_NOTES, *PLACE_DETAILS
 
-    def rows(self, piece: Piece, analysis: Analysis | None) -> Iterator[Row]:
-        hits: Any = self.function(piece, analysis) if analysis else self.function(piece)
+    def rows(
+        self, piece: Piece, analysis: Analysis | None, options: Mapping[str, object]
+    ) -> Iterator[Row]:
+        hits: Any = self.function(piece, *[analysis] * self.needs_analysis, **options)
+        numbers = {(note.start, note.pitch): note.number for note in piece.notes}
         for hit in hits:
             notes = tuple(hit.notes) if self.placed else ()
             if not all(isinstance(note, Note) for note in notes):
                 raise TypeError("the field `notes` must be a tuple of the piece's notes")
-            where, details = (None,) * len(PLACE), (None,) * len(PLACE_DETAILS)
-            values = [_value(getattr(hit, field.name), field) for field in self.fields]
-            yield (
-                *(
-                    sum(place(piece, notes[0].start, notes[0].end), ())
-                    if notes
-                    else where + details
-                ),
-                [note.number for note in notes],
-                json.dumps(values),
-            )
+            where: Row = (None,) * len(PLACE + PLACE_DETAILS)
+            if ticks := getattr(hit, "ticks", None) or (notes and (notes[0].start, notes[0].end)):
+                where = sum(place(piece, *ticks), ())
+            values = [_value(getattr(hit, column.name), column) for column in self.fields]
+            # A filter may have worked on another voicing of the piece, which numbers them anew.
+            own = [
+                n.number
+                if piece.notes[n.number - 1 : n.number] == (n,)
+                else numbers.get((n.start, n.pitch))
+                for n in notes
+            ]
+            yield *where, own, json.dumps(values)
+
+
+def _bare(hint: Any) -> Any:
+    return hint.__origin__ if hasattr(hint, "__metadata__") else hint
+
+
+def _option(name: str, default: object, hint: object) -> Option:
+    """From a parameter such as `length: Annotated[int, "Its help", range(1, 9)] = 2`."""
+    if not isinstance(default, Setting):
+        raise TypeError(f"the option `{name}` needs a number, a text or a bool as its default")
+    extras = getattr(hint, "__metadata__", ())
+    help = next((extra for extra in extras if isinstance(extra, str)), "")
+    return Option(default, help, next((e for e in extras if isinstance(e, range)), None))
 
 
 def _column(name: str, hint: Any) -> Column:

@@ -14,10 +14,9 @@ from rameau.inputs.selection import Input
 from rameau.inputs.workers import Workers
 from rameau.problems import Place, Problem, RameauError
 from rameau.store import database
-from rameau.store.database import quoted
 from rameau.store.location import store_path
 from rameau.store.rows import problem_row
-from rameau.store.schema import TABLES
+from rameau.store.schema import TABLES, quoted
 from rameau.store.stages import NO_SCORE, Payload, Unit, compute, json_text, units
 from rameau.store.views import GIVEN, PIECE_NAME, PROBLEMS, Plan
 

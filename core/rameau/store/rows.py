@@ -4,13 +4,15 @@ Degrees, intervals and the ends of notes are worked out here, exactly, so that S
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from itertools import zip_longest
 
-from rameau.model.analysis import Analysis
+from rameau.model.analysis import Analysis, Span
 from rameau.model.label import Label
+from rameau.model.likeness import plain_numeral
 from rameau.model.piece import Piece
-from rameau.model.roles import note_roles
+from rameau.model.pitch import Interval
 from rameau.problems import Problem
 
 Row = tuple[object, ...]
@@ -88,18 +90,42 @@ def analysed_piece_row(analysis: Analysis, fit: float | None) -> Row:
 
 def analysed_note_rows(analysis: Analysis) -> Iterator[Row]:
     values = {span.start: _label_values(span.label) for span in analysis.spans}
-    for note, role in zip(analysis.piece.notes, note_roles(analysis), strict=True):
-        span = analysis.span_at(note.start)
-        key, mode, numeral = values[span.start][:3] if span else (None, None, None)
-        degree = span and span.label.key and span.label.key.degree(note.pitch.pitch_class)
-        yield key, mode, degree, numeral, role, span and span.label.confidence, analysis.source
+    unlabelled = Span(-1, -1, Label())
+    for note in analysis.piece.notes:
+        start, _, label = analysis.span_at(note.start) or unlabelled
+        key, mode, numeral, _, quality, *_ = values.get(start) or _label_values(None)
+        own, root = note.pitch.pitch_class, label.chord and label.chord.root
+        degree = label.key and label.key.degree(own)
+        above = root and _interval_name(own.fifths - root.fifths)
+        role = analysis.role(note)
+        yield key, mode, degree, numeral, role, quality, above, label.confidence, analysis.source
+
+
+@cache
+def _interval_name(fifths: int) -> str:
+    return str(Interval.of_fifths(fifths))
+
+
+@lru_cache(maxsize=4096)
+def _harmony(label: Label) -> str | None:
+    if not (label.key and label.numeral) or label.numeral.triad.is_augmented_sixth:
+        return label.figure
+    plain = replace(plain_numeral(label.numeral, label.key), inversion=0, cadential=False)
+    return plain.text(label.key.mode)
 
 
 def chord_rows(analysis: Analysis) -> Iterator[Row]:
+    ended = None
     for span, following in zip_longest(analysis.spans, analysis.spans[1:]):
         where, details = place(analysis.piece, span.start, span.end)
+        label = span.label
         next_key, _, next_numeral = _label_values(following and following.label)[:3]
-        yield *where, *_label_row(span.label), next_numeral, next_key, analysis.source, *details
+        pivot = next((x for x in label.alternatives if x.key != label.key), None)
+        old = (str(pivot.key), pivot.figure, _harmony(pivot)) if pivot else (None,) * 3
+        follows = ended == span.start and span.start not in analysis.piece.bars.jumps
+        context = next_numeral, next_key, _harmony(label), *old, follows
+        yield *where, *_label_row(label), *context, analysis.source, *details
+        ended = span.end
 
 
 def label_rows(analysis: Analysis) -> Iterator[Row]:

@@ -18,6 +18,10 @@ class TableSchema(NamedTuple):
     """Columns that need an analysis, which is only made if the SQL can reach them."""
 
 
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 def _columns(text: str) -> tuple[Column, ...]:
     return tuple(Column(*line.split(maxsplit=2)) for line in text.strip().splitlines())
 
@@ -106,6 +110,8 @@ TABLES = {
         + _NUMERAL
         + _columns("""
     role          VARCHAR  root, third, fifth or seventh, or its kind of non-chord tone
+    quality       VARCHAR  The kind of chord at its onset
+    above_root    VARCHAR  The interval from that chord's root up to it, within an octave
     confidence    DOUBLE   The analyzer's confidence in the key and the numeral, from 0 to 1
 """)
         + _SOURCE,
@@ -129,6 +135,11 @@ TABLES = {
         + _columns("""
     next_numeral  VARCHAR  The numeral of the next row, which is in next_key
     next_key      VARCHAR  The key of the next row
+    harmony       VARCHAR  The numeral in root position: V7/V for V65/V
+    pivot_key     VARCHAR  Where a sheet reads a pivot chord in two keys, the key that is left
+    pivot_numeral VARCHAR  The numeral in that key
+    pivot_harmony VARCHAR  That numeral in root position
+    follows       BOOLEAN  Whether it follows the row before: not after a gap or a first ending
 """)
         + _SOURCE
         + PLACE_DETAILS,

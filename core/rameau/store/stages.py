@@ -13,7 +13,17 @@ from rameau.extensions import Query
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
 from rameau.model.piece import Piece
-from rameau.problems import NotAScoreError, PluginError, Problem, RameauError, collecting, warn
+from rameau.options import Setting
+from rameau.problems import (
+    LEFT_OUT,
+    LeftOut,
+    NotAScoreError,
+    PluginError,
+    Problem,
+    RameauError,
+    collecting,
+    warn,
+)
 from rameau.registry import Installed, blaming
 from rameau.store import rows
 from rameau.store.filters import FilterShape
@@ -101,24 +111,41 @@ class Analysing(Stage):
 class Filtering(Stage):
     query: Installed[Query]
     shape: FilterShape
+    settings: tuple[tuple[str, Setting], ...]
     analysing: Analysing | None
+    rivals: tuple[Analysing, ...]
+    """One for each of `shape.rivals`."""
+
+    @property
+    def _sources(self) -> list[Analysing]:
+        return list(filter(None, [self.analysing, *self.rivals]))
 
     def variant(self, item: Input) -> str:
-        return f"{self.query.item.name} {self.analysing and self.analysing.variant(item)}"
+        sources = [stage.variant(item) for stage in self._sources]
+        return f"{self.query.item.name} {self.settings} {sources}"
 
     @cached_property
     def _filter(self) -> str:
         return of_extension(self.query)
 
     def depends_on(self, item: Input) -> list[str]:
-        return [self._filter, *(self.analysing.depends_on(item) if self.analysing else ())]
+        return [self._filter, *(part for stage in self._sources for part in stage.depends_on(item))]
 
     def rows(self, music: Music, piece: Piece) -> Rows:
-        analysis = self.analysing.source.analysis(music, piece) if self.analysing else None
-        if analysis or not self.analysing:
-            with blaming(self.query):
-                hits = list(self.shape.rows(piece, analysis))
-            yield "hits", hits
+        analyses = [stage.source.analysis(music, piece) for stage in self._sources]
+        analysis = analyses.pop(0) if self.analysing else None
+        options: dict[str, object] = dict(self.settings)
+        options |= {flag: analysis if options[flag] else None for flag in self.shape.flags}
+        options |= dict(zip(self.shape.rivals, analyses, strict=True))
+        try:
+            if None in analyses:
+                raise LeftOut("no sheet fits it", hint="name an analyzer in the sheet's place")
+            if analysis or not self.analysing:
+                with blaming(self.query):
+                    hits = list(self.shape.rows(piece, analysis, options))
+                yield "hits", hits
+        except LeftOut as lack:
+            warn(Problem(LEFT_OUT + lack.problem.message, hint=lack.problem.hint))
 
 
 class Unit(NamedTuple):

@@ -1,6 +1,7 @@
 """Running one statement, and saying what is wrong with it."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
@@ -16,6 +17,7 @@ from rameau.problems import (
 )
 from rameau.store import database
 from rameau.store.needs import Needs
+from rameau.store.questions import Question
 from rameau.store.refresh import Session
 from rameau.store.views import Plan, table_names
 
@@ -41,18 +43,32 @@ def empty_store(plan: Plan) -> Connection:
     return connection
 
 
-def explained(error: duckdb.Error, sql: str, source: Source, origin: Path | None) -> RameauError:
-    """DuckDB's complaint in Rameau's form. It is asked again with every table, for better hints."""
+def explained(
+    error: duckdb.Error,
+    texts: Sequence[tuple[str, Path | None]],
+    source: Source,
+    asked: Question | None = None,
+) -> RameauError:
+    """DuckDB's complaint in Rameau's form, about the first of some statements that fails.
+
+    Each is asked again with every table, for better hints.
+    """
     if isinstance(error, duckdb.FatalException | duckdb.InternalException) or "orrupt" in str(
         error
     ):
         message = f"the cache is damaged: {str(error).splitlines()[0]}"
         return RameauError(message, hint="run `rameau cache clear`, and try again")
-    try:
-        with empty_store(Plan.of(sql, source, every_table=True)) as connection:
-            run_select(connection, sql)
-    except duckdb.Error as fuller:
-        error = fuller
+    for sql, origin in texts:
+        try:
+            with empty_store(Plan.of(sql, source, True, asked)) as connection:
+                run_select(connection, sql)
+        except duckdb.Error as fuller:
+            return _reworded(fuller, sql, origin, made=bool(asked and not origin))
+    return _reworded(error, *texts[-1], made=bool(asked))
+
+
+def _reworded(error: duckdb.Error, sql: str, origin: Path | None, made: bool) -> RameauError:
+    """SQL that Rameau `made` from options is not shown."""
     said, _, pointer = str(error).partition("\n\nLINE ")
     message, *advice = re.sub(r"^[A-Za-z ]+ Error: ", "", said.strip()).split("\n")
     hint = "; ".join([*(line.strip() for line in advice[:1]), _SCHEMA_HINT])
@@ -61,6 +77,10 @@ def explained(error: duckdb.Error, sql: str, source: Source, origin: Path | None
         hint = did_you_mean(table[1], table_names(), _SCHEMA_HINT)
     elif isinstance(error, duckdb.ParserException):
         hint = "look for a mistyped keyword, or a missing comma, quote or bracket, just before it"
+    elif column := re.match(r'Referenced column "(.+?)" not found', message):
+        message = f'there is no column "{column[1]}"' if made else message
+    if made:
+        return UsageError(message, hint=hint)
     place = _place(sql, pointer, origin or Path("SQL"))
     return UsageError(message, place, hint, excerpt(sql, place))
 

@@ -10,11 +10,12 @@ from rameau.extensions import Query
 from rameau.files import read_text
 from rameau.model.analysis import SHEET
 from rameau.problems import PluginError
-from rameau.registry import Installed, blaming, registry
-from rameau.store.database import quoted, stored
+from rameau.registry import blaming, registry
+from rameau.store.database import stored
 from rameau.store.filters import FilterShape
 from rameau.store.needs import Needs
-from rameau.store.schema import PIECE_DETAILS, TABLES, Column, visible_columns
+from rameau.store.questions import Question
+from rameau.store.schema import PIECE_DETAILS, TABLES, Column, quoted, visible_columns
 from rameau.store.stages import Analysing, Filtering, Notes, Reading, Segments, Stage
 
 GIVEN = "_given"
@@ -37,18 +38,24 @@ class Plan:
     """The stage that gives each piece its one analysis, if any table shows it."""
 
     @staticmethod
-    def of(sql: str, source: Source, every_table: bool = False) -> "Plan":
-        queries = {query.item.table: query for query in registry().all(Query)}
+    def of(
+        sql: str, source: Source, every_table: bool = False, asked: Question | None = None
+    ) -> "Plan":
+        """Queries have their default options, except the one that is `asked`."""
+        queries = {query.item.table: Question(query) for query in registry().all(Query)}
         queries = {name: query for name, query in queries.items() if name not in TABLES}
-        used: dict[str, Installed[Query]] = {}
+        queries |= {asked.query.item.table: asked} if asked else {}
+        used: dict[str, Question] = {}
         needs = _gather(sql, queries, used, ())
         plan = Plan(source)
         for name in TABLES:
             if every_table or name in needs.words:
                 analysed = [column.name for column in TABLES[name].analysed]
                 plan._add_table(name, every_table or needs.reaches(analysed))
-        for query in used.values():
-            plan._add_query(registry().get(Query, query.item.name))
+        for question in used.values():
+            if question is not asked:
+                registry().get(Query, question.query.item.name)  # An error if two have the name.
+            plan._add_query(question)
         return plan
 
     def unit(self, stage: Stage) -> str:
@@ -96,14 +103,20 @@ class Plan:
             )
         self.views[name] = f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}"
 
-    def _add_query(self, query: Installed[Query]) -> None:
+    def _add_query(self, question: Question) -> None:
+        query, settings = question.query, question.settings
         name, definition = query.item.table, query.item.definition
         if isinstance(definition, Path):
-            self.views[name] = read_text(definition)
+            self.views[name] = question.definition(definition)
             return
         with blaming(query):
             shape = FilterShape.of(definition)
-        stage = Filtering(query, shape, self._labelling() if shape.needs_analysis else None)
+        rivals = tuple(Analysing(Source.named(str(settings[option]))) for option in shape.rivals)
+        if rivals and self.source.sheet and self.source.method:
+            self.source = Source(False, self.source.method)  # Or a sheet would meet itself.
+        analysed = shape.needs_analysis or any(settings[flag] for flag in shape.flags)
+        analysing = self._labelling() if analysed else None
+        stage = Filtering(query, shape, tuple(settings.items()), analysing, rivals)
         values = {"piece": PIECE_NAME} | {
             field.name: f"CAST(r.fields ->> {index} AS {field.type})"
             for index, field in enumerate(shape.fields)
@@ -119,8 +132,8 @@ PROBLEMS = "_problems"
 
 def _gather(
     sql: str,
-    queries: dict[str, Installed[Query]],
-    used: dict[str, Installed[Query]],
+    queries: dict[str, Question],
+    used: dict[str, Question],
     inside: tuple[str, ...],
 ) -> Needs:
     """What some SQL needs, with the queries that it uses. These go into `used`, innermost first."""
@@ -132,7 +145,7 @@ def _gather(
         if name in inside:
             message = f"the queries {' and '.join(inside)} use each other"
             raise PluginError(message, hint="one of them must do without the other")
-        definition = queries[name].item.definition
+        definition = queries[name].query.item.definition
         if isinstance(definition, Path):
             inner = _gather(read_text(definition), queries, used, (*inside, name))
             needs = Needs(needs.words | inner.words, needs.every_column or inner.every_column)

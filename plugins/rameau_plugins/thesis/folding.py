@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rameau import Key, Label, Numeral, Piece, Triad
-from rameau.model.pitch import M7, P1, P5
+from rameau.model.pitch import P1
 
 # Keys that can be tonicised lie from the Neapolitan to the mediant on the line of fifths.
 _NEAR = range(-5, 5)
@@ -59,14 +59,8 @@ def _by_key(
 def _stay(key: Key | None, run: Iterable[tuple[Label | None, bool]]) -> _Stay:
     labels, pauses = zip(*run, strict=True)
     numerals = (label.numeral for label in labels if label and label.numeral)
-    chords = groupby(numerals, lambda numeral: (numeral.root, _is_applicable(numeral)))
+    chords = groupby(numerals, lambda numeral: (numeral.root, numeral.is_dominant))
     return _Stay(key, list(labels), sum(not dominant for (_, dominant), _ in chords), any(pauses))
-
-
-def _is_applicable(numeral: Numeral) -> bool:
-    """Whether it is a chord that analysts apply to another: V, vii° or an augmented sixth."""
-    dominant = numeral.root in (P5, M7) and numeral.triad is not Triad.MINOR
-    return dominant or numeral.triad.is_augmented_sixth
 
 
 def _is_passing(stay: _Stay) -> bool:
@@ -91,7 +85,7 @@ def _in_key(label: Label, home: Key) -> Label:
     step, numeral = label.key.tonic - home.tonic, label.numeral
     if step == P1:
         return Label(home, numeral)
-    if not _is_applicable(numeral):
+    if not numeral.is_dominant:
         return Label(home, replace(numeral, root=label.key.tonic + numeral.root - home.tonic))
     target = Triad(label.key.mode)
     if step.fifths in _MAJOR_TRIADS[home.mode]:

@@ -17,7 +17,7 @@ from rameau_plugins.neural.training.fitting import fit, schedule
 from rameau_plugins.neural.training.network import Network
 from rameau_plugins.neural.vocabulary import Vocabulary
 
-_WIDTH, _DEPTH, _DROPOUT = 64, 2, 0.12
+_DROPOUT = 0.12
 _AFRESH = 0.015, 0.33  # The learning rate and the weight decay.
 _ONWARDS = 0.001, 0.0
 _FEWEST_UPDATES = 40
@@ -52,7 +52,7 @@ def trained(
     beginnings = members(start.arrays) if start else [{}] * options["networks"]
     learnt = []
     for number, weights in enumerate(beginnings, 1):
-        network = Network(vocabulary, _WIDTH, _DEPTH, _DROPOUT)
+        network = Network(vocabulary, _DROPOUT)
         if weights:
             network.load_arrays(weights)
         doing = f"Training network {number} of {len(beginnings)}"

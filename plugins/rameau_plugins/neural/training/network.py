@@ -11,6 +11,7 @@ from rameau_plugins.arrays import Array
 from rameau_plugins.neural.features import NOTE_FEATURES, PLANES, SCALARS
 from rameau_plugins.neural.vocabulary import Vocabulary
 
+_WIDTH, _DEPTH = 64, 2  # Wider or deeper, it only learns its pieces by heart.
 _NOTE_HIDDEN = 64
 _NOTE_PLANES = 16
 _MESSAGE = 8  # What each pitch class tells the others.
@@ -52,14 +53,14 @@ class Block(nn.Module):
 class Network(nn.Module):
     """Tensors run by step, piece, pitch class and channel."""
 
-    def __init__(self, vocabulary: Vocabulary, width: int, depth: int, dropout: float) -> None:
+    def __init__(self, vocabulary: Vocabulary, dropout: float) -> None:
         super().__init__()
-        self.dropout = dropout
+        self.dropout, width = dropout, _WIDTH
         self.note_in = nn.Linear(NOTE_FEATURES, _NOTE_HIDDEN)
         self.note_out = nn.Linear(_NOTE_HIDDEN, _NOTE_PLANES)
         self.planes = Circular(_NOTE_PLANES + PLANES, width)
         self.scalars = nn.Linear(SCALARS, width)
-        self.blocks = nn.ModuleList(Block(width, dropout) for _ in range(depth))
+        self.blocks = nn.ModuleList(Block(width, dropout) for _ in range(_DEPTH))
         self.key = nn.Linear(width, 2)
         self.chord = nn.Linear(width, len(vocabulary.shapes))
         self.tone = nn.Linear(width, 1)

@@ -1,0 +1,90 @@
+"""Four-part writing that is set as chords, taken apart into its voices."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, combinations_with_replacement, groupby
+
+from rameau.model.notation import Notation, Voice
+from rameau.model.note import Note
+from rameau.model.segment import Segment
+
+CHOIR = "Soprano", "Alto", "Tenor", "Bass"
+
+_MOSTLY = 0.6  # The share of segments that must have four notes. The others have unisons or rests.
+_OTHER_STAFF = 24  # The cost, in semitones of motion, of taking a note from another staff.
+
+
+def has_chords(notes: Sequence[Note]) -> bool:
+    """Whether some voice has two notes at once."""
+    ends: dict[Voice, int] = {}
+    for note in notes:
+        if note.start < ends.get(note.voice, 0):
+            return True
+        ends[note.voice] = note.end
+    return False
+
+
+def four_parts(
+    notation: Notation, notes: Sequence[Note], segments: Sequence[Segment]
+) -> Notation | None:
+    """The notes of each staff go to its voices from the top down. `None` if they are not four.
+
+    Where a staff has a note too few and no rest, two voices share one: those that move least.
+    """
+    full = [segment for segment in segments if len(segment.notes) == len(CHOIR)]
+    if len(full) < _MOSTLY * len(segments) or any(len(s.notes) > len(CHOIR) for s in segments):
+        return None
+    layouts = Counter(tuple(sorted(map(_staff, segment.notes))) for segment in full)
+    homes = layouts.most_common(1)[0][0]
+    rests: dict[tuple[int, int], list[range]] = defaultdict(list)
+    for head in notation.written:
+        if not head.pitch:
+            rests[notation.bars.bar_at(head.start).start, head.staff].append(
+                range(head.start, head.end)
+            )
+    last = sorted(full[0].notes, key=_top_down)
+    lines: list[list[Note]] = [[] for _ in CHOIR]
+    for start, group in groupby(notes, lambda note: note.start):
+        struck, bar = sorted(group, key=_top_down), notation.bars.bar_at(start).start
+        free = [part for part, line in enumerate(lines) if not line or line[-1].end <= start]
+        staves = {s for s in map(_staff, struck) if not any(start in r for r in rests[bar, s])}
+        choices = _dealings(free, [part for part in free if homes[part] in staves], struck)
+        best = min(choices, key=lambda dealt: _cost(dealt, last, homes), default=None)
+        if best is None:
+            return None
+        for part, note in best:
+            lines[part].append(note)
+            last[part] = note
+    heads = [
+        h._replace(voice=part) for part, line in enumerate(lines) for n in line for h in n.written
+    ]
+    voices = tuple(Voice(name, name) for name in CHOIR)
+    return replace(notation, voices=voices, written=tuple(heads))
+
+
+def _staff(note: Note) -> int:
+    return note.written[0].staff
+
+
+def _top_down(note: Note) -> tuple[int, int]:
+    return _staff(note), -note.pitch.midi
+
+
+def _dealings(
+    free: list[int], singing: list[int], struck: list[Note]
+) -> Iterator[list[tuple[int, Note]]]:
+    """The ways to give every note to a voice, in order, and a note to each that must be singing."""
+    if len(struck) >= len(singing):
+        for parts in combinations(free, len(struck)):
+            yield list(zip(parts, struck, strict=True))
+        return
+    for shared in combinations_with_replacement(struck, len(singing) - len(struck)):
+        yield list(zip(singing, sorted([*struck, *shared], key=_top_down), strict=True))
+
+
+def _cost(dealt: list[tuple[int, Note]], last: Sequence[Note], homes: Sequence[int]) -> int:
+    return sum(
+        abs(note.pitch.midi - last[part].pitch.midi) + _OTHER_STAFF * (_staff(note) != homes[part])
+        for part, note in dealt
+    )

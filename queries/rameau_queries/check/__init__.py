@@ -1,0 +1,106 @@
+"""`rameau check`: feedback on part-writing, beside how often Bach does the same."""
+
+import csv
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rameau import Table
+from rameau.analyzers import sources
+from rameau.api import answer
+from rameau.cli.messages import say
+from rameau.cli.options import Format, Jobs, Model, Output, Sheets, Source, comma_separated
+from rameau.cli.output import Destination
+from rameau.extensions import help_of
+from rameau.inputs.workers import Workers
+from rameau.problems import LEFT_OUT, UsageError, counted, did_you_mean, some_of
+from rameau_queries.check.rules import RULES
+
+BACH = Path(__file__).with_name("bach.csv")
+"""Written by `rameau query part-writing chorales:distinct --count-by rule,kind`."""
+_CHORALES = 350
+
+_COLUMNS = "piece, measure, beat, onset, duration, voices, rule, kind, finding, notes"
+
+
+def check(
+    scores: Annotated[
+        list[str] | None,
+        Argument(metavar="SCORES...", help="Exercises: files, or folders of them."),
+    ] = None,
+    skip: Annotated[
+        list[str] | None, Option(metavar="RULE", help="Switch a rule off. May be repeated.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="RULE", help="Apply only this rule. May be repeated.")
+    ] = None,
+    rules: Annotated[bool, Option("--rules", help="List the rules.")] = False,
+    summary: Annotated[bool, Option("--summary", help="Give one row for each piece.")] = False,
+    source: Source = None,
+    model: Model = None,
+    sheets: Sheets = None,
+    format: Format = None,
+    output: Output = None,
+    jobs: Jobs = None,
+) -> None:
+    """Check part-writing against the textbook's rules, and say how often Bach breaks each."""
+    destination, bach = Destination.of(format, output), _in_bach()
+    chosen = [rule for rule in _known(only) or RULES if rule not in _known(skip)]
+    if rules:
+        totals = {r: sum(n for (rule, _), n in bach.items() if rule == r) for r in chosen}
+        rows = [(rule, help_of(RULES[rule]), _rate(totals[rule])) for rule in chosen]
+        destination.show(Table(("rule", "finds", "bach"), rows))
+        return
+    if not scores:
+        raise UsageError("there is nothing to check", hint="try rameau check examples:exercise")
+    sql = (
+        f"SELECT {_COLUMNS} FROM (SELECT piece, row_number() OVER () AS turn FROM pieces)"
+        " LEFT JOIN (SELECT *, row_number() OVER () AS place FROM part_writing) USING (piece)"
+        f" ANTI JOIN (FROM problems WHERE starts_with(message, '{LEFT_OUT}')) USING (piece)"
+        " ORDER BY turn, place"
+    )
+    table, inputs = answer(sql, scores, sources.Source.named(source, model), sheets, Workers(jobs))
+    faults: dict[str, Counter[str]] = {piece: Counter() for piece in table.column("piece")}
+    findings = []
+    for row in table:
+        if row["rule"] in chosen:
+            faults[row["piece"]][row["rule"]] += 1
+            findings.append((*row.values(), _rate(bach[row["rule"], row["kind"]])))
+    details = frozenset({"onset", "duration", "kind", "notes"})
+    table = Table((*table.columns, "bach"), findings, table.basis, details)
+    if summary:
+        table = replace(_summary(faults), basis=table.basis)
+    destination.show(table, (file for item in inputs for file in item.files))
+    if clean := [piece for piece, own in faults.items() if not own]:
+        say(f"nothing found in {counted(len(clean), 'piece')}: {some_of(clean)}")
+
+
+def _known(given: list[str] | None) -> list[str]:
+    names = [name.lower() for name in comma_separated(given)]
+    for name in names:
+        if name not in RULES:
+            hint = did_you_mean(name, RULES, f"the rules are {', '.join(RULES)}")
+            raise UsageError(f'there is no rule called "{name}"', hint=hint)
+    return names
+
+
+def _in_bach() -> Counter[tuple[str, str]]:
+    with BACH.open(encoding="utf-8", newline="") as file:
+        return Counter({(r["rule"], r["kind"]): int(r["count"]) for r in csv.DictReader(file)})
+
+
+def _rate(count: int) -> str:
+    if not count:
+        return "never"
+    if count < _CHORALES / 1.5:
+        return f"once in {_CHORALES / count:.0f} chorales"
+    return f"{count / _CHORALES:.1f} times a chorale"
+
+
+def _summary(faults: dict[str, Counter[str]]) -> Table:
+    broken = [rule for rule in RULES if any(rule in own for own in faults.values())]
+    rows = [(piece, own.total(), *(own[r] for r in broken)) for piece, own in faults.items()]
+    return Table(("piece", "findings", *broken), rows)

@@ -1,0 +1,62 @@
+"""Where phrases end, and the melody that leads there."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from statistics import median
+from typing import NamedTuple
+
+from rameau import Note, Piece
+from rameau_queries.harmonies import Harmony
+from rameau_queries.voices import top_down, without_accompaniment
+
+_BARS_A_FERMATA = 8  # With fewer than this, fermatas are pauses and do not mark every phrase.
+
+
+class PhraseEnd(NamedTuple):
+    start: int
+    end: int
+    sign: str
+
+
+def melody(piece: Piece) -> list[Note]:
+    """The highest note at each onset of the top voice."""
+    top = top_down(without_accompaniment(piece))[0]
+    return list({note.start: note for note in reversed(piece.notes) if note.voice == top}.values())[
+        ::-1
+    ]
+
+
+def fermatas(piece: Piece) -> list[PhraseEnd]:
+    """Fermatas that overlap or touch are one."""
+    runs = (list(run) for paused, run in groupby(piece.segments, lambda s: s.fermata) if paused)
+    return [PhraseEnd(run[0].start, run[-1].end, "fermata") for run in runs]
+
+
+def marks_phrases(piece: Piece, pauses: Sequence[PhraseEnd]) -> bool:
+    inner = [pause for pause in pauses if pause.end < piece.segments[-1].end]
+    return bool(inner) and len(pauses) * _BARS_A_FERMATA >= len(piece.bars)
+
+
+def breaths(
+    piece: Piece, harmonies: Sequence[Harmony], tune: Sequence[Note]
+) -> Iterator[PhraseEnd]:
+    """The harmonies that arrive on a beat, and under which the melody rests or holds a long note.
+
+    A rest lasts a beat or more. A long note lasts two, and twice as long as those before it.
+    """
+    starts = [note.start for note in tune]
+    for harmony in harmonies:
+        bar, beat = piece.bars.position(harmony.start)
+        pulse = bar.meter.length / bar.meter.beats * piece.bars.resolution
+        own = range(bisect_left(starts, harmony.start), bisect_left(starts, harmony.end))
+        for index in own if beat.denominator == 1 else ():
+            note, length = tune[index], tune[index].end - tune[index].start
+            silence = starts[index + 1] - note.end if index + 1 < len(tune) else 0
+            usual = median([n.end - n.start for n in tune[max(0, index - 4) : index]] or [length])
+            long = length >= 2 * pulse and length >= 2 * usual
+            if note.end <= harmony.end and (silence >= pulse or long):
+                yield PhraseEnd(
+                    harmony.start, note.end, "rest" if silence >= pulse else "long note"
+                )
+                break

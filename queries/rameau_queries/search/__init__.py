@@ -1,0 +1,90 @@
+"""`rameau search`. It reads the cached tables, so a new pattern needs no new analysis."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from rameau.analyzers import sources
+from rameau.api import answer
+from rameau.cli.options import (
+    CountBy,
+    Format,
+    Jobs,
+    Model,
+    OptionalScores,
+    Output,
+    Sheets,
+    Source,
+    comma_separated,
+)
+from rameau.cli.output import Destination
+from rameau.inputs.workers import Workers
+from rameau.problems import UsageError
+
+
+def search(
+    pattern: Annotated[str, Argument(metavar="PATTERN", help="In quotes.")],
+    scores: OptionalScores = None,
+    inversions: Annotated[
+        bool, Option(help="Whether inversions matter. If not, V stands for V6 and V7 too.")
+    ] = True,
+    voice: Annotated[
+        str | None,
+        Option(metavar="NAME", help="For a melody: a voice, or all. By default, the top one."),
+    ] = None,
+    repeats: Annotated[bool, Option(help="For a melody: whether repeated notes count.")] = True,
+    mode: Annotated[
+        Literal["major", "minor"] | None, Option(help="Only in keys of this mode.")
+    ] = None,
+    places: Annotated[
+        bool, Option("--places", help="For a melody: list each place, not the harmonisations.")
+    ] = False,
+    count_by: CountBy = None,
+    source: Source = None,
+    model: Model = None,
+    sheets: Sheets = None,
+    format: Format = None,
+    output: Output = None,
+    jobs: Jobs = None,
+) -> None:
+    """Find a progression or a melody, in any key.
+
+    \b
+    "ii65 V I"    numerals within one key; V* is V in any position, with or without a seventh
+    "3 2 1"       degrees, read in the key of the last note; b3 and #4 are exact
+    "+4 -2 M-2"   intervals up and down, of any quality or of the one named
+    In each, ? is any one, * is up to eight of any, and I|i is either.
+    """
+    from rameau_queries.search import melodies, progressions
+    from rameau_queries.search.patterns import parse_pattern
+
+    for word in pattern, *(scores or ()):
+        if word.startswith("--"):
+            raise UsageError(f"there is no option {word}", hint="`rameau search --help` lists them")
+    destination, parsed = Destination.of(format, output), parse_pattern(pattern)
+    harmonic = parsed.kind == "numeral"
+    if (voice or not repeats) if harmonic else not inversions:
+        hint = "--voice and --no-repeats are for melodies, and --no-inversions for numerals"
+        raise UsageError(f"an option does not suit a pattern of {parsed.kind}s", hint=hint)
+    sql = progressions.SQL if harmonic else melodies.notes_sql(voice)
+    rows, inputs = answer(
+        sql, scores or (), sources.Source.named(source, model), sheets, Workers(jobs)
+    )
+    table = (
+        progressions.progressions(parsed, rows, inversions)
+        if harmonic
+        else melodies.melodies(parsed, rows, repeats)
+    )
+    kept = [
+        row
+        for row, own in zip(table.rows, table.column("mode"), strict=True)
+        if mode in (None, own)
+    ]
+    basis = f"{len(kept):,} found in {table.basis}"
+    table = replace(table, rows=kept, basis=basis, details=frozenset({"onset", "duration"}))
+    if count_by:
+        table = table.count_by(*comma_separated(count_by))
+    elif not (harmonic or places):
+        table = melodies.harmonisations(table)
+    destination.show(table, (file for item in inputs for file in item.files))

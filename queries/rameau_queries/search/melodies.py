@@ -1,0 +1,163 @@
+"""Melodies that match a pattern of degrees or intervals, and their harmonisations."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import groupby
+from typing import NamedTuple
+
+import rameau
+from rameau import Interval, Key, Pitch, Problem, Table, warn
+from rameau.problems import LEFT_OUT, some_of
+from rameau_queries.search.patterns import ANY, DEGREE, GENERIC, Pattern, shortest_match
+
+_COLUMNS = (
+    "piece",
+    "measure",
+    "beat",
+    "onset",
+    "duration",
+    "voice",
+    "key",
+    "mode",
+    "pitches",
+    "harmonisation",
+)
+_IN_MINOR = {"3": ("b3",), "6": ("b6", "6"), "7": ("b7", "7")}
+
+
+class _Note(NamedTuple):
+    piece: str
+    voice: str
+    measure: int
+    beat: float
+    onset: float
+    release: float
+    pitch: str
+    key: str | None
+    numeral: str | None
+    ends_line: bool
+
+
+def notes_sql(voice: str | None) -> str:
+    """The top note at each onset of a voice. A piece with no such voice has one empty row."""
+    name = "'" + (voice or "").strip().lower().replace("'", "''") + "'"
+    named = f"{name} IN ('all', lower(voice), regexp_replace(lower(voice), ' \\d+$', ''))"
+    return f"""
+        SELECT p.piece, voice, measure, beat, onset, release, pitch, n.key, numeral,
+            next_note IS NULL AND count(*) OVER chord = 1
+        FROM (SELECT piece, voices, row_number() OVER () AS turn FROM pieces) p
+        LEFT JOIN notes n ON n.piece = p.piece AND {named if voice else "voice = voices[1]"}
+        WINDOW chord AS (PARTITION BY p.piece, voice, onset)
+        QUALIFY row_number() OVER (chord ORDER BY midi DESC) = 1
+        ORDER BY turn, list_position(voices, voice), onset
+    """
+
+
+_pitch, _key = cache(Pitch.parse), cache(Key.parse)
+
+
+@cache
+def _is_degree(word: str, pitch: str, key: str) -> bool:
+    """A plain number is the key's own degree, and in minor either form of 6 and 7."""
+    degree, match = _key(key).degree(_pitch(pitch).pitch_class), DEGREE.fullmatch(word)
+    sign, number = match.groups() if match else ("", "")
+    if not sign and _key(key).mode == "minor":
+        return degree in _IN_MINOR.get(number, (number,))
+    return degree == sign.replace("n", "") + number
+
+
+@cache
+def _is_interval(word: str, before: str, after: str) -> bool:
+    move = _pitch(after) - _pitch(before)
+    if GENERIC.fullmatch(word):
+        return move.steps == int(word) - int(word[0] + "1")
+    return move == Interval.parse(word.removeprefix("+"))
+
+
+def _degree_ends(line: Sequence[_Note], key: str, word: str, at: int) -> list[int]:
+    return [at + 1] * (word == ANY or _is_degree(word, line[at].pitch, key))
+
+
+def _interval_ends(line: Sequence[_Note], word: str, at: int) -> list[int]:
+    return [at + 1] * (word == ANY or _is_interval(word, line[at].pitch, line[at + 1].pitch))
+
+
+def _matches(pattern: Pattern, line: list[_Note]) -> Iterator[list[_Note]]:
+    """Degrees are read in the key of the last note, so they are matched from there backwards."""
+    if pattern.kind == "interval":
+        ends = partial(_interval_ends, line)
+        for start in range(len(line)):
+            if stop := shortest_match(pattern.elements, start, len(line) - 1, ends):
+                yield line[start : stop + 1]
+        return
+    backwards, elements = line[::-1], pattern.elements[::-1]
+    for start in reversed(range(len(line))):
+        key = backwards[start].key
+        if key and (
+            stop := shortest_match(
+                elements, start, len(line), partial(_degree_ends, backwards, key)
+            )
+        ):
+            yield backwards[start:stop][::-1]
+
+
+def _lines(notes: Sequence[_Note], repeats: bool) -> Iterator[list[_Note]]:
+    for _, voice in groupby(notes, lambda note: note[:2]):
+        line: list[_Note] = []
+        for note in voice:
+            if repeats or not line or line[-1].pitch != note.pitch:
+                line.append(note)
+            if note.ends_line:
+                yield line
+                line = []
+        yield line
+
+
+@cache
+def _numeral(key: str | None, numeral: str | None, home: str | None) -> str:
+    if not (key and numeral and home):
+        return "-"
+    return rameau.label(f"{key}: {numeral}").in_key(_key(home)).figure or "-"
+
+
+def melodies(pattern: Pattern, table: Table, repeats: bool) -> Table:
+    notes = [_Note(*row) for row in table.rows]
+    rows = []
+    for line in _lines([note for note in notes if note.voice], repeats):
+        for found in _matches(pattern, line):
+            first, key = found[0], found[-1].key
+            place = (
+                first.piece,
+                first.measure,
+                first.beat,
+                first.onset,
+                found[-1].release - first.onset,
+            )
+            pitches = " ".join(note.pitch for note in found)
+            chords = " ".join(_numeral(note.key, note.numeral, key) for note in found)
+            rows.append((*place, first.voice, key, key and _key(key).mode, pitches, chords))
+    basis = table.basis
+    if lacking := [note.piece for note in notes if not note.voice]:
+        hint = 'to see their names, run rameau sql "SELECT piece, voices FROM pieces"'
+        warn(Problem(f"{LEFT_OUT}it has no such voice", hint=hint, piece=some_of(lacking)))
+        basis = f"{basis}; {len(lacking):,} left out"
+    return Table(_COLUMNS, rows, basis)
+
+
+def harmonisations(found: Table) -> Table:
+    """How often each occurs in its mode, with the first place as an example."""
+    counts = Counter((row["mode"] or "", row["harmonisation"]) for row in found)
+    modes = Counter(row["mode"] or "" for row in found)
+    examples = {(r["mode"] or "", r["harmonisation"]): r for r in reversed(list(found))}
+    rows = [
+        (
+            mode,
+            chords,
+            count,
+            "{piece} bar {measure}".format(**examples[mode, chords]),
+            round(100 * count / modes[mode], 1),
+        )
+        for (mode, chords), count in sorted(counts.most_common(), key=lambda item: item[0][0])
+    ]
+    return Table(("mode", "harmonisation", "count", "example", "percent"), rows, found.basis)

@@ -1,0 +1,242 @@
+import random
+import subprocess
+import sys
+from dataclasses import replace
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+
+import rameau
+from helpers import DATA, MUSIC21_CORPUS, ROOT, harmony, lilypond, needs_data, rows
+from helpers import rameau as run
+from rameau_plugins.neural.ensemble import Ensemble, members
+from rameau_plugins.neural.features import features
+from rameau_plugins.neural.steps import Steps
+
+SHIPPED = ROOT / "plugins" / "rameau_plugins" / "neural" / "default.npz"
+SAMPLES = ROOT / "tests" / "plugins" / "readers" / "samples"
+
+pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="only training needs PyTorch")
+
+
+def analysis_of(tmp_path, *voices):
+    return rameau.analyze(rameau.read(lilypond(tmp_path, *voices)))
+
+
+def everything(analysis):
+    return [
+        (s.start / analysis.piece.bars.resolution, str(s.label), s.label.confidence)
+        for s in analysis.spans
+    ]
+
+
+@pytest.mark.parametrize(
+    ("chords", "expected"),
+    [
+        ("<c g c' e'> <f a c' d'> <g g c' e'> <g f b d'> <c e g c'>1", "C: I ii65 Cad64 V7 I"),
+        ("<c g c' ees'> <f aes des' f'> <g g b d'>2 <c g c' ees'>1", "c: i bII6 V i"),
+        (
+            "<c' ees' g' c''> <aes ees' fis' c''> <g ees' g' c''> <g d' g' b'> <c ees' g' c''>1",
+            "c: i Ger65 Cad64 V i",
+        ),
+        ("<c g c' e'> <f a c' f'> <fis a c' d'> <g g b d'> <c g c' e'>1", "C: I IV V65/V V I"),
+    ],
+)
+def test_the_textbook_chords(tmp_path, chords, expected):
+    assert str(analysis_of(tmp_path, chords)) == expected
+
+
+def test_a_transposed_piece_gets_exactly_the_transposed_analysis():
+    rng = random.Random(5)
+    for piece in rameau.read_all("chorales:30-35", MUSIC21_CORPUS / "mozart" / "k545"):
+        interval = rameau.Interval(rng.randint(-14, 14), 0)
+        interval = rameau.Interval(
+            interval.fifths, -(interval.semitones // 12) + rng.randint(-1, 0)
+        )
+        here, there = rameau.analyze(piece), rameau.analyze(piece.transposed(interval))
+        for one, other in zip(here.labels, there.labels, strict=True):
+            for a, b in zip((one, *one.runners_up), (other, *other.runners_up), strict=True):
+                assert (a.key + interval, a.numeral, a.confidence) == (
+                    b.key,
+                    b.numeral,
+                    b.confidence,
+                )
+
+
+def test_the_format_the_layout_and_the_signature_change_nothing(tmp_path):
+    musicxml, kern = (rameau.read(SAMPLES / f"song.{suffix}") for suffix in ("musicxml", "krn"))
+    assert everything(rameau.analyze(musicxml)) == everything(rameau.analyze(kern))
+    voices = analysis_of(
+        tmp_path, "\\key e \\major gis'2 a'4 fis' e'1", "b2~ b4 dis' b1", "e2 fis4 b, e1"
+    )
+    chords = analysis_of(
+        tmp_path, "<< { <e gis'>2 <fis a'>4 <b, dis' fis'> <e b e'>1 } \\\\ { b2. } >>"
+    )
+    assert everything(voices) == everything(chords)
+
+
+def test_keys_are_spelled_as_the_score_spells_them(tmp_path):
+    phrase = "<c g c' e'> <f a c' f'> <g g b d'> <c g c' e'> " * 3
+    analysis = analysis_of(
+        tmp_path, f"\\transpose c ges {{ {phrase} }} \\transpose c fis {{ {phrase} }}"
+    )
+    assert [str(label.key) for label in analysis.labels] == ["Gb"] * 12 + ["F#"] * 12
+
+
+def test_a_root_that_sounds_is_spelled_as_it_is_written():
+    for piece in rameau.read_all(
+        "chorales:216", MUSIC21_CORPUS / "chopin", MUSIC21_CORPUS / "schubert"
+    ):
+        analysis = rameau.analyze(piece)
+        for span in analysis.spans:
+            root = span.label.chord.root
+            heard = {
+                n for s in piece.segments_between(span.start, span.end) for n in s.pitch_classes
+            }
+            assert root in heard or root.tempered not in {note.tempered for note in heard}
+            assert rameau.label(str(span.label)) == span.label
+
+
+def test_confidence_and_runners_up_are_in_the_output_and_in_sql():
+    [shown, *_] = rows("analyze", "examples:minuet")
+    assert 0 < float(shown["confidence"]) <= 1
+    table = rameau.sql("FROM chords ORDER BY confidence", "chorales:41", source="default")
+    doubtful = next(iter(table))
+    assert doubtful["confidence"] < 0.7 < table.column("confidence")[len(table) // 2]
+    assert len(doubtful["runners_up"]) == len(doubtful["runner_up_confidences"]) > 0
+    for row in table:
+        assert row["confidence"] + sum(row["runner_up_confidences"]) <= 1.002
+        assert f"{row['key']}: {row['numeral']}" not in row["runners_up"]
+    assert rameau.sql(
+        "SELECT DISTINCT confidence FROM labels WHERE source = 'sheet'", "examples:hymn"
+    ).rows == [(None,)]
+
+
+def twelve_tone(seed):
+    rng, names = (
+        random.Random(seed),
+        ["c", "cis", "d", "ees", "e", "f", "fis", "g", "gis", "a", "bes", "b"],
+    )
+    row = [name for _ in range(8) for name in rng.sample(names, 12)]
+    return " ".join(f"<{a} {b}' {c}''>" for a, b, c in zip(*[iter(row)] * 3, strict=True))
+
+
+@pytest.mark.parametrize(
+    "music",
+    [
+        "c'1",
+        "<c e g c'>1",
+        "<c e g>4 q q q",
+        "c'4 d' e' f' g'2 g' a'4 a' a' a' g'1 f'4 e' d' d' c'1",
+        "<c c'>4 <d d'> <e e'> <g g'> <c c'>1",
+        "<c cis d dis e f fis>1 r1*5000 c4 fisis beses eis gis' des,",
+        *map(twelve_tone, range(3)),
+    ],
+)
+def test_what_has_no_harmony_gets_little_confidence(tmp_path, music):
+    assert max(label.confidence for label in analysis_of(tmp_path, music).labels) < 0.5
+
+
+def test_silence_gets_no_labels():
+    hymn = rameau.read("examples:hymn")
+    rests = tuple(head._replace(pitch=None) for head in hymn.notation.written)
+    assert rameau.analyze(rameau.Piece(replace(hymn.notation, written=rests))).spans == ()
+
+
+def test_a_long_piece_is_analysed_alike_across_its_windows(tmp_path):
+    phrase = "<c g c' e'>4 <f a c' f'> <g g b d'> <c g c' e'> "
+    analysis = analysis_of(tmp_path, phrase * 300)
+    assert [label.figure for label in analysis.labels] == ["I", "IV", "V", "I"] * 300
+
+
+def test_it_runs_without_pytorch_from_small_weights():
+    code = "import rameau, sys; rameau.analyze(rameau.read('examples:hymn')); print(*sys.modules)"
+    assert "torch" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert SHIPPED.stat().st_size < 5_000_000
+
+
+@pytest.mark.skipif(bool(find_spec("torch")), reason="PyTorch is installed")
+def test_training_without_pytorch_says_what_to_install(tmp_path):
+    done = run("train", "default", "examples:hymn", "-o", tmp_path / "m.npz")
+    assert done.returncode == 1
+    assert ".[train]" in done.stderr
+
+
+@needs_data
+def test_chorales_without_fermatas_lose_little():
+    def accuracy(change):
+        hits = []
+        for piece in rameau.read_all(harmony("chorales", "dev")[::2]):
+            pairs = zip(
+                rameau.analyze(change(piece)).labels,
+                rameau.find_sheet(piece).analysis.labels,
+                strict=True,
+            )
+            hits += [
+                b and a.chord == b.chord and a.key in {x.key for x in (b, *b.alternatives)}
+                for a, b in pairs
+            ]
+        return 100 * sum(map(bool, hits)) / len(hits)
+
+    def bare(piece):
+        heads = tuple(head._replace(fermata=False) for head in piece.notation.written)
+        return rameau.Piece(replace(piece.notation, written=heads, key_signatures=()))
+
+    assert accuracy(bare) > accuracy(lambda piece: piece) - 4 > 84
+
+
+@needs_data
+def test_the_shipped_model_lists_the_pieces_that_it_learnt_from():
+    names = {piece.name for piece in rameau.Model.load(SHIPPED).pieces}
+    assert (
+        len(names & {folder.name for folder in (DATA / "harmony").glob("*/*")}) == len(names) == 847
+    )
+
+
+@needs_torch
+def test_numpy_and_pytorch_agree(monkeypatch):
+    import torch
+
+    from rameau_plugins.neural.training.network import Network
+
+    monkeypatch.setattr("rameau_plugins.neural.network._TEMPERATURE", 1)
+    arrays, shown = rameau.Model.load(SHIPPED).arrays, features(Steps.of(rameau.read("chorales:1")))
+    ensemble = Ensemble(arrays)
+    ours = ensemble.networks[0].run(shown)
+    network = Network(ensemble.vocabulary, dropout=0)
+    network.load_arrays(members(arrays)[0])
+    notes, cells, planes, scalars = map(torch.from_numpy, shown)
+    with torch.no_grad():
+        x = network(notes, cells, planes[:, None], scalars[:, None])[ours.steps, 0]
+        keys = torch.from_numpy(ours.keys)[:, None]
+        of_key = network.key(x).transpose(1, 2).flatten(1).softmax(1).gather(1, keys)
+        theirs = of_key * network.numerals(x, network.chord(x).flatten(1), keys)[:, 0].exp()
+    np.testing.assert_allclose(ours.chances, theirs, atol=1e-4)
+
+
+@needs_torch
+def test_training_from_nothing_is_seeded_and_learns():
+    first, again = (rameau.train("default:networks=1", "examples:hymn", seed=1) for _ in range(2))
+    assert first == again
+    [row] = rameau.evaluate("examples:hymn", models=[first])
+    assert row["full"] > 80
+
+
+@needs_torch
+def test_fine_tuning_learns_an_analysts_habit_and_keeps_the_rest(tmp_path):
+    chords = "<c g c' e'> <f a c' f'> <fis a c' d'> <g g b d'> <c g c' e'>1"
+    score = lilypond(tmp_path, chords)
+    score.with_suffix(".fun").write_text("C: I IV G: V6.5 I C: I")
+    done = run("train", "default", score, "--fine-tune", "-o", tmp_path / "mine.npz")
+    assert done.returncode == 0, done.stderr
+    assert (
+        str(rameau.analyze(rameau.read(score), model=tmp_path / "mine.npz"))
+        == "C: I IV G: V65 I C: I"
+    )
+    before, after = rameau.evaluate(
+        "chorales:1-8", analyzers=["default", str(tmp_path / "mine.npz")]
+    )
+    assert after["full"] > before["full"] - 10
+    assert after["seen"] == before["seen"]
