@@ -20,13 +20,16 @@ def seconds(work, *arguments):
     return time.process_time() - start
 
 
+def parse(path):
+    music21.converter.parseFile(path, forceSource=True)
+
+
 def beside_music21(names):
     """Each chorale goes through all of them in turn, so that a busy moment slows all alike."""
     totals = dict.fromkeys(["music21", *names], 0.0)
     pieces = rameau.read_all()
     for piece in pieces:
-        parse = music21.converter.parseFile
-        totals["music21"] += seconds(lambda path: parse(path, forceSource=True), piece.path)
+        totals["music21"] += seconds(parse, piece.path)
         for name in names:
             totals[name] += seconds(rameau.analyze, replace(piece), name)
     for name, total in totals.items():
@@ -57,7 +60,7 @@ def by_length(name):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         print(
-            f"{name:8} {len(piece.notes):7,} notes  {1e6 * each:5.0f} us a note  {peak / 1e6:4.0f} MB"
+            f"{name:8} {len(piece.notes):7,} notes  {1e6 * each:5.0f} us each {peak / 1e6:4.0f} MB"
         )
 
 

@@ -27,12 +27,8 @@ def compare(query, place, column, model, scores):
     theirs, ours = ({tuple(row[name] for name in place): row[column] for row in t} for t in tables)
     both = theirs.keys() & ours.keys()
     same = sum(theirs[where] == ours[where] for where in both)
-    print(
-        f"{query}: {len(theirs)} rows from the sheets, {len(ours)} from the analyzer, {len(both)} in both"
-    )
-    print(
-        f"  same {column} in {same}: {same / len(theirs):.1%} of the sheets', {same / len(ours):.1%} of its own"
-    )
+    print(f"{query}: the sheets have {len(theirs)}, the analyzer {len(ours)}, both {len(both)}")
+    print(f"  same {column}: {same / len(theirs):.1%} of theirs, {same / len(ours):.1%} of its own")
     counts = Counter(theirs.values()), Counter(ours.values())
     for value, _ in (counts[0] + counts[1]).most_common():
         print(f"  {value:20}", *(f"{own[value] / own.total():6.1%}" for own in counts))

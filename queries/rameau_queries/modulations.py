@@ -22,8 +22,8 @@ def modulations(piece: Piece, analysis: Analysis) -> Iterator[Modulation]:
     """Each change of local key, and the chord through which it is made.
 
     An applied chord is no change of key. The pivot is the analyst's, if the sheet names one. Else
-    it is the first chord of the new key or the last of the old, if its notes are in both scales; but
-    not a chord that ends a phrase on a fermata, nor v or VII of a new minor key.
+    it is the first chord of the new key or the last of the old, if its notes are in both scales;
+    but not a chord under a fermata, nor v or VII of a new minor key.
     """
     keyed = (span for span in analysis.spans if span.label.key)
     stays = [(key, list(run)) for key, run in groupby(keyed, lambda span: span.label.key) if key]

@@ -29,7 +29,8 @@ def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
     resolution follows the voice to its next other pitch: step down, held (it becomes a note of the
     next chord), transferred (another voice takes it over within the chord), step up (a chromatic
     one too), leap, or none (the line ends, or goes into a chord of another size). It is also step
-    down if the fall is delayed by a suspension, or if the voice, after other notes of the chord or
+    down if the fall is delayed by a suspension, even an ornamented one,
+    or if the voice, after other notes of the chord or
     as part of a new chord, has the step below in the next harmony.
     """
     analysis = analysis.in_parts
@@ -71,7 +72,8 @@ def _resolution(
         return "held", after
     if move == "step down":
         return move, after
-    if following and (not after or after.start < end) and end not in piece.bars.jumps:
+    on_the_way = not after or after.start < end or last.end > end
+    if following and on_the_way and end not in piece.bars.jumps:
         for note in following.notes:
             below = note.pitch.position == last.pitch.position - 1
             if below and note.voice == last.voice and note.start >= last.end:

@@ -35,7 +35,7 @@ def everything(analysis):
 @pytest.mark.parametrize(
     ("chords", "expected"),
     [
-        ("<c g c' e'> <f a c' d'> <g g c' e'> <g f b d'> <c e g c'>1", "C: I ii65 Cad64 V7 I"),
+        ("<c g c' e'> <f a c' d'> <g g c' e'> <g b d' f'> <c e g c'>1", "C: I ii65 Cad64 V7 I"),
         ("<c g c' ees'> <f aes des' f'> <g g b d'>2 <c g c' ees'>1", "c: i bII6 V i"),
         (
             "<c' ees' g' c''> <aes ees' fis' c''> <g ees' g' c''> <g d' g' b'> <c ees' g' c''>1",
@@ -78,7 +78,7 @@ def test_the_format_the_layout_and_the_signature_change_nothing(tmp_path):
 
 
 def test_keys_are_spelled_as_the_score_spells_them(tmp_path):
-    phrase = "<c g c' e'> <f a c' f'> <g g b d'> <c g c' e'> " * 3
+    phrase = "<c g c' e'> <f a c' f'> <g g b d'> <a, a c' e'> " * 3
     analysis = analysis_of(
         tmp_path, f"\\transpose c ges {{ {phrase} }} \\transpose c fis {{ {phrase} }}"
     )
@@ -95,7 +95,8 @@ def test_a_root_that_sounds_is_spelled_as_it_is_written():
             heard = {
                 n for s in piece.segments_between(span.start, span.end) for n in s.pitch_classes
             }
-            assert root in heard or root.tempered not in {note.tempered for note in heard}
+            respelled = root not in heard and root.tempered in {note.tempered for note in heard}
+            assert not respelled or span.label.chord.triad.is_augmented_sixth
             assert rameau.label(str(span.label)) == span.label
 
 

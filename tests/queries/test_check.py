@@ -73,6 +73,8 @@ def test_the_four_voices_are_found_in_any_layout(tmp_path, layout):
         ("leading-notes", ("b'2 g'", "g'2 e'", "d'2 c'", "g2 c"), "C: V I", ["1, Soprano"]),
         ("leading-notes", ("d''2 c''", "b'2 g'", "g'2 e'", "g2 c"), "C: V I", []),
         ("leading-notes", ("b'2 a'", "g'2 f'", "d'2 c'", "g2 a"), "C: V IV6", []),
+        ("leading-notes", ("e'4 d' c'2", "c4 b, a,2"), "C: I V6 vi", []),
+        ("sevenths", ("f'2~ f'8 d' e'4", "g2 c"), "m1 C: V7 b3 I", []),
         ("sevenths", ("f'2 g'", "b2 c'", "g2 g", "d2 e"), "C: V4.3 I6", []),
         ("sevenths", ("f'2 g'", "b2 c'", "g2 e", "d2 c"), "C: V4.3 I", ["1, Soprano"]),
         (

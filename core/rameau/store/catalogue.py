@@ -45,5 +45,5 @@ def _columns(table: str) -> tuple[Column, ...]:
     except duckdb.Error as error:
         raise explained(error, [(plan.views[table], Path(str(definition)))], plan.source) from None
     known = {c.name: c.comment for name in ("chords", "notes") for c in visible_columns(name)}
-    known |= dict(re.findall(r"AS (\w+),? +-- (.*)", plan.views[table]))
+    known |= dict(re.findall(r"(\w+),? +-- (.*)", plan.views[table]))
     return tuple(Column(name, type, known.get(name, name)) for name, type, *_ in found)

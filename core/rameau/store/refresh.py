@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from rameau.inputs.selection import Input
 from rameau.inputs.workers import Workers
-from rameau.problems import Place, Problem, RameauError
+from rameau.problems import Place, Problem, RameauError, UsageError
 from rameau.store import database
 from rameau.store.location import store_path
 from rameau.store.rows import problem_row
@@ -100,7 +100,15 @@ class Session:
             listed = [(p.piece, *problem_row(p))[: len(columns)] for p in self.problems]
             _temporary(connection, PROBLEMS, columns, listed)
         for name, select in self.plan.views.items():
-            connection.execute(f"CREATE TEMP VIEW {quoted(name)} AS {select}")
+            create, *more = connection.extract_statements(
+                f"CREATE TEMP VIEW {quoted(name)} AS {select}"
+            )
+            if more:
+                hint = "remove what follows its first semicolon"
+                raise UsageError(
+                    f"the query {name} must be exactly one SELECT statement", hint=hint
+                )
+            connection.execute(create)
 
     def _stored_problems(self, connection: Connection) -> list[Problem]:
         found = connection.execute(

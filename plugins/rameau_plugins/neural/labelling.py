@@ -20,7 +20,8 @@ from rameau_plugins.neural.steps import Steps
 from rameau_plugins.neural.vocabulary import Vocabulary
 
 _RUNNERS_UP = 3
-_NO_PROGRESSION = 0.4  # What is left of the confidence where the notes cannot settle the harmony.
+_LEAST_TRUST = 0.4
+_TONAL = 0.3, 0.45  # The network's mean chance is below these in atonal music, and above in tonal.
 
 
 @lru_cache(maxsize=4)
@@ -39,7 +40,7 @@ def labels(piece: Piece, model: Model) -> list[Label]:
     for index, segment in zip(own, piece.segments, strict=True):
         sounding[index].update([note.pitch.fifths for note in segment.notes])
     heard = list(map(sorted, sounding))
-    trust = 1 if _has_progression(piece) else _NO_PROGRESSION
+    trust = _trust(piece, found)
     speller = _Speller(ensemble.vocabulary, steps.origin)
     best = list(speller.in_their_keys(found, heard))
     named = []
@@ -58,6 +59,14 @@ def labels(piece: Piece, model: Model) -> list[Label]:
     return [named[index] for index in own]
 
 
+def _trust(piece: Piece, found: Sequence[Run]) -> float:
+    """What is left of the confidence in music that is unlike any that it was calibrated on."""
+    if not _has_progression(piece):
+        return _LEAST_TRUST
+    mean = sum(run.chances[run.reading] * (run.stop - run.first) for run in found) / found[-1].stop
+    return float(np.interp(mean, _TONAL, (_LEAST_TRUST, 1)))
+
+
 def _has_progression(piece: Piece) -> bool:
     """Not so in a lone melody, even in octaves, or in a single chord."""
     sonorities: set[frozenset[int]] = set()
@@ -73,12 +82,12 @@ def _rated(label: Label, chance: float, runners_up: tuple[Label, ...] = ()) -> L
 
 
 def _cadential(label: Label, following: Label | None) -> Label:
-    """A tonic six-four is cadential where a chord in root position follows on its bass."""
+    """A tonic six-four is cadential where V follows over its bass, or over the seventh below."""
     key, numeral = label.key, label.numeral
     if not (key and numeral and numeral.inversion == 2 and following and following.chord):
         return label
     tonic = (numeral.root, numeral.triad, numeral.seventh) == (P1, Triad(key.mode), None)
-    dominant = following.chord.root == following.chord.bass == key.tonic + P5
+    dominant = following.chord.root == key.tonic + P5 and following.chord.inversion in (0, 3)
     return Label(key, replace(numeral, cadential=True)) if tonic and dominant else label
 
 

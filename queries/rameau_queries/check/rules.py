@@ -189,16 +189,20 @@ def _sevenths(piece: Piece, analysis: Analysis) -> Iterator[Finding]:
 
 
 def _leading_notes(piece: Piece, analysis: Analysis) -> Iterator[Finding]:
-    """The leading note does not rise when V or viio goes to I or vi. An inner one may fall."""
+    """The leading note does not rise to I or vi. It may fall in a scale, or in an inner voice."""
     voices = top_down(piece)
-    for hit in leading_tones(piece, analysis, applied=False):
+    for hit in leading_tones(piece, analysis):
         resolves = (
             hit.next_numeral in ("I", "i", "I6", "i6", "vi", "VI")
             and hit.context != "end of phrase"
         )
         inner = hit.voice not in (voices[0], voices[-1])
         allowed = ("up to the tonic", "none", *(("down a third", "down a step") if inner else ()))
-        if resolves and hit.motion not in allowed:
+        passes = (
+            move(neighbours(hit.notes[0], piece)[0], hit.notes[0]) == "down"
+            and hit.motion == "down a step"
+        )
+        if resolves and hit.motion not in allowed and not passes:
             note, after = (n.pitch for n in hit.pitches)
             said = (
                 f"{note} is the leading note in {hit.key}: {hit.numeral} "
