@@ -94,7 +94,9 @@ def read(score: Score) -> Piece:
     return pieces[0]
 
 
-def analyze(piece: Piece, analyzer: str | None = None, model: GivenModel | None = None) -> Analysis:
+def analyze(
+    piece: Piece, analyzer: GivenModel | None = None, model: GivenModel | None = None
+) -> Analysis:
     """An analyzer's reading of a piece: by default that of the model given, or of `default`."""
     [method] = choose([analyzer] if analyzer else [], [model] if model else [])
     return method.checked().run(_checked(piece))
@@ -162,7 +164,7 @@ def query(
     `where` is a condition in SQL, and `count_by` gives frequencies. `places` lists the rows of a
     query that otherwise counts them. The rest is as for `sql`.
     """
-    columns = [count_by] if isinstance(count_by, str) else count_by
+    columns = count_by.replace(",", " ").split() if isinstance(count_by, str) else count_by
     question = Question(find_query(os.fspath(name)), options, where, columns, places)
     return answer(question, scores, Source.named(source, model), sheets, Workers(jobs))[0]
 

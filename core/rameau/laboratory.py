@@ -45,6 +45,7 @@ def train(
     if start is True:
         method = replace(method, model=replace(method, options=()).ready().model)
     method.check_trainable()
+    _check_at_least(seed=(seed, 0))
     with reporting():
         inputs = _inputs(scores, sheets, analysts)
         examples = gather(inputs, method.analyzer.item.task, Workers(jobs))
@@ -54,7 +55,7 @@ def train(
 
 def evaluate(
     *scores: Score | Iterable[Score],
-    analyzers: Sequence[str] = (),
+    analyzers: Sequence[GivenModel] = (),
     models: Sequence[GivenModel] = (),
     task: Task | None = None,
     metric: Metric | None = None,
@@ -75,6 +76,9 @@ def evaluate(
     """Analyzers against answer sheets. The parameters are the options of `rameau evaluate`."""
     for given, kind in (metric, Metric), (by, By), (measure, Measure), (accept, Accept):
         check_choice(given, kind)
+    _check_at_least(
+        seed=(seed, 0), tolerance=(tolerance, 0), folds=(2 if folds is None else folds, 2)
+    )
     folds = folds or (_CURVE_FOLDS if curve and not train_on else None)
     methods = _methods(_several(analyzers), _several(models), task, bool(folds or train_on))
     task = task or (
@@ -87,7 +91,7 @@ def evaluate(
         inputs = _inputs(scores, sheets, analysts, sheet_files)
         if not (folds or train_on):
             results = trials.as_they_are(methods, inputs, rules, workers)
-            return _concluded(report.table(results, by), results, report, "")
+            return _concluded(report.table(results, by), results, report, by, "")
         examples = gather(inputs, task, workers)
         if folds:
             splits, how = trials.folded(examples, folds, seed), f", in {folds} folds"
@@ -97,9 +101,9 @@ def evaluate(
             how = f", after training on {counted(len(lessons), 'piece')}"
         if curve:
             points = trials.learning_curve(methods, splits, rules, seed)
-            return _concluded(report.curve(points), points[max(points)], report, how)
+            return _concluded(report.curve(points), points[max(points)], report, by, how)
         results = trials.held_out(methods, splits, rules, seed)
-        return _concluded(report.table(results, by), results, report, how)
+        return _concluded(report.table(results, by), results, report, by, how)
 
 
 def agreement(
@@ -153,7 +157,7 @@ def _one_example(examples: Sequence[Example]) -> Example:
 
 
 def _methods(
-    names: Sequence[str], models: Sequence[GivenModel], task: Task | None, training: bool
+    names: Sequence[GivenModel], models: Sequence[GivenModel], task: Task | None, training: bool
 ) -> list[Method]:
     """With none named, all of the task. The default one takes too long to train unasked."""
     if not (names or models):
@@ -163,6 +167,14 @@ def _methods(
         others = [name for name in own if name != DEFAULT_ANALYZER]
         names = others if training or task == "chords" else [DEFAULT_ANALYZER, *others]
     return choose(names, models, task)
+
+
+def _check_at_least(**numbers: tuple[int, int]) -> None:
+    for name, (value, least) in numbers.items():
+        if not isinstance(value, int) or value < least:
+            raise UsageError(
+                f"{name} cannot be {value!r}", hint=f"give a whole number from {least}"
+            )
 
 
 def _check_together(
@@ -178,15 +190,21 @@ def _check_together(
         raise UsageError("the experts' error rate is a share below a half", hint="write 0.15")
 
 
-def _concluded(table: Table, results: trials.Scores, report: reports.Report, how: str) -> Table:
+def _concluded(
+    table: Table, results: trials.Scores, report: reports.Report, by: By, how: str
+) -> Table:
     """With the line that says what it rests on, and a warning where that flatters an analyzer."""
     unit = "counting segments" if report.rules.metric == "thesis" else "weighted by duration"
     pieces = counted(len(next(iter(results.values()))), "piece")
     notes = [f"{pieces}{how}, {unit}"]
     if "low" in table.columns:
         measure = "chord" if report.rules.task == "chords" else report.measure
-        interval = "channel" if report.rules.metric == "thesis" else "bootstrap"
-        notes.append(f"low and high are the 95% {interval} interval of {measure} accuracy")
+        kind = (
+            "channel interval, which is pulled towards 50,"
+            if report.rules.metric == "thesis"
+            else "bootstrap interval"
+        )
+        notes.append(f"low and high are the 95% {kind} of {measure} accuracy")
     for name, scores in results.items():
         if seen := [score.piece for score in scores if score.seen]:
             message = (
@@ -196,9 +214,11 @@ def _concluded(table: Table, results: trials.Scores, report: reports.Report, how
             warn(
                 Problem(message, hint="score it on other pieces, or cross-validate with --folds 5")
             )
-        if (
-            "confidence" in table.columns
-            and (error := reports.calibration_error(scores)) is not None
-        ):
-            notes.append(f"calibration error of {name} {error:.3f}")
+        if by == "confidence":
+            error = reports.calibration_error(scores)
+            notes.append(
+                f"{name} gives no confidence"
+                if error is None
+                else f"the calibration error of {name} is {error:.3f}"
+            )
     return replace(table, basis="; ".join(notes))

@@ -21,6 +21,7 @@ from rameau.problems import Place, PluginError, Problem, RameauError, UsageError
 
 DEBUG = "RAMEAU_DEBUG"
 DEBUG_HINT = f"this is a fault in the program; set {DEBUG}=1 for the traceback to report"
+_OWN_FILE_HINT = f"mend the file; {DEBUG}=1 shows the traceback"
 
 E = TypeVar("E", bound=Extension, covariant=True)
 Kind = TypeVar("Kind", bound=Extension)
@@ -156,10 +157,10 @@ def blaming(installed: Installed[Extension]) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         if os.environ.get(DEBUG):
             raise
-        who = f'the {installed.kind} "{installed.item.name}" of {installed.package}'
-        raise PluginError(
-            f"{who} failed: {describe(error)}", raised_at(error), DEBUG_HINT
-        ) from error
+        who, hint = f'the {installed.kind} "{installed.item.name}"', _OWN_FILE_HINT
+        if installed.entry.dist:
+            who, hint = f"{who} of {installed.package}", DEBUG_HINT
+        raise PluginError(f"{who} failed: {describe(error)}", raised_at(error), hint) from error
 
 
 def describe(error: BaseException) -> str:

@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Annotated, NamedTuple
 
 from rameau import Analysis, Key, Label, LeftOut, Note, Numeral, Piece, Triad
+from rameau.model.analysis import SHEET
 from rameau.model.chord import MEMBERS
 from rameau.model.pitch import M6, M7, P1, P4, P5, m6
 from rameau_queries import phrases
@@ -47,6 +48,8 @@ def cadences(
     piece, pauses = analysis.piece, phrases.fermatas(analysis.piece)
     if fermatas and not pauses:
         raise LeftOut("it has no fermata", hint="leave out --fermatas")
+    if analysis.source != SHEET and all(len(segment.notes) == 1 for segment in piece.segments):
+        raise LeftOut("it is a lone melody, whose chords would be guessed", hint="give it a sheet")
     chords = harmonies(analysis, sevenths=False)
     if not chords:
         return

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from rameau import Note, Piece, Voice
-from rameau_queries.voices import motions, pauses, separate_voices, top_down
+from rameau_queries.voices import pauses, separate_voices, top_down, upright
 
 _NAMES = {0: "octave", 1: "fifth"}
 
@@ -30,7 +30,7 @@ def hidden_intervals(
     """
     piece = separate_voices(piece)
     voices, ends = top_down(piece), pauses(piece)
-    for motion in motions(piece):
+    for motion in upright(piece.motions(), piece):
         outer = (motion.upper, motion.lower) == (voices[0], voices[-1])
         if not (outer or inner) or motion.direction != "similar":
             continue

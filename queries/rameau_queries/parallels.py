@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from rameau import Analysis, Motion, Note, Piece, Voice
 from rameau.model.chord import MEMBERS
-from rameau_queries.voices import lines_of, pauses
+from rameau_queries.voices import lines_of, pauses, upright
 
 STRUCTURAL = "structural"
 
@@ -53,7 +53,7 @@ def parallel_octaves(piece: Piece, *, roles: _Roles = None) -> Iterator[Parallel
 
 def _parallels(piece: Piece, fifths: int, roles: Analysis | None) -> Iterator[Parallel]:
     piece = lines_of(piece)
-    found = [motion for motion in piece.motions() if _consecutive(motion, fifths)]
+    found = list(upright((m for m in piece.motions() if _consecutive(m, fifths)), piece))
     doubled = _in_runs(found)
     ends = pauses(piece) if found else set()
     for motion in found:

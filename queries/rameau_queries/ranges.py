@@ -26,6 +26,7 @@ TEXTBOOK = {
 
 class VoiceRange(NamedTuple):
     voice: Annotated[Voice, "The voice"]
+    singer: Annotated[str | None, "Soprano, Alto, Tenor or Bass, if it is one of them"]
     lowest: Annotated[Pitch, "Its lowest pitch"]
     highest: Annotated[Pitch, "Its highest pitch"]
     textbook: Annotated[Range | None, "The textbook's range, for a singer"]
@@ -39,17 +40,28 @@ class VoiceRange(NamedTuple):
 def voice_ranges(piece: Piece) -> Iterator[VoiceRange]:
     """The range of each voice in each piece.
 
-    A voice has a textbook range if it is named for a singer, or is one of four with no chords and
-    no instrument's name.
+    A voice has a textbook range if it is named for a singer, or is one of four that have no
+    chords, no instrument's name and a compass that could be sung.
     """
     piece = piece.in_parts
-    ranges = {voice: TEXTBOOK[singer] for voice, singer in singers(piece).items()}
+    sung_by = singers(piece)
     for voice in top_down(piece):
         pitches = [note.pitch for note in piece.notes if note.voice == voice]
-        low, high, own = min(pitches), max(pitches), ranges.get(voice)
+        low, high, own = min(pitches), max(pitches), TEXTBOOK.get(sung_by.get(voice, ""))
         below = sum(pitch.midi < own.low.midi for pitch in pitches) if own else None
         above = sum(pitch.midi > own.high.midi for pitch in pitches) if own else None
-        yield VoiceRange(voice, low, high, own, len(pitches), below, above, low.midi, high.midi)
+        yield VoiceRange(
+            voice,
+            sung_by.get(voice),
+            low,
+            high,
+            own,
+            len(pitches),
+            below,
+            above,
+            low.midi,
+            high.midi,
+        )
 
 
 class Outside(NamedTuple):

@@ -29,9 +29,8 @@ def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
     resolution follows the voice to its next other pitch: step down, held (it becomes a note of the
     next chord), transferred (another voice takes it over within the chord), step up (a chromatic
     one too), leap, or none (the line ends, or goes into a chord of another size). It is also step
-    down if the fall is delayed by a suspension, even an ornamented one,
-    or if the voice, after other notes of the chord or
-    as part of a new chord, has the step below in the next harmony.
+    down if the fall is delayed by a suspension, even an ornamented one, or if the voice, after
+    other notes of the chord or as part of a new chord, has the step below in the next harmony.
     """
     analysis = analysis.in_parts
     piece, chords = analysis.piece, harmonies(analysis)

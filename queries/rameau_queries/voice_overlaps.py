@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from rameau import Note, Piece, Voice
-from rameau_queries.voices import adjacent, motions, pauses, separate_voices
+from rameau_queries.voices import adjacent, pauses, separate_voices, upright
 
 
 class Overlap(NamedTuple):
@@ -21,7 +21,7 @@ def voice_overlaps(piece: Piece) -> Iterator[Overlap]:
     """
     piece = separate_voices(piece)
     pairs, ends = set(adjacent(piece)), pauses(piece)
-    for motion in motions(piece):
+    for motion in upright(piece.motions(), piece):
         high_before, high, low_before, low = (note.pitch.midi for note in motion)
         if (motion.upper, motion.lower) not in pairs or high_before < low_before or high < low:
             continue

@@ -1,7 +1,7 @@
 """What the queries about part-writing need to know of a piece's voices."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from rameau import LeftOut, Motion, Note, Piece, Problem, Voice, warn
@@ -13,6 +13,7 @@ _SINGERS = {
     "Tenor": r"t[eé]nor\w*|ten|t",
     "Bass": r"bass[eo]?|bassus|bajo|baixo|b",
 }
+_WIDEST_VOICE = 27  # Semitones: a little more than Bach asks of his basses in one chorale.
 _INSTRUMENT = re.compile(r"(?i)viol|cell|vln|vla|flut|flöt|obo|clar|horn|tr[ou]m|sax|record|guit")
 
 
@@ -69,19 +70,25 @@ def singers(piece: Piece) -> dict[Voice, str]:
         if re.fullmatch(rf"(?i)({names})[. ]*(voice|music|\d|i+)?", voice.name)
     }
     unnamed_choir = len(named) < len(voices) == len(CHOIR) and not has_chords(piece.notes)
-    if unnamed_choir and not any(_INSTRUMENT.search(voice.part) for voice in voices):
+    if unnamed_choir and all(_could_be_sung(voice, piece) for voice in voices):
         return dict(zip(voices, CHOIR, strict=True))
     return named
+
+
+def _could_be_sung(voice: Voice, piece: Piece) -> bool:
+    pitches = [note.pitch.midi for note in piece.notes if note.voice == voice]
+    return max(pitches) - min(pitches) <= _WIDEST_VOICE and not _INSTRUMENT.search(voice.part)
 
 
 def adjacent(piece: Piece) -> list[tuple[Voice, Voice]]:
     return list(pairwise(top_down(piece)))
 
 
-def motions(piece: Piece) -> Iterator[Motion]:
-    """As `Piece.motions`, with upper and lower as in `top_down`."""
-    rank = {voice: index for index, voice in enumerate(top_down(piece))}
-    for motion in piece.motions():
+def upright(motions: Iterable[Motion], piece: Piece) -> Iterator[Motion]:
+    """With upper and lower as in `top_down`, since files may number a staff's voices upwards."""
+    rank: dict[Voice, int] = {}
+    for motion in motions:
+        rank = rank or {voice: index for index, voice in enumerate(top_down(piece))}
         swapped = rank[motion.upper] > rank[motion.lower]
         yield Motion(*motion[2:], *motion[:2]) if swapped else motion
 

@@ -1,5 +1,6 @@
 import csv
 import io
+from unittest.mock import ANY
 
 import pytest
 
@@ -55,14 +56,16 @@ def test_the_four_voices_are_found_in_any_layout(tmp_path, layout):
     score.write_text(layout.format(*VOICES))
     for path in named, score:
         path.with_suffix(".fun").write_text(SHEET)
-    assert findings(score) == findings(named)
+    assert rows("check", score) == [
+        row | {"piece": "other", "notes": ANY} for row in rows("check", named)
+    ]
     assert ("2", "3", "Alto", "sevenths") in findings(named)
 
 
 @pytest.mark.parametrize(
     ("rule", "music", "sheet", "expected"),
     [
-        ("range", ("g''4 a'' b'' g''", "e,4 e, e, e,"), None, ["2, Soprano"]),
+        ("range", ("g''4 a'' b'' g''", "e,4 e, e, e,"), None, ["3, Soprano"]),
         (
             "leaps",
             ("f'4 gis' a' a | g'' f'' b' c'' | f'' b' g' g'", "c1 c c"),
@@ -84,6 +87,13 @@ def test_the_four_voices_are_found_in_any_layout(tmp_path, layout):
             ["1, Soprano, Bass"],
         ),
         ("doubled-leading-notes", ("b'2 c''", "g'2 g'", "b2 e'", "e2 c"), "C: iii I", []),
+        ("leading-notes", ("fis'2 d'", "d'2 b", "d2 g"), "C: V/V V", ["1, Soprano"]),
+        ("leading-notes", ("fis'2 f'", "d'2 b", "d2 g"), "C: V/V V7", []),
+        ("parallel-fifths", ("g'4 r a'2", "c'4 r d'2"), None, ["3, Soprano, Bass"]),
+        ("parallel-fifths", ("g'4 r2 a'4", "c'4 r2 d'4"), None, []),
+        ("missing-thirds", ("b'2 c''", "g'2 g'", "g2 c"), "C: V I", ["3, all"]),
+        ("missing-thirds", ("c''4 b' c''2", "g'2 e'", "g2 c"), "m1 C: V b3 I", []),
+        ("cross-relations", ("des''2 b'", "f'2 d'", "f2 g"), "c: bII6 V", []),
         ("cross-relations", ("f'2 a'", "d2 fis"), None, ["3, Soprano, Bass"]),
         ("hidden-intervals", ("e'2 a'", "c2 d"), None, ["3, Soprano, Bass"]),
         ("hidden-intervals", ("e'2\\fermata a'", "c2 d"), None, []),
@@ -106,7 +116,7 @@ def test_rules_can_be_switched_off():
     done = run("check", "examples:exercise", "--skip", "seventh")
     assert done.returncode == 2
     assert 'did you mean "sevenths"' in done.stderr
-    assert len(rows("check", "--rules")) == 12
+    assert len(rows("check", "--rules")) == 13
 
 
 def test_a_folder_of_exercises(tmp_path):
@@ -119,7 +129,7 @@ def test_a_folder_of_exercises(tmp_path):
     }
     assert list(counts) == ["ann", "bo"]
     assert counts["ann"] > counts["bo"] == 0
-    assert "cy: left out: its chords are not in four parts" in done.stderr
+    assert "cy: left out: its chords are not in four parts, as at bar 1, beat 1" in done.stderr
     assert "nothing found in 1 piece: bo" in done.stderr
 
 

@@ -68,6 +68,22 @@ def test_a_melody_gives_its_harmonisations_in_any_key(score, tmp_path):
     assert found == [("major", "I V I", "2", "piece bar 3"), ("minor", "i V i", "2", "piece bar 4")]
 
 
+def test_every_chord_under_a_held_note_is_in_the_harmonisation(score):
+    [found, *_] = rows("search", "3 2 1", score, "--no-repeats", "--places")
+    assert found["harmonisation"] == "I ii65-V-V7 I"
+
+
+def test_voices_are_found_by_their_height_where_they_have_no_names(tmp_path):
+    score = tmp_path / "short.ly"
+    upper, lower = "{ c'2 b g1 } \\\\ { e'2 d' c'1 }", "{ c2 g, c1 } \\\\ { g2 g e1 }"
+    score.write_text(f"<< \\new Staff << {upper} >> \\new Staff << {lower} >> >>")
+    assert (
+        len(rows("search", "3 2 1", score))
+        == len(rows("search", "1 5 1", score, "--voice", "bass"))
+        == 1
+    )
+
+
 def test_pieces_without_the_voice_are_counted(score):
     done = run("search", "3 2 1", score, "examples:hymn", "--voice", "Alto")
     assert "piece: left out: it has no such voice" in done.stderr

@@ -19,7 +19,7 @@ GivenModel = Model | str | os.PathLike[str]
 
 
 def choose(
-    names: Sequence[str], models: Sequence[GivenModel] = (), task: Task | None = None
+    names: Sequence[GivenModel], models: Sequence[GivenModel] = (), task: Task | None = None
 ) -> list[Method]:
     """Each model goes to the analyzer that made it. With no names, the models alone are meant."""
     trained = [_trained(model) for model in models]
@@ -27,15 +27,16 @@ def choose(
         return _named_apart(trained) or [_method(DEFAULT_ANALYZER, task)]
     chosen: list[tuple[Method, str]] = []
     for name in dict.fromkeys(names):
-        if name.lower().endswith(SUFFIX):
-            chosen.append((replace(_trained(name)[0], name=Path(name).name), name))
+        if not isinstance(name, str) or name.lower().endswith(SUFFIX):
+            method, file = _trained(name)
+            chosen.append((replace(method, name=Path(file).name), file))
             continue
         method = _method(name, task)
         own = [(m, file) for m, file in trained if m.analyzer == method.analyzer]
         chosen += [(replace(method, model=m.model), file) for m, file in own] or [(method, name)]
     for method, file in trained:
         if not any(method.model == other.model for other, _ in chosen):
-            message = f"this is a model of {method.name}, not of {' or '.join(names)}"
+            message = f"this is a model of {method.name}, not of {' or '.join(map(str, names))}"
             raise UsageError(message, Place(Path(file)), f"name {method.name}, or another model")
     return _named_apart(chosen)
 

@@ -106,7 +106,11 @@ def _contradicted(analysis: Analysis) -> Iterator[Span]:
         segments = analysis.piece.segments_between(span.start, span.end)
         sounding = {note.pitch.midi % 12 for segment in segments for note in segment.notes}
         elaborate = span.label.numeral and span.label.numeral.figures
-        if tones and not elaborate and len(sounding & tones) <= 1 < len(sounding - tones):
+        if (
+            span.label.chord
+            and not elaborate
+            and len(sounding & tones) <= 1 < len(sounding - tones)
+        ):
             yield span
 
 

@@ -22,6 +22,10 @@ from rameau.store.refresh import Session
 from rameau.store.views import Plan, table_names
 
 _SCHEMA_HINT = "`rameau schema` lists the tables and their columns"
+_COLUMN_HINT = (
+    "--where and --count-by take the columns that --places shows, before any are counted; "
+    "text goes in single quotes"
+)
 
 
 def run_select(
@@ -77,8 +81,8 @@ def _reworded(error: duckdb.Error, sql: str, origin: Path | None, made: bool) ->
         hint = did_you_mean(table[1], table_names(), _SCHEMA_HINT)
     elif isinstance(error, duckdb.ParserException):
         hint = "look for a mistyped keyword, or a missing comma, quote or bracket, just before it"
-    elif column := re.match(r'Referenced column "(.+?)" not found', message):
-        message = f'there is no column "{column[1]}"' if made else message
+    elif made and (column := re.match(r'Referenced column "(.+?)" not found', message)):
+        message, hint = f'there is no column "{column[1]}"', _COLUMN_HINT
     if made:
         return UsageError(message, hint=hint)
     place = _place(sql, pointer, origin or Path("SQL"))

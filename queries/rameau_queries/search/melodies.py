@@ -35,22 +35,40 @@ class _Note(NamedTuple):
     release: float
     pitch: str
     key: str | None
-    numeral: str | None
+    chords: str | None
     ends_line: bool
 
 
 def notes_sql(voice: str | None) -> str:
     """The top note at each onset of a voice. A piece with no such voice has one empty row."""
     name = "'" + (voice or "").strip().lower().replace("'", "''") + "'"
-    named = f"{name} IN ('all', lower(voice), regexp_replace(lower(voice), ' \\d+$', ''))"
+    named = f"{name} IN ('all', lower(voice), lower(singer), rtrim(lower(voice), ' 0123456789'))"
     return f"""
-        SELECT p.piece, voice, measure, beat, onset, release, pitch, n.key, numeral,
-            next_note IS NULL AND count(*) OVER chord = 1
-        FROM (SELECT piece, voices, row_number() OVER () AS turn FROM pieces) p
-        LEFT JOIN notes n ON n.piece = p.piece AND {named if voice else "voice = voices[1]"}
-        WINDOW chord AS (PARTITION BY p.piece, voice, onset)
-        QUALIFY row_number() OVER (chord ORDER BY midi DESC) = 1
-        ORDER BY turn, list_position(voices, voice), onset
+        WITH own AS (
+            SELECT piece, voice, singer, row_number() OVER () AS height FROM voice_ranges
+        ), listed AS (
+            SELECT piece, unnest(voices) AS voice, generate_subscripts(voices, 1) AS place
+            FROM pieces
+        ), chosen AS (
+            SELECT piece, voice,
+                row_number() OVER (PARTITION BY piece ORDER BY height, place) AS rank
+            FROM listed LEFT JOIN own USING (piece, voice)
+            QUALIFY {named if voice else "rank = 1"}
+        ), tune AS (
+            SELECT piece, voice, rank, measure, beat, onset, release, pitch, key,
+                next_note IS NULL AND count(*) OVER chord = 1 AS ends_line
+            FROM notes JOIN chosen USING (piece, voice)
+            WINDOW chord AS (PARTITION BY piece, voice, onset)
+            QUALIFY row_number() OVER (chord ORDER BY midi DESC) = 1
+        )
+        SELECT p.piece, voice, t.measure, t.beat, t.onset, t.release, pitch, t.key,
+            string_agg(c.key || ':' || c.numeral, ' ' ORDER BY c.onset), ends_line
+        FROM (SELECT piece, row_number() OVER () AS turn FROM pieces) p
+        LEFT JOIN tune t USING (piece)
+        LEFT JOIN chords c ON c.piece = p.piece AND c.onset < t.release AND c.release > t.onset
+        GROUP BY turn, p.piece, rank, voice, t.measure, t.beat, t.onset, t.release, pitch, t.key,
+            ends_line
+        ORDER BY turn, rank, t.onset
     """
 
 
@@ -108,6 +126,9 @@ def _lines(notes: Sequence[_Note], repeats: bool) -> Iterator[list[_Note]]:
         for note in voice:
             if repeats or not line or line[-1].pitch != note.pitch:
                 line.append(note)
+            else:
+                chords = " ".join(filter(None, [line[-1].chords, note.chords]))
+                line[-1] = line[-1]._replace(release=note.release, chords=chords)
             if note.ends_line:
                 yield line
                 line = []
@@ -115,10 +136,12 @@ def _lines(notes: Sequence[_Note], repeats: bool) -> Iterator[list[_Note]]:
 
 
 @cache
-def _numeral(key: str | None, numeral: str | None, home: str | None) -> str:
-    if not (key and numeral and home):
-        return "-"
-    return rameau.label(f"{key}: {numeral}").in_key(_key(home)).figure or "-"
+def _figures(chords: str | None, home: str | None) -> str:
+    """The chords under one note, joined by hyphens."""
+    if not (chords and home):
+        return "?"
+    figures = (rameau.label(chord).in_key(_key(home)).figure or "?" for chord in chords.split())
+    return "-".join(figure for figure, _ in groupby(figures))
 
 
 def melodies(pattern: Pattern, table: Table, repeats: bool) -> Table:
@@ -135,7 +158,7 @@ def melodies(pattern: Pattern, table: Table, repeats: bool) -> Table:
                 found[-1].release - first.onset,
             )
             pitches = " ".join(note.pitch for note in found)
-            chords = " ".join(_numeral(note.key, note.numeral, key) for note in found)
+            chords = " ".join(_figures(note.chords, key) for note in found)
             rows.append((*place, first.voice, key, key and _key(key).mode, pitches, chords))
     basis = table.basis
     if lacking := [note.piece for note in notes if not note.voice]:

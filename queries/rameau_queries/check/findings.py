@@ -1,0 +1,57 @@
+"""A breach of a rule, and the words in which it is told."""
+
+from typing import Annotated, NamedTuple
+
+from rameau import Interval, Note, Voice
+
+_SIZES = [
+    "unison",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "octave",
+    "ninth",
+    "tenth",
+    "eleventh",
+    "twelfth",
+]
+_QUALITIES = {
+    "A": "an augmented",
+    "d": "a diminished",
+    "M": "a major",
+    "m": "a minor",
+    "P": "a perfect",
+}
+
+
+class Finding(NamedTuple):
+    notes: tuple[Note, ...]
+    voices: Annotated[str, "The voices concerned"]
+    finding: Annotated[str, "What is wrong"]
+    kind: Annotated[str, "Tells the milder cases of a rule from the plain ones"] = "plain"
+    ticks: tuple[int, int] | None = None
+    rule: Annotated[str, "The name by which it is switched off"] = ""
+
+
+def the(voice: Voice) -> str:
+    return f"the {voice.name.lower()}"
+
+
+def names(*voices: Voice) -> str:
+    return ", ".join(voice.name for voice in voices)
+
+
+def note_names(notes: tuple[Note, ...]) -> str:
+    return "–".join(str(note.pitch.pitch_class) for note in notes)
+
+
+def in_words(interval: Interval) -> str:
+    steps = abs(interval.steps)
+    return (
+        f"{_QUALITIES[str(interval)[0]]} {_SIZES[steps]}"
+        if steps < len(_SIZES)
+        else "more than a twelfth"
+    )
