@@ -10,6 +10,7 @@ from rameau.analyzers.methods import Method
 from rameau.api import NothingUsableError, listed_scores, reporting
 from rameau.evaluation import reports, side_by_side, trials
 from rameau.evaluation.agreement import Panel
+from rameau.evaluation.conclusions import concluded
 from rameau.evaluation.metrics import Measure, Metric, reader
 from rameau.evaluation.reports import EXPERT_ERROR, By
 from rameau.evaluation.scoring import Accept, Rules
@@ -17,7 +18,7 @@ from rameau.extensions import Analyzer, Task
 from rameau.inputs.analysts import EVERY_ANALYST, with_chosen_sheets
 from rameau.inputs.selection import Input, Score, select
 from rameau.inputs.workers import Workers
-from rameau.problems import Problem, RameauError, UsageError, check_choice, counted, some_of, warn
+from rameau.problems import RameauError, UsageError, check_choice, counted
 from rameau.registry import registry
 from rameau.table import Table
 from rameau.trained import Model
@@ -91,7 +92,7 @@ def evaluate(
         inputs = _inputs(scores, sheets, analysts, sheet_files)
         if not (folds or train_on):
             results = trials.as_they_are(methods, inputs, rules, workers)
-            return _concluded(report.table(results, by), results, report, by, "")
+            return concluded(report.table(results, by), results, report, by)
         examples = gather(inputs, task, workers)
         if folds:
             splits, how = trials.folded(examples, folds, seed), f", in {folds} folds"
@@ -101,9 +102,9 @@ def evaluate(
             how = f", after training on {counted(len(lessons), 'piece')}"
         if curve:
             points = trials.learning_curve(methods, splits, rules, seed)
-            return _concluded(report.curve(points), points[max(points)], report, by, how)
+            return concluded(report.curve(points), points[max(points)], report, by, how)
         results = trials.held_out(methods, splits, rules, seed)
-        return _concluded(report.table(results, by), results, report, by, how)
+        return concluded(report.table(results, by), results, report, by, how)
 
 
 def agreement(
@@ -188,37 +189,3 @@ def _check_together(
         raise UsageError("chord names have no key", hint="leave out --measure and --tolerance")
     if not 0 <= expert_error < 0.5:
         raise UsageError("the experts' error rate is a share below a half", hint="write 0.15")
-
-
-def _concluded(
-    table: Table, results: trials.Scores, report: reports.Report, by: By, how: str
-) -> Table:
-    """With the line that says what it rests on, and a warning where that flatters an analyzer."""
-    unit = "counting segments" if report.rules.metric == "thesis" else "weighted by duration"
-    pieces = counted(len(next(iter(results.values()))), "piece")
-    notes = [f"{pieces}{how}, {unit}"]
-    if "low" in table.columns:
-        measure = "chord" if report.rules.task == "chords" else report.measure
-        kind = (
-            "channel interval, which is pulled towards 50,"
-            if report.rules.metric == "thesis"
-            else "bootstrap interval"
-        )
-        notes.append(f"low and high are the 95% {kind} of {measure} accuracy")
-    for name, scores in results.items():
-        if seen := [score.piece for score in scores if score.seen]:
-            message = (
-                f"{name} was trained on the music of {len(seen):,} of the {pieces} "
-                f"({some_of(seen)}), so its figures flatter it"
-            )
-            warn(
-                Problem(message, hint="score it on other pieces, or cross-validate with --folds 5")
-            )
-        if by == "confidence":
-            error = reports.calibration_error(scores)
-            notes.append(
-                f"{name} gives no confidence"
-                if error is None
-                else f"the calibration error of {name} is {error:.3f}"
-            )
-    return replace(table, basis="; ".join(notes))

@@ -92,16 +92,17 @@ def _cadence(
         return None
     *earlier, final = (label.in_key(key) for label in labels)
     if earlier and _plain(final).root == P5 and _is_six_four(_plain(earlier[-1])):
-        earlier.pop()
+        opening = chords[-2].spans[0].label.in_key(key)
+        earlier[-1:] = [] if _is_six_four(_plain(opening)) else [opening]
+    segments = analysis.piece.segments_between(chords[0].start, end.end)
+    if not tune or tune[-1].end <= end.start:  # As in a song's postlude, the highest notes serve.
+        tune = list(dict.fromkeys(segment.notes[-1] for segment in segments))
     degrees = _degrees(analysis, tune, key)
     kind = _type(
         _plain(earlier[-1]) if earlier else None, _plain(final), key, degrees[-1:] == ["1"]
     )
     figures = " ".join(label.figure or "" for label in (*earlier[-1:], final))
-    notes = analysis.piece.segments_between(
-        end.start, end.start + 1
-    ) or analysis.piece.segments_between(*end[:2])
-    sounding = tuple(reversed(notes[0].notes)) if notes else ()
+    sounding = next((s.notes[::-1] for s in segments if s.end > end.start), ())
     return Cadence(sounding, end[:2], kind, key, key.mode, figures, " ".join(degrees), end.sign)
 
 

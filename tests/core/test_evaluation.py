@@ -141,6 +141,14 @@ def test_it_knows_its_training_music_in_another_key_and_under_another_name(tmp_p
     assert "hmm was trained on the music of 1 of the 2 pieces (other)" in done.stderr
 
 
+def test_calibration_compares_confidence_with_accuracy():
+    table = rameau.evaluate("chorales:1-5", analyzers=["default", "pardo"], by="confidence")
+    gap = sum(row["share"] * abs(row["confidence"] - row["full"]) for row in table) / 1e4
+    stated = re.search(r"error of default is (0.\d+); pardo gives no confidence", table.basis)
+    assert float(stated[1]) == pytest.approx(gap, abs=0.003)
+    assert table.column("full")[-1] > 90 > min(table.column("full"))
+
+
 def test_folds_keep_copies_together(scores):
     for suffix in ".ly", ".rntxt":
         shutil.copy(scores / f"hymn{suffix}", scores / f"copy{suffix}")

@@ -104,6 +104,7 @@ def test_modulations(ask):
         ("e'4 d' c'2", "c4 b, c2", "C: I V6 I", "imperfect authentic, C, V6 I, 3 2 1"),
         ("e'4 b c'2", "c4 d c2", "C: I vii°6 I", "imperfect authentic, C, viio6 I, 3 7 1"),
         ("f'4 e' d'2", "f4 g g2", "C: IV I6.4 V", "half, C, IV V, 4 3 2"),
+        ("c'8 d' c'4 b2", "f8 f e g g2", "C: IV ii6 I6 I6.4 V", "half, C, I6 V, 2 1 7"),
         ("e'4 fis' g'2", "c4 d g2", "C: I V/V V", "half, C, V/V V, 3 #4 5"),
         ("c'4 d' e'2", "a4 f e2", "a: i iv6 V", "Phrygian, a, iv6 V, b3 4 5"),
         ("c'4 d' e'2", "a4 d e2", "a: i iv V", "half, a, iv V, b3 4 5"),
@@ -133,6 +134,12 @@ def test_phrases_end_at_fermatas_or_else_where_the_melody_breathes(ask):
         "2, fermata",
         "6, final bar",
     ]
+
+
+def test_in_a_postlude_the_highest_notes_are_the_soprano(ask):
+    music = "e''2 c'' | r1", "g'2 e' | d'2 e'", "c2 c | g c"
+    found = ask("cadences", "type soprano", *music, sheet="m1 C: I\nm2 V b3 I", where="measure = 2")
+    assert found == ["imperfect authentic, 1 2 3"]
 
 
 def test_leading_tones(ask):

@@ -9,7 +9,7 @@ from rameau_plugins.neural.features import Features
 from rameau_plugins.neural.network import Network, Outputs
 from rameau_plugins.neural.vocabulary import Vocabulary
 
-_SURE = 0.84  # Where the first network is this sure on average, the others would change little.
+_SURE = 0.83  # Where the first network is this sure on average, the others would change little.
 
 
 def members(arrays: Mapping[str, Array]) -> list[dict[str, Array]]:

@@ -15,7 +15,7 @@ from rameau_plugins.neural.features import Features
 from rameau_plugins.neural.vocabulary import Vocabulary
 
 _PLAUSIBLE = 0.01  # Numerals are only worked out in keys that are this likely.
-_TEMPERATURE = 1.1  # A network is surer of new music than it has reason to be.
+_TEMPERATURE = 1.15  # A network is surer of new music than it has reason to be.
 _CLASSES = np.arange(12)
 
 

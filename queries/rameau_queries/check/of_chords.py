@@ -62,23 +62,13 @@ def leading_notes(piece: Piece, analysis: Analysis) -> Iterator[Finding]:
 def missing_thirds(piece: Piece, analysis: Analysis) -> Iterator[Finding]:
     """A chord of three or more notes, on a beat, never has its third."""
     for harmony in harmonies(analysis, sevenths=False):
-        label, [first, *_] = (
-            harmony.spans[0].label,
-            piece.segments_between(harmony.start, harmony.end) or [None],
-        )
-        thirds = (
-            [note for note, name in label.chord.members.items() if name == "third"]
-            if label.chord
-            else []
-        )
+        label, segments = harmony.spans[0].label, piece.segments_between(harmony.start, harmony.end)
+        if not (label.chord and segments) or len((first := segments[0]).notes) < 3:
+            continue
+        thirds = [note for note, name in label.chord.members.items() if name == "third"]
         heard = {note.pitch.midi % 12 for note in harmony.notes}
-        if (
-            first
-            and thirds
-            and thirds[0].tempered not in heard
-            and len(first.notes) > 2
-            and piece.position(first).beat.denominator == 1
-        ):
+        on_a_beat = piece.position(first).beat.denominator == 1
+        if on_a_beat and thirds and thirds[0].tempered not in heard:
             said = f"{label} has no third: one voice should have {thirds[0]}."
             yield Finding(first.notes[::-1], "all", said, ticks=(harmony.start, harmony.end))
 

@@ -1,0 +1,36 @@
+"""What a table of scores rests on, and what flatters it."""
+
+from dataclasses import replace
+
+from rameau.evaluation.reports import By, Report, calibration_error
+from rameau.evaluation.trials import Scores
+from rameau.problems import Problem, counted, some_of, warn
+from rameau.table import Table
+
+_UNITS = {"modern": "weighted by duration", "thesis": "counting segments"}
+_INTERVALS = {
+    "modern": "bootstrap interval",
+    "thesis": "channel interval, which is pulled towards 50,",
+}
+
+
+def concluded(table: Table, results: Scores, report: Report, by: By, how: str = "") -> Table:
+    """The table with its basis. `how` says what the analyzers were trained on, if on anything."""
+    metric, pieces = report.rules.metric, counted(len(next(iter(results.values()))), "piece")
+    notes = [f"{pieces}{how}, {_UNITS[metric]}"]
+    if "low" in table.columns:
+        measure = "chord" if report.rules.task == "chords" else report.measure
+        notes.append(f"low and high are the 95% {_INTERVALS[metric]} of {measure} accuracy")
+    for name, scores in results.items():
+        if seen := [score.piece for score in scores if score.seen]:
+            message = (
+                f"{name} was trained on the music of {len(seen):,} of the {pieces} "
+                f"({some_of(seen)}), so its figures flatter it"
+            )
+            hint = "score it on other pieces, or cross-validate with --folds 5"
+            warn(Problem(message, hint=hint))
+        if by == "confidence" and (error := calibration_error(scores)) is not None:
+            notes.append(f"the calibration error of {name} is {error:.3f}")
+        elif by == "confidence":
+            notes.append(f"{name} gives no confidence")
+    return replace(table, basis="; ".join(notes))
