@@ -2,6 +2,7 @@
 --
 -- A pivot chord that a sheet reads in two keys has a row in each. A stay ends at a change of key,
 -- at music with no numeral, and at the end of a first ending.
+-- Counted by numeral, within key.
 WITH readings AS (
     SELECT piece, measure, beat, onset, duration, release, row_number() OVER () AS position,
         key, numeral, harmony, pivot_key, pivot_numeral, pivot_harmony, follows

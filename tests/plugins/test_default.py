@@ -77,6 +77,14 @@ def test_the_format_the_layout_and_the_signature_change_nothing(tmp_path):
     assert everything(voices) == everything(chords)
 
 
+def test_it_does_not_matter_which_voices_have_the_fermata():
+    piece = rameau.read("chorales:41")
+    heads = tuple(h._replace(fermata=h.fermata and not h.voice) for h in piece.notation.written)
+    soprano_only = rameau.Piece(replace(piece.notation, written=heads))
+    assert sum(n.fermata for n in soprano_only.notes) < sum(n.fermata for n in piece.notes)
+    assert everything(rameau.analyze(soprano_only)) == everything(rameau.analyze(piece))
+
+
 def test_keys_are_spelled_as_the_score_spells_them(tmp_path):
     phrase = "<c g c' e'> <f a c' f'> <g g b d'> <a, a c' e'> " * 3
     analysis = analysis_of(

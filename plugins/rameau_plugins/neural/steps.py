@@ -29,6 +29,7 @@ class Notes(NamedTuple):
     midi: Array
     fifths: Array
     fermata: Array
+    """Whether it ends with a note that has one: editions differ in which voices they mark."""
     moment: Array
     """An index into `Moments`."""
 
@@ -98,7 +99,7 @@ class Steps:
         table = np.array(sorted(listed), dtype=np.int64)
         distinct = np.flatnonzero(np.diff(table[:, :2], axis=0, prepend=-1).any(axis=1))
         start, midi, end, fifths, _ = table[distinct].T
-        fermata = np.maximum.reduceat(table[:, 4], distinct)
+        fermata = np.isin(end, table[table[:, 4] > 0, 2]).astype(np.int64)
         ticks, first, moment = np.unique(start, return_index=True, return_inverse=True)
         quarter = piece.bars.resolution
         notes = Notes(
