@@ -53,10 +53,10 @@ def test_a_progression_stays_in_one_key_and_a_pivot_is_in_both(ask):
         "progressions",
         "progression",
         *CHORDS,
-        sheet=SHEET.replace("vi G: ii", "vi b3 G:").replace("G: b3", "G:"),
+        sheet=SHEET.replace("G: ii b3", "b3 G:"),
     )
-    assert "vi V" not in direct
-    assert ask("chords-in-key", "key numeral stay", *CHORDS, sheet=SHEET)[5:7] == [
+    assert ("I vi" in direct, "vi V" in direct) == (True, False)
+    assert ask("chords-in-key", "key numeral stay", *CHORDS, sheet=SHEET, places=True)[5:7] == [
         "C, vi, 1",
         "G, ii, 2",
     ]

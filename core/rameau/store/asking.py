@@ -17,7 +17,7 @@ from rameau.store.questions import Question
 from rameau.store.refresh import Session
 from rameau.store.schema import quoted
 from rameau.store.stages import Reading
-from rameau.store.statements import empty_store, explained, run_select
+from rameau.store.statements import explained, rehearse, run_select
 from rameau.store.views import PIECE_NAME, Plan
 from rameau.table import Table
 
@@ -43,8 +43,7 @@ def ask(
 
     def check() -> None:
         """Find a mistake now, and not after a long analysis."""
-        with empty_store(session.plan) as connection:
-            run_select(connection, sql)
+        rehearse(sql, session.plan)
 
     try:
         with session.opened(workers, check) as connection:

@@ -47,6 +47,13 @@ def empty_store(plan: Plan) -> Connection:
     return connection
 
 
+def rehearse(sql: str, plan: Plan) -> None:
+    """Run it on no rows, to find mistakes. Not a PIVOT, whose columns come from its rows."""
+    if "pivot" not in Needs.of(sql).words:
+        with empty_store(plan) as connection:
+            run_select(connection, sql)
+
+
 def explained(
     error: duckdb.Error,
     texts: Sequence[tuple[str, Path | None]],
@@ -64,8 +71,7 @@ def explained(
         return RameauError(message, hint="run `rameau cache clear`, and try again")
     for sql, origin in texts:
         try:
-            with empty_store(Plan.of(sql, source, True, asked)) as connection:
-                run_select(connection, sql)
+            rehearse(sql, Plan.of(sql, source, True, asked))
         except duckdb.Error as fuller:
             return _reworded(fuller, sql, origin, made=bool(asked and not origin))
     return _reworded(error, *texts[-1], made=bool(asked))
@@ -82,7 +88,8 @@ def _reworded(error: duckdb.Error, sql: str, origin: Path | None, made: bool) ->
     elif isinstance(error, duckdb.ParserException):
         hint = "look for a mistyped keyword, or a missing comma, quote or bracket, just before it"
     elif made and (column := re.match(r'Referenced column "(.+?)" not found', message)):
-        message, hint = f'there is no column "{column[1]}"', _COLUMN_HINT
+        message = f'there is no column "{column[1]}"'
+        hint = did_you_mean(column[1], re.findall(r'"(\w+)"', " ".join(advice[:1])), _COLUMN_HINT)
     if made:
         return UsageError(message, hint=hint)
     place = _place(sql, pointer, origin or Path("SQL"))

@@ -46,6 +46,7 @@ def trained(
     updates = max(_FEWEST_UPDATES, options["passes"] * steps // (ROWS * LENGTH))
     rate, decay = _ONWARDS if start else _AFRESH
 
+    torch.set_num_threads(1)  # More gain little, stall on a busy machine, and change the result.
     torch.set_flush_denormal(True)
     torch.manual_seed(options["seed"])
     excerpts = batches(lessons, np.random.default_rng(options["seed"]))
