@@ -108,6 +108,7 @@ def _contradicted(analysis: Analysis) -> Iterator[Span]:
         elaborate = span.label.numeral and span.label.numeral.figures
         if (
             span.label.chord
+            and tones
             and not elaborate
             and len(sounding & tones) <= 1 < len(sounding - tones)
         ):

@@ -49,3 +49,9 @@ def test_what_fun_cannot_spell_is_in_comments_that_lapse_when_the_word_is_change
     assert (
         rameau.read_sheet(path, piece).analysis.labels == (rameau.label("C:I6"),) * 2 + labels[2:]
     )
+
+
+def test_a_sixth_that_names_no_root_contradicts_no_notes(tmp_path):
+    score = lilypond(tmp_path, "<aes c' fis'>2 <g b g'>")
+    score.with_suffix(".pop").write_text("it+6 g")
+    assert rameau.read_sheet(score.with_suffix(".pop"), rameau.read(score)).problems == ()
