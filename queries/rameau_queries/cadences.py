@@ -158,5 +158,5 @@ def _type(before: Numeral | None, final: Numeral, key: Key, tonic_on_top: bool) 
 def _degrees(analysis: Analysis, tune: Sequence[Note], key: Key) -> list[str]:
     """Non-chord tones off the beat are ornaments, and are passed over."""
     position = analysis.piece.position
-    kept = (n for n in tune if analysis.role(n) in MEMBERS or position(n).beat.denominator == 1)
+    kept = (n for n in tune if analysis.role(n) in MEMBERS or position(n).on_beat)
     return [key.degree(name) for name, _ in groupby(n.pitch.pitch_class for n in kept)][-3:]

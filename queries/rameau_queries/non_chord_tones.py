@@ -42,7 +42,7 @@ def non_chord_tones(piece: Piece, analysis: Analysis) -> Iterator[NonChordTone]:
                     listed.add(note)
                     start, label = max(note.start, span.start), span.label
                     figure = _figure(note, segment, piece) if kind == "suspension" else None
-                    accented = piece.bars.position(start).beat.denominator == 1
+                    accented = piece.bars.position(start).on_beat
                     numeral = label.figure or (str(label.chord) if label.chord else None)
                     yield NonChordTone(
                         (note,),

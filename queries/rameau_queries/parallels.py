@@ -61,7 +61,7 @@ def _parallels(piece: Piece, fifths: int, roles: Analysis | None) -> Iterator[Pa
             "doubling": motion in doubled,
             "fermata": motion.upper_before.end in ends,
             "contrary": motion.direction == "contrary",
-            "offbeat": any(piece.position(note).beat % 1 for note in motion.notes),
+            "offbeat": not all(piece.position(note).on_beat for note in motion.notes),
             "plain": True,
         }
         yield Parallel(

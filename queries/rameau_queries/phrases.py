@@ -47,10 +47,10 @@ def breaths(
     """
     starts = [note.start for note in tune]
     for harmony in harmonies:
-        bar, beat = piece.bars.position(harmony.start)
-        pulse = bar.meter.length / bar.meter.beats * piece.bars.resolution
+        arrival = piece.bars.position(harmony.start)
+        pulse = arrival.bar.meter.length / arrival.bar.meter.beats * piece.bars.resolution
         own = range(bisect_left(starts, harmony.start), bisect_left(starts, harmony.end))
-        for index in own if beat.denominator == 1 else ():
+        for index in own if arrival.on_beat else ():
             note, length = tune[index], tune[index].end - tune[index].start
             silence = starts[index + 1] - note.end if index + 1 < len(tune) else 0
             usual = median([n.end - n.start for n in tune[max(0, index - 4) : index]] or [length])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rameau.extensions import Task
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
-from rameau.inputs.sheet_files import automatic_sheet
+from rameau.inputs.sheet_files import SheetFile, automatic_sheet
 from rameau.inputs.workers import Workers
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.chord_names import as_chord_names
@@ -28,9 +28,7 @@ def examples_in(task: Task, music: Music) -> list[Example]:
         sheets: dict[str, Analysis] = {}
         files = music.sheet_files(piece)
         for file in sorted(files, key=lambda f: f.reader.item.chord_names != (task == "chords")):
-            wanted = file.analyst not in sheets and (
-                task == "chords" or not file.reader.item.chord_names
-            )
+            wanted = file.analyst not in sheets and _suits(file, task)
             analysis = music.sheet(file, piece).analysis if wanted else None
             if analysis and analysis.source != SHEET:
                 warn(automatic_sheet(piece.name))
@@ -47,7 +45,7 @@ def with_sheets(inputs: Sequence[Input], task: Task) -> list[Input]:
     """Those that have a sheet, so that no other is read at all."""
     kept = []
     for item in inputs:
-        if any(task == "chords" or not file.reader.item.chord_names for file in item.sheets):
+        if any(_suits(file, task) for file in item.sheets):
             kept.append(item)
         else:
             warn(_left_out(task, item.name))
@@ -65,6 +63,10 @@ def gather(inputs: Sequence[Input], task: Task, workers: Workers) -> list[Exampl
 def no_sheets() -> RameauError:
     hint = "put x.rntxt, x.fun or x.pop beside each score x, or give --sheets FOLDER"
     return RameauError("no score has an answer sheet that can be used", hint=hint)
+
+
+def _suits(file: SheetFile, task: Task) -> bool:
+    return task == "chords" or not file.reader.item.chord_names
 
 
 def _left_out(task: Task, piece: str) -> Problem:

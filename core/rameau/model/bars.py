@@ -85,6 +85,10 @@ class Position(NamedTuple):
     bar: Bar
     beat: Fraction
 
+    @property
+    def on_beat(self) -> bool:
+        return self.beat.denominator == 1
+
     def __str__(self) -> str:
         return f"bar {self.bar.name}, beat {float(self.beat):.3g}"
 

@@ -19,7 +19,7 @@ def as_chord_names(analysis: Analysis) -> Analysis:
 def _name(label: Label, segment: Segment) -> Label | None:
     if not label.chord:
         return None
-    members = {member.tempered for member in label.chord.members}
+    members = label.chord.by_sound
     sounding = dict.fromkeys(note.pitch.pitch_class for note in segment.notes)
     foreign = tuple(note for note in sounding if note.tempered not in members)
     name = Label(chord=label.chord)

@@ -15,7 +15,7 @@ from rameau.store import database
 from rameau.store.needs import Needs
 from rameau.store.questions import Question
 from rameau.store.refresh import Session
-from rameau.store.schema import quoted
+from rameau.store.schema import quoted, text_literal
 from rameau.store.stages import Reading
 from rameau.store.statements import explained, rehearse, run_select
 from rameau.store.views import PIECE_NAME, Plan
@@ -77,9 +77,8 @@ def _texts(question: str | Path | Question) -> list[tuple[str, Path | None]]:
 def _comment(connection: Connection, plan: Plan) -> None:
     for table, columns in plan.columns.items():
         for column in columns:
-            comment = column.comment.replace("'", "''")
             target = f"{quoted(table)}.{quoted(column.name)}"
-            connection.execute(f"COMMENT ON COLUMN {target} IS '{comment}'")
+            connection.execute(f"COMMENT ON COLUMN {target} IS {text_literal(column.comment)}")
 
 
 def _basis(connection: Connection, plan: Plan) -> tuple[str | None, list[Problem]]:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
@@ -68,7 +69,7 @@ class FilterShape:
         self, piece: Piece, analysis: Analysis | None, options: Mapping[str, object]
     ) -> Iterator[Row]:
         hits: Any = self.function(piece, *[analysis] * self.needs_analysis, **options)
-        numbers = {(note.start, note.pitch): note.number for note in piece.notes}
+        numbers = cache(lambda: {(note.start, note.pitch): note.number for note in piece.notes})
         for hit in hits:
             notes = tuple(hit.notes) if self.placed else ()
             if not all(isinstance(note, Note) for note in notes):
@@ -81,7 +82,7 @@ class FilterShape:
             own = [
                 n.number
                 if piece.notes[n.number - 1 : n.number] == (n,)
-                else numbers.get((n.start, n.pitch))
+                else numbers().get((n.start, n.pitch))
                 for n in notes
             ]
             yield *where, own, json.dumps(values)

@@ -11,7 +11,7 @@ from rameau.options import Option, Options, Setting, as_flag, parse_options
 from rameau.problems import Place, RameauError, UsageError
 from rameau.registry import Installed, blaming
 from rameau.store.filters import FilterShape
-from rameau.store.schema import quoted
+from rameau.store.schema import quoted, text_literal
 
 _OPTION = re.compile(
     r"(?m)^[ \t]*-- *option +(\w+) *= *(true|false|-?\d+|-?\d+\.\d+|'[^'\n]*')"
@@ -41,7 +41,7 @@ def _value(text: str) -> Setting:
 
 
 def _literal(value: Setting) -> str:
-    return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else f"({value})"
+    return text_literal(value) if isinstance(value, str) else f"({value})"
 
 
 @dataclass(frozen=True)

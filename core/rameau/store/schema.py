@@ -22,6 +22,10 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def text_literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 def _columns(text: str) -> tuple[Column, ...]:
     return tuple(Column(*line.split(maxsplit=2)) for line in text.strip().splitlines())
 

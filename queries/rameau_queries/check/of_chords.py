@@ -67,7 +67,7 @@ def missing_thirds(piece: Piece, analysis: Analysis) -> Iterator[Finding]:
             continue
         thirds = [note for note, name in label.chord.members.items() if name == "third"]
         heard = {note.pitch.midi % 12 for note in harmony.notes}
-        on_a_beat = piece.position(first).beat.denominator == 1
+        on_a_beat = piece.position(first).on_beat
         if on_a_beat and thirds and thirds[0].tempered not in heard:
             said = f"{label} has no third: one voice should have {thirds[0]}."
             yield Finding(first.notes[::-1], "all", said, ticks=(harmony.start, harmony.end))
@@ -83,7 +83,7 @@ def doubled_leading_notes(piece: Piece, analysis: Analysis) -> Iterator[Finding]
                 for n in segment.notes[::-1]
                 if n.pitch.pitch_class == tone and member(analysis, n, span)
             ]
-            stressed = segment.start <= span.start or piece.position(segment).beat.denominator == 1
+            stressed = segment.start <= span.start or piece.position(segment).on_beat
             if len(notes) > 1 and stressed:
                 said = f"{tone} is the leading note in {span.label} and should not be doubled."
                 ticks = max(segment.start, span.start), segment.end

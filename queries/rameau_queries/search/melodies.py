@@ -9,6 +9,7 @@ from typing import NamedTuple
 import rameau
 from rameau import Interval, Key, Pitch, Problem, Table, warn
 from rameau.problems import LEFT_OUT, some_of
+from rameau.store.schema import text_literal
 from rameau_queries.search.patterns import ANY, DEGREE, GENERIC, Pattern, shortest_match
 
 _COLUMNS = (
@@ -41,7 +42,7 @@ class _Note(NamedTuple):
 
 def notes_sql(voice: str | None) -> str:
     """The top note at each onset of a voice. A piece with no such voice has one empty row."""
-    name = "'" + (voice or "").strip().lower().replace("'", "''") + "'"
+    name = text_literal((voice or "").strip().lower())
     named = f"{name} IN ('all', lower(voice), lower(singer), rtrim(lower(voice), ' 0123456789'))"
     return f"""
         WITH own AS (
