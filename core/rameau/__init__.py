@@ -6,7 +6,18 @@
 >>> table = rameau.query("parallel-fifths", "chorales:1-10")
 """
 
-from rameau.api import analyze, find_sheet, label, query, read, read_all, read_sheet, sql
+from rameau.api import (
+    analyze,
+    find_sheet,
+    label,
+    query,
+    read,
+    read_all,
+    read_sheet,
+    read_tree,
+    sql,
+    tree,
+)
 from rameau.extensions import (
     Analyzer,
     Collection,
@@ -24,6 +35,7 @@ from rameau.model.bars import Bar, BarMap, Meter, Position
 from rameau.model.chord import Chord, Triad
 from rameau.model.key import Key
 from rameau.model.label import Label
+from rameau.model.melody import Melody
 from rameau.model.motion import Motion
 from rameau.model.notation import Clef, KeySignature, Notation, Staff, Value, Voice, Written
 from rameau.model.note import Note
@@ -32,6 +44,7 @@ from rameau.model.piece import Piece
 from rameau.model.pitch import Interval, Pitch, PitchClass
 from rameau.model.segment import Segment
 from rameau.model.sheet import Sheet
+from rameau.model.tree import Join, Lesson, Node, Tree
 from rameau.options import Option
 from rameau.problems import LeftOut, Place, Problem, RameauError, RameauWarning, warn
 from rameau.table import Table
@@ -48,14 +61,18 @@ __all__ = [
     "Collection",
     "Command",
     "Interval",
+    "Join",
     "Key",
     "KeySignature",
     "Label",
     "LeftOut",
+    "Lesson",
+    "Melody",
     "Member",
     "Meter",
     "Model",
     "Motion",
+    "Node",
     "Notation",
     "Note",
     "Numeral",
@@ -76,6 +93,7 @@ __all__ = [
     "Span",
     "Staff",
     "Table",
+    "Tree",
     "Triad",
     "Value",
     "Voice",
@@ -92,7 +110,9 @@ __all__ = [
     "read",
     "read_all",
     "read_sheet",
+    "read_tree",
     "sql",
     "train",
+    "tree",
     "warn",
 ]

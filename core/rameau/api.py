@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rameau.analyzers.choosing import GivenModel, choose
+from rameau.analyzers.melodies import melody_of
 from rameau.analyzers.sources import Source
 from rameau.extensions import Collection
 from rameau.inputs import music
@@ -19,11 +20,13 @@ from rameau.inputs.music import Music
 from rameau.inputs.naming import name_parts
 from rameau.inputs.selection import DEFAULT_SCORES, Input, Score, select
 from rameau.inputs.sheet_files import SheetFile
+from rameau.inputs.tree_files import with_trees
 from rameau.inputs.workers import Workers
 from rameau.model.analysis import Analysis
 from rameau.model.label import Label
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
+from rameau.model.tree import Tree
 from rameau.options import Setting
 from rameau.own_queries import find_query
 from rameau.problems import Problem, RameauError, UsageError, collecting, grouped, warn
@@ -102,6 +105,27 @@ def analyze(
     return method.checked().run(_checked(piece))
 
 
+def tree(
+    piece: Piece,
+    analyzer: GivenModel | None = None,
+    model: GivenModel | None = None,
+    *,
+    voice: str | None = None,
+    grouping: Score | None = None,
+) -> Tree:
+    """The time-span tree of the top voice or of another, with an analyst's grouping if given."""
+    [method] = choose([analyzer] if analyzer else [], [model] if model else [], "trees")
+    melody = melody_of(_checked(piece), voice, Path(grouping) if grouping else None)
+    return method.checked(trees=True).parse(melody)
+
+
+def read_tree(path: Score, piece: Piece, voice: str | None = None) -> Tree:
+    """An analyst's time-span tree, from the XML of the GTTM database."""
+    from rameau.sheets import gttm
+
+    return gttm.read_tree(Path(path), melody_of(_checked(piece), voice))
+
+
 def read_sheet(path: Score, piece: Piece) -> Sheet:
     """An answer sheet laid against its piece. See `Sheet.analysis` and `Sheet.problems`."""
     return music.read_sheet(SheetFile.at(Path(path)), _checked(piece))
@@ -135,6 +159,7 @@ def sql(
     *scores: Score | Iterable[Score],
     source: str | None = None,
     model: GivenModel | None = None,
+    trees: GivenModel | None = None,
     sheets: Score | None = None,
     jobs: int | None = None,
 ) -> Table:
@@ -142,9 +167,11 @@ def sql(
 
     `source` is an analyzer's name or "sheet". By default a piece's sheet is used if it fits, and
     else the default analyzer. `sheets` is a folder to look for them in. A `model` that you
-    trained is the source.
+    trained is the source. `trees` names where time-span trees come from, in the same ways.
     """
-    return answer(statement, scores, Source.named(source, model), sheets, Workers(jobs))[0]
+    return answer(
+        statement, scores, Source.named(source, model, trees=trees), sheets, Workers(jobs)
+    )[0]
 
 
 def query(
@@ -152,6 +179,7 @@ def query(
     *scores: Score | Iterable[Score],
     source: str | None = None,
     model: GivenModel | None = None,
+    trees: GivenModel | None = None,
     sheets: Score | None = None,
     where: str | None = None,
     count_by: str | Sequence[str] = (),
@@ -166,7 +194,9 @@ def query(
     """
     columns = count_by.replace(",", " ").split() if isinstance(count_by, str) else count_by
     question = Question(find_query(os.fspath(name)), options, where, columns, places)
-    return answer(question, scores, Source.named(source, model), sheets, Workers(jobs))[0]
+    return answer(
+        question, scores, Source.named(source, model, trees=trees), sheets, Workers(jobs)
+    )[0]
 
 
 def answer(
@@ -182,6 +212,8 @@ def answer(
     with reporting():
         with collecting() as known:
             inputs = select(listed_scores(scores), sheets)
+        if source.trees and not source.trees.method:
+            inputs = with_trees(inputs, sheets)
         table = ask(question, inputs, source, workers, known)
         if table is None:
             raise NothingUsableError

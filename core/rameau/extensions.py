@@ -16,6 +16,7 @@ from rameau.model.label import Label
 from rameau.model.notation import Notation
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
+from rameau.model.tree import Tree
 from rameau.options import Options
 from rameau.table import Table
 from rameau.trained import Model
@@ -30,21 +31,23 @@ def help_of(function: Callable[..., object]) -> str:
 
 @dataclass(frozen=True)
 class Analyzer:
-    """A way of labelling music."""
+    """A way of labelling music, or of finding a melody's time-span tree."""
 
     name: str
-    analyze: Callable[..., Sequence[Label | None]]
+    analyze: Callable[..., Sequence[Label | None] | Sequence[tuple[int, int]]]
     """Gives a label for each of a piece's segments, or `None` where it has nothing to say.
 
     After the piece it takes a `Model` if there is `train`, and else the options if there are any.
+    For trees it takes a `Melody`, and gives a `Join` for each inner node, from the bottom up.
     """
     task: Task = "functional"
     version: int = 1
-    train: Callable[[Sequence[Analysis], Mapping[str, Any]], Mapping[str, Any]] | None = None
-    """From sheets and options, which include `seed`, to NumPy arrays by name."""
-    fine_tune: (
-        Callable[[Model, Sequence[Analysis], Mapping[str, Any]], Mapping[str, Any]] | None
-    ) = None
+    train: Callable[[Sequence[Any], Mapping[str, Any]], Mapping[str, Any]] | None = None
+    """From sheets and options, which include `seed`, to NumPy arrays by name.
+
+    Each sheet is an `Analysis`; for trees, a `Lesson`.
+    """
+    fine_tune: Callable[[Model, Sequence[Any], Mapping[str, Any]], Mapping[str, Any]] | None = None
     """As `train`, going on from a model."""
     model: Path | None = None
     """The one that comes with it. With none, it learns from the first chorales when it is used."""
@@ -53,6 +56,8 @@ class Analyzer:
     """Adds to the labels what the model leaves out. The thesis's metric scores them without it."""
     description: str = ""
     """By default, the docstring of `analyze`."""
+    unsupervised: Callable[[Mapping[str, Any]], bool] | None = None
+    """For trees: whether, with these options, it also learns from melodies that have none."""
 
     @property
     def help(self) -> str:
@@ -150,17 +155,20 @@ class SheetReader:
 
 @dataclass(frozen=True)
 class Writer:
-    """An output format, for rows, for an analysis or for both. `--format` takes its name."""
+    """An output format, for rows, for an analysis or for trees. `--format` takes its name."""
 
     name: str
     suffixes: tuple[str, ...]
     """By which `-o FILE` chooses it. The first is given to files that Rameau names."""
     table: Callable[[Table], str] | None = None
     analysis: Callable[[Analysis], str] | None = None
+    trees: Callable[[Sequence[Tree]], str] | None = None
+    one_piece: bool = False
+    """Whether `trees` must be given one at a time."""
 
     @property
     def help(self) -> str:
-        function = self.table or self.analysis
+        function = self.table or self.analysis or self.trees
         return help_of(function) if function else ""
 
 

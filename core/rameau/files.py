@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from rameau.limits import MAX_FILE_BYTES
+from rameau.limits import MAX_BARS, MAX_FILE_BYTES, MAX_NOTES
 from rameau.problems import Place, RameauError
 
 
@@ -50,6 +50,14 @@ def read_text(
         place = Place(path, data.count(b"\n", 0, error.start) + 1)
         raise RameauError("the file is not UTF-8 text", place, hint) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_size(place: Place, notes: int = 0, bars: int = 0) -> None:
+    """Refuse a score that is past the limits."""
+    for count, limit, things in (notes, MAX_NOTES, "notes and rests"), (bars, MAX_BARS, "bars"):
+        if count > limit:
+            message = f"the score has more than {limit:,} {things}, which is the limit"
+            raise RameauError(message, place, "save each movement as a file of its own")
 
 
 def write_bytes(path: Path, data: bytes) -> None:

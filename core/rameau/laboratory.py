@@ -5,18 +5,20 @@ from dataclasses import replace
 from typing import TypeVar
 
 from rameau.analyzers.choosing import DEFAULT_ANALYZER, GivenModel, choose
-from rameau.analyzers.examples import Example, gather
+from rameau.analyzers.examples import AnyExample, Example, gather
+from rameau.analyzers.melodies import lesson_in
 from rameau.analyzers.methods import Method
 from rameau.api import NothingUsableError, listed_scores, reporting
 from rameau.evaluation import reports, side_by_side, trials
 from rameau.evaluation.agreement import Panel
 from rameau.evaluation.conclusions import concluded
-from rameau.evaluation.metrics import Measure, Metric, reader
+from rameau.evaluation.metrics import TASK_MEASURES, LabelMeasure, Measure, Metric, reader
 from rameau.evaluation.reports import EXPERT_ERROR, By
 from rameau.evaluation.scoring import Accept, Rules
 from rameau.extensions import Analyzer, Task
 from rameau.inputs.analysts import EVERY_ANALYST, with_chosen_sheets
 from rameau.inputs.selection import Input, Score, select
+from rameau.inputs.tree_files import with_trees
 from rameau.inputs.workers import Workers
 from rameau.problems import RameauError, UsageError, check_choice, counted
 from rameau.registry import registry
@@ -48,8 +50,14 @@ def train(
     method.check_trainable()
     _check_at_least(seed=(seed, 0))
     with reporting():
-        inputs = _inputs(scores, sheets, analysts)
-        examples = gather(inputs, method.analyzer.item.task, Workers(jobs))
+        inputs, workers = _inputs(method.task, scores, sheets, analysts), Workers(jobs)
+        examples: Sequence[AnyExample] = (
+            list(workers.each(inputs, lesson_in))
+            if method.unsupervised
+            else gather(inputs, method.task, workers)
+        )
+        if not examples:
+            raise NothingUsableError
     with reporting():
         return method.learn(examples, seed)
 
@@ -61,7 +69,7 @@ def evaluate(
     task: Task | None = None,
     metric: Metric | None = None,
     by: By = "analyzer",
-    measure: Measure = "full",
+    measure: Measure | None = None,
     tolerance: int = 0,
     expert_error: float = EXPERT_ERROR,
     train_on: Sequence[Score] = (),
@@ -72,6 +80,7 @@ def evaluate(
     sheet_files: Sequence[Score] = (),
     analysts: Sequence[str] = (),
     accept: Accept = "majority",
+    grouped: bool = False,
     jobs: int | None = None,
 ) -> Table:
     """Analyzers against answer sheets. The parameters are the options of `rameau evaluate`."""
@@ -82,14 +91,18 @@ def evaluate(
     )
     folds = folds or (_CURVE_FOLDS if curve and not train_on else None)
     methods = _methods(_several(analyzers), _several(models), task, bool(folds or train_on))
-    task = task or (
-        "chords" if any(m.analyzer.item.task == "chords" for m in methods) else "functional"
+    task = task or _shared_task(methods)
+    for method in methods:
+        replace(method, options=()).checked(task == "trees")
+    measure = measure or ("node" if task == "trees" else "full")
+    rules = Rules(
+        task, metric or ("thesis" if task == "chords" else "modern"), tolerance, accept, grouped
     )
-    rules = Rules(task, metric or ("thesis" if task == "chords" else "modern"), tolerance, accept)
-    _check_together(rules, by, measure, expert_error, bool(folds and train_on), curve)
+    _check_task(rules, by, measure)
+    _check_together(by, expert_error, bool(folds and train_on), curve)
     report, workers = reports.Report(rules, measure, expert_error, seed), Workers(jobs)
     with reporting():
-        inputs = _inputs(scores, sheets, analysts, sheet_files)
+        inputs = _inputs(task, scores, sheets, analysts, sheet_files)
         if not (folds or train_on):
             results = trials.as_they_are(methods, inputs, rules, workers)
             return concluded(report.table(results, by), results, report, by)
@@ -97,7 +110,7 @@ def evaluate(
         if folds:
             splits, how = trials.folded(examples, folds, seed), f", in {folds} folds"
         else:
-            lessons = gather(_inputs([train_on], sheets), task, workers)
+            lessons = gather(_inputs(task, [train_on], sheets), task, workers)
             splits = [trials.Split(lessons, examples)]
             how = f", after training on {counted(len(lessons), 'piece')}"
         if curve:
@@ -111,7 +124,7 @@ def agreement(
     score: Score,
     *sheet_files: Score,
     metric: Metric = "thesis",
-    measure: Measure = "full",
+    measure: LabelMeasure = "full",
     sheets: Score | None = None,
 ) -> Table:
     """Analysts side by side with their majority; by default, all who have a sheet for the score.
@@ -119,9 +132,11 @@ def agreement(
     The table's `appendices` are their agreement in `pairs` and their `errors`.
     """
     check_choice(metric, Metric)
-    check_choice(measure, Measure)
+    check_choice(measure, LabelMeasure)
     with reporting():
-        inputs = _inputs([score], sheets, () if sheet_files else [EVERY_ANALYST], sheet_files)
+        inputs = _inputs(
+            "functional", [score], sheets, () if sheet_files else [EVERY_ANALYST], sheet_files
+        )
         files = [file for item in inputs for file in item.sheets]
         named = {file.analyst for file in files if file.reader.item.chord_names}
         task: Task = "chords" if len(named) > 1 or (named and sheet_files) else "functional"
@@ -137,18 +152,24 @@ def _several(given: Sequence[T] | T) -> list[T]:
 
 
 def _inputs(
+    task: Task,
     scores: Sequence[Score | Iterable[Score]],
     sheets: Score | None,
     analysts: Sequence[str] = (),
     files: Sequence[Score] = (),
 ) -> list[Input]:
-    inputs = select(listed_scores(scores), sheets)
+    inputs = select(listed_scores(scores), None if task == "trees" else sheets)
     if not inputs:
         raise NothingUsableError
+    if task == "trees" and (analysts or files):
+        raise UsageError("trees are found by their names", hint="leave out --analyst and --sheet")
+    if task == "trees":
+        return with_trees(inputs, sheets)
     return with_chosen_sheets(inputs, _several(analysts), _several(files))
 
 
-def _one_example(examples: Sequence[Example]) -> Example:
+def _one_example(found: Sequence[AnyExample]) -> Example:
+    examples = [example for example in found if isinstance(example, Example)]
     if len(examples) > 1:
         raise UsageError("agreement is about one piece", hint="name one score")
     if len(examples[0].sheets) < 2:
@@ -170,6 +191,26 @@ def _methods(
     return choose(names, models, task)
 
 
+def _shared_task(methods: Sequence[Method]) -> Task:
+    """Numerals give chord names too."""
+    tasks = {method.task for method in methods}
+    return "trees" if "trees" in tasks else "chords" if "chords" in tasks else "functional"
+
+
+def _check_task(rules: Rules, by: By, measure: Measure) -> None:
+    of_trees = by == "height" or rules.grouped or measure in TASK_MEASURES["trees"]
+    if of_trees and rules.task != "trees":
+        raise UsageError("these options are for time-span trees", hint="add --task trees")
+    plain = rules == Rules("trees", grouped=rules.grouped) and measure in TASK_MEASURES["trees"]
+    if rules.task == "trees" and (not plain or by in ("type", "confusion", "confidence")):
+        hint = (
+            "trees take --by piece, folder or height, and --measure node, children, span or strict"
+        )
+        raise UsageError("these options are for labels", hint=hint)
+    if rules.task == "chords" and (measure == "key" or rules.tolerance):
+        raise UsageError("chord names have no key", hint="leave out --measure and --tolerance")
+
+
 def _check_at_least(**numbers: tuple[int, int]) -> None:
     for name, (value, least) in numbers.items():
         if not isinstance(value, int) or value < least:
@@ -178,14 +219,10 @@ def _check_at_least(**numbers: tuple[int, int]) -> None:
             )
 
 
-def _check_together(
-    rules: Rules, by: By, measure: Measure, expert_error: float, trains_twice: bool, curve: bool
-) -> None:
+def _check_together(by: By, expert_error: float, trains_twice: bool, curve: bool) -> None:
     if trains_twice:
         raise UsageError("folds choose their own training pieces", hint="give --folds or --train")
     if curve and by != "analyzer":
         raise UsageError("a learning curve is pooled", hint="leave out --by")
-    if rules.task == "chords" and (measure == "key" or rules.tolerance):
-        raise UsageError("chord names have no key", hint="leave out --measure and --tolerance")
     if not 0 <= expert_error < 0.5:
         raise UsageError("the experts' error rate is a share below a half", hint="write 0.15")

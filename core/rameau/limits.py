@@ -19,6 +19,9 @@ MAX_TICKS = 2**53
 MAX_SHEET_BYTES = 2_000_000
 """Of an answer sheet. The analysis of a symphony movement has about 20,000."""
 
+MAX_TREE_BYTES = 20_000_000
+"""Of an analyst's time-span tree or grouping."""
+
 MAX_LABELS = 200_000
 """In an answer sheet, after copied bars and repeated labels are expanded."""
 

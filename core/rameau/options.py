@@ -18,7 +18,7 @@ class Option(NamedTuple):
 
     default: Setting
     help: str = ""
-    allowed: range | None = None
+    allowed: range | tuple[str, ...] | None = None
 
     def parse(self, text: str) -> Setting | None:
         """`None` if the text is no value of this option."""
@@ -32,6 +32,8 @@ class Option(NamedTuple):
 
     @property
     def kind(self) -> str:
+        if isinstance(self.allowed, tuple):
+            return f"one of {', '.join(self.allowed)}"
         if self.allowed:
             return f"a whole number from {self.allowed[0]} to {self.allowed[-1]:,}"
         return _KINDS[type(self.default)]
@@ -71,7 +73,10 @@ def parse_options(
 
 def describe_options(about: str, heading: str, known: Options, spell: Spelling) -> str:
     """Some help, and then a line for each option with its default."""
-    helps = {spell(name, option.default): option.help for name, option in known.items()}
+    helps = {
+        spell(name, o.default): o.help + (f" ({o.kind})" if isinstance(o.allowed, tuple) else "")
+        for name, o in known.items()
+    }
     width = max(map(len, helps), default=0)
     lines = [f"  {setting:{width}}  {text}".rstrip() for setting, text in helps.items()]
     return "\n".join([about, *(["", heading, *lines] if lines else [])])

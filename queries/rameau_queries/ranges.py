@@ -2,7 +2,8 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from rameau import LeftOut, Note, Piece, Pitch, Voice
-from rameau_queries.voices import singers, top_down
+from rameau.model.melody import top_down
+from rameau_queries.voices import singers
 
 
 class Range(NamedTuple):

@@ -4,8 +4,9 @@ from itertools import combinations
 from typing import Annotated, NamedTuple
 
 from rameau import Note, Piece, Voice
+from rameau.model.melody import top_down
 from rameau_queries.stretches import stretches
-from rameau_queries.voices import separate_voices, top_down
+from rameau_queries.voices import separate_voices
 
 
 class Crossing(NamedTuple):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from rameau import LeftOut, Motion, Note, Piece, Problem, Voice, warn
+from rameau import LeftOut, Motion, Piece, Problem, Voice, warn
+from rameau.model.melody import top_down
 from rameau.model.parts import CHOIR, has_chords
 
 _SINGERS = {
@@ -45,19 +46,6 @@ def without_accompaniment(piece: Piece) -> Piece:
     """Of a choir with instruments, the choir. A horn above it in the score crosses no singer."""
     own = singers(piece)
     return piece.with_voices(own.__contains__) if set(own.values()) == set(CHOIR) else piece
-
-
-def top_down(piece: Piece) -> list[Voice]:
-    """The voices that have notes: by staff, and on one staff by their usual height."""
-    notes: dict[Voice, list[Note]] = {}
-    for note in piece.notes:
-        notes.setdefault(note.voice, []).append(note)
-
-    def place(voice: Voice) -> tuple[int, float]:
-        own = notes[voice]
-        return own[0].written[0].staff, -sum(note.pitch.midi for note in own) / len(own)
-
-    return sorted(notes, key=place)
 
 
 def singers(piece: Piece) -> dict[Voice, str]:

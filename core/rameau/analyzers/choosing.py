@@ -25,20 +25,37 @@ def choose(
     trained = [_trained(model) for model in models]
     if not names:
         return _named_apart(trained) or [_method(DEFAULT_ANALYZER, task)]
+    beside_others = len(names) > 1 and _only_trees(names)
+    if not task and (beside_others or any(method.task == "trees" for method, _ in trained)):
+        task = "trees"
     chosen: list[tuple[Method, str]] = []
     for name in dict.fromkeys(names):
-        if not isinstance(name, str) or name.lower().endswith(SUFFIX):
+        if _is_model(name):
             method, file = _trained(name)
             chosen.append((replace(method, name=Path(file).name), file))
             continue
-        method = _method(name, task)
+        method = _method(str(name), task)
         own = [(m, file) for m, file in trained if m.analyzer == method.analyzer]
-        chosen += [(replace(method, model=m.model), file) for m, file in own] or [(method, name)]
+        chosen += [(replace(method, model=m.model), file) for m, file in own] or [
+            (method, str(name))
+        ]
     for method, file in trained:
         if not any(method.model == other.model for other, _ in chosen):
             message = f"this is a model of {method.name}, not of {' or '.join(map(str, names))}"
             raise UsageError(message, Place(Path(file)), f"name {method.name}, or another model")
     return _named_apart(chosen)
+
+
+def _only_trees(names: Sequence[GivenModel]) -> bool:
+    """Whether one of them can only be meant for trees, so that `default` beside it is too."""
+    return any(
+        (_trained(name)[0] if _is_model(name) else _method(str(name), None)).task == "trees"
+        for name in names
+    )
+
+
+def _is_model(name: GivenModel) -> bool:
+    return not isinstance(name, str) or name.lower().endswith(SUFFIX)
 
 
 def _method(text: str, task: Task | None) -> Method:

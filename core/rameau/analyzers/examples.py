@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from rameau.analyzers.melodies import lesson_in
 from rameau.extensions import Task
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
 from rameau.inputs.sheet_files import SheetFile, automatic_sheet
+from rameau.inputs.tree_files import WHERE_TREES_GO
 from rameau.inputs.workers import Workers
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.chord_names import as_chord_names
 from rameau.model.piece import Piece
+from rameau.model.tree import Lesson
 from rameau.problems import LEFT_OUT, Problem, RameauError, warn
 
 
@@ -21,9 +24,17 @@ class Example(NamedTuple):
     """One for each analyst."""
 
 
-def examples_in(task: Task, music: Music) -> list[Example]:
+AnyExample = Example | Lesson
+
+
+def examples_in(task: Task, music: Music) -> list[AnyExample]:
     """Chord naming prefers a sheet of chord names, and makes do with numerals."""
-    found = []
+    if task == "trees":
+        lesson = lesson_in(music)
+        if not lesson.trees:
+            warn(_left_out(task, lesson.piece.name))
+        return [lesson] if lesson.trees else []
+    found: list[AnyExample] = []
     for piece in music.reported_pieces():
         sheets: dict[str, Analysis] = {}
         files = music.sheet_files(piece)
@@ -42,26 +53,31 @@ def examples_in(task: Task, music: Music) -> list[Example]:
 
 
 def with_sheets(inputs: Sequence[Input], task: Task) -> list[Input]:
-    """Those that have a sheet, so that no other is read at all."""
+    """Those that may have a sheet, so that no other is read at all."""
     kept = []
     for item in inputs:
-        if any(_suits(file, task) for file in item.sheets):
+        # XML in a folder may be a tree and no score, and is then not missed.
+        unsure = not item.named and item.path.suffix.lower() == ".xml"
+        if unsure or (item.trees if task == "trees" else any(_suits(f, task) for f in item.sheets)):
             kept.append(item)
         else:
             warn(_left_out(task, item.name))
     return kept
 
 
-def gather(inputs: Sequence[Input], task: Task, workers: Workers) -> list[Example]:
+def gather(inputs: Sequence[Input], task: Task, workers: Workers) -> list[AnyExample]:
     found = workers.each(with_sheets(inputs, task), partial(examples_in, task))
     examples = [example for some in found for example in some]
     if not examples:
-        raise no_sheets()
+        raise no_sheets(task)
     return examples
 
 
-def no_sheets() -> RameauError:
+def no_sheets(task: Task) -> RameauError:
+    if task == "trees":
+        return RameauError("no score has an analyst's tree that can be used", hint=WHERE_TREES_GO)
     hint = "put x.rntxt, x.fun or x.pop beside each score x, or give --sheets FOLDER"
+    hint += "; for time-span trees, add --task trees"
     return RameauError("no score has an answer sheet that can be used", hint=hint)
 
 
@@ -70,5 +86,5 @@ def _suits(file: SheetFile, task: Task) -> bool:
 
 
 def _left_out(task: Task, piece: str) -> Problem:
-    wanted = "sheet" if task == "chords" else "sheet of Roman numerals"
+    wanted = {"chords": "sheet", "trees": "tree", "functional": "sheet of Roman numerals"}[task]
     return Problem(f"{LEFT_OUT}it has no {wanted} that fits", piece=piece)

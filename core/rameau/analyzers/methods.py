@@ -3,16 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from operator import index
 from typing import Any
 
-from rameau.analyzers.examples import Example, gather
-from rameau.extensions import Analyzer
+from rameau.analyzers.examples import AnyExample, Example, gather
+from rameau.extensions import Analyzer, Task
 from rameau.inputs.selection import select
 from rameau.inputs.workers import Workers
 from rameau.model.analysis import Analysis
 from rameau.model.label import Label
+from rameau.model.melody import Melody
 from rameau.model.piece import Piece
 from rameau.model.resemblance import Sketch
+from rameau.model.tree import Join, Tree
 from rameau.options import Setting
 from rameau.problems import UsageError, collecting, counted
 from rameau.registry import Installed, blaming
@@ -31,9 +34,21 @@ class Method:
     model: Model | None = None
     """`None` for the analyzer's own, which is only fetched when it is needed."""
 
-    def checked(self) -> "Method":
+    @property
+    def task(self) -> Task:
+        return self.analyzer.item.task
+
+    @property
+    def unsupervised(self) -> bool:
+        test = self.analyzer.item.unsupervised
+        return bool(test and test(self.settings))
+
+    def checked(self, trees: bool = False) -> "Method":
         """Itself, if it can be run without training. No option is ever ignored in silence."""
         analyzer = self.analyzer.item
+        if trees != (self.task == "trees"):
+            gives, use = ("labels", "analyze") if trees else ("time-span trees", "tree")
+            raise UsageError(f"{self.name} gives {gives}", hint=f"use it with `rameau {use}`")
         if self.options and (self.model or analyzer.model):
             hint = f"make a model with `rameau train {self.name}`, or evaluate it with --folds"
             raise UsageError(f"the options of {analyzer.name} take effect in training", hint=hint)
@@ -64,10 +79,12 @@ class Method:
         defaults = {name: option.default for name, option in self.analyzer.item.options.items()}
         return defaults | dict(self.options)
 
-    def learn(self, examples: Sequence[Example], seed: int = 0) -> Model:
+    def learn(self, examples: Sequence[AnyExample], seed: int = 0) -> Model:
         analyzer, train = self.analyzer.item, self.check_trainable()
         options = {"seed": seed} | self.settings
-        sheets = [sheet for example in examples for sheet in example.sheets.values()]
+        sheets = [
+            s for x in examples for s in (x.sheets.values() if isinstance(x, Example) else [x])
+        ]
         known = self.model.pieces if self.model else ()
         pieces = dict.fromkeys([*known, *(Sketch.of(example.piece) for example in examples)])
         with blaming(self.analyzer):
@@ -76,12 +93,11 @@ class Method:
 
     def run(self, piece: Piece, finished: bool = True) -> Analysis:
         """Unless `finished`, the labels are the model's own; see `Analyzer.finish`."""
-        analyzer, model = self.analyzer.item, self.ready().model
+        analyzer = self.analyzer.item
         labels: Sequence[Label | None] = []
         with blaming(self.analyzer):
-            further = model or self.settings
             if piece.segments:
-                labels = list(analyzer.analyze(piece, *[further] if further else []))
+                labels = self._analyze(piece)
             if not all(isinstance(label, Label | None) for label in labels):
                 raise TypeError("it must return a Label or None for each segment")
             if len(labels) != len(piece.segments):
@@ -91,12 +107,27 @@ class Method:
                 labels = analyzer.finish(labels, piece)
             return Analysis.of_segments(piece, self.name, labels)
 
+    def parse(self, melody: Melody) -> Tree:
+        with blaming(self.analyzer):
+            found = self._analyze(melody) if len(melody.notes) > 1 else []
+            tree = Tree(melody, self.name, tuple(Join(*map(index, join)) for join in found))
+            if not tree.is_nested:
+                raise ValueError("it must join neighbours, from the bottom up, until one is left")
+        return tree
+
+    def _analyze(self, music: Piece | Melody) -> list[Any]:
+        further = self.ready().model or self.settings
+        return list(self.analyzer.item.analyze(music, *[further] if further else []))
+
 
 @cache
 def _own_model(method: Method) -> Model:
     analyzer = method.analyzer.item
     if analyzer.model:
         return Model.load(analyzer.model)
+    if method.task == "trees":
+        hint = f"make one with `rameau train {analyzer.name}`, and give it with --model"
+        raise UsageError(f"{analyzer.name} comes with no model", hint=hint)
     with collecting():  # The flaws of these sheets are nothing that the user asked about.
         examples = gather(select([FIRST_LESSONS]), analyzer.task, Workers(jobs=1))
     return method.learn(examples)

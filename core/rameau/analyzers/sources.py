@@ -1,16 +1,62 @@
-"""Where the labels of a piece come from."""
+"""Where the labels and the tree of a piece come from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rameau.analyzers.choosing import GivenModel, choose
+from rameau.analyzers.melodies import melody_of
 from rameau.analyzers.methods import Method
 from rameau.extensions import Task
 from rameau.inputs.music import Music, report
 from rameau.inputs.selection import Input
+from rameau.inputs.tree_files import WHERE_TREES_GO
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
-from rameau.problems import Problem, UsageError, collecting
+from rameau.model.tree import Tree
+from rameau.problems import LeftOut, Problem, RameauError, UsageError, collecting
+
+
+@dataclass(frozen=True)
+class TreeSource:
+    method: Method | None
+    """`None` for an analyst's tree."""
+
+    @staticmethod
+    def named(name: GivenModel | None, model: GivenModel | None = None) -> "TreeSource":
+        method = _chosen(name, model, "trees")
+        return TreeSource(method and method.checked(trees=True))
+
+    def tree(self, music: Music, piece: Piece, voice: str | None = None) -> Tree:
+        """Analysts' files go with the first piece of a score."""
+        item = music.input if piece is music.pieces[0] else None
+        if self.method:
+            return self.method.parse(melody_of(piece, voice, item.grouping if item else None))
+        if not (item and item.trees):
+            raise LeftOut("it has no analyst's tree", hint=WHERE_TREES_GO)
+        from rameau.sheets.gttm import read_tree
+
+        return read_tree(item.trees[0], melody_of(piece, voice))
+
+    def trees(self, music: Music, voice: str | None = None) -> list[Tree]:
+        """A piece that fails is reported, and costs only itself."""
+        trees = []
+        for piece in music.reported_pieces():
+            try:
+                trees.append(self.tree(music, piece, voice))
+            except RameauError as error:
+                report(piece, error.problem)
+        return trees
+
+    def __str__(self) -> str:
+        return self.method.name if self.method else SHEET
+
+
+def _chosen(name: GivenModel | None, model: GivenModel | None, task: Task | None) -> Method | None:
+    if name == SHEET and model:
+        raise UsageError("a sheet takes no model", hint="leave out one of the two")
+    return (
+        None if name == SHEET else choose([name] if name else [], [model] if model else [], task)[0]
+    )
 
 
 @dataclass(frozen=True)
@@ -19,17 +65,25 @@ class Source:
 
     sheet: bool
     method: Method | None
+    trees: TreeSource | None = None
+    """Where time-span trees come from, if that was said."""
 
     @staticmethod
     def named(
-        name: str | None, model: GivenModel | None = None, task: Task | None = None
+        name: str | None,
+        model: GivenModel | None = None,
+        task: Task | None = None,
+        trees: GivenModel | None = None,
     ) -> "Source":
-        if name == SHEET and model:
-            raise UsageError("a sheet takes no model", hint="leave out one of the two")
-        if name == SHEET:
-            return Source(True, None)
-        [method] = choose([name] if name else [], [model] if model else [], task)
-        return Source(not (name or model), method.checked())
+        """A name or a model that is for trees leaves the labels as they are by default."""
+        method, parser = _chosen(name, model, task), TreeSource.named(trees) if trees else None
+        if not method:
+            return Source(True, None, parser)
+        if method.task != "trees":
+            return Source(not (name or model), method.checked(), parser)
+        if parser:
+            raise UsageError("trees are chosen twice", hint="leave out --trees")
+        return replace(Source.named(None), trees=TreeSource(method.checked(trees=True)))
 
     def narrowed(self, item: Input) -> "Source":
         """For an input with no sheet, "the sheet or else the analyzer" is just the analyzer."""

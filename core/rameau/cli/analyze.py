@@ -1,7 +1,6 @@
 """`rameau analyze`: analyses side by side, or one of them as a file for each piece."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -11,19 +10,18 @@ import typer
 from rameau.analyzers.choosing import choose
 from rameau.analyzers.sources import Source
 from rameau.api import NothingUsableError, reporting
-from rameau.cli.messages import say, short
 from rameau.cli.options import Analysts, Jobs, Models, Scores, SheetFiles, Sheets, TaskName
-from rameau.cli.output import Destination, emit, real_paths
+from rameau.cli.output import Destination
+from rameau.cli.per_piece import write_each
 from rameau.evaluation import side_by_side
 from rameau.extensions import Writer
 from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.music import Music
-from rameau.inputs.naming import file_name
-from rameau.inputs.selection import Input, select
+from rameau.inputs.selection import select
 from rameau.inputs.workers import Workers
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.piece import Piece
-from rameau.problems import Problem, RameauError, UsageError, counted, warn
+from rameau.problems import Problem, UsageError, counted, warn
 from rameau.registry import Installed, blaming
 
 
@@ -58,7 +56,7 @@ def analyze(
     jobs: Jobs = None,
 ) -> None:
     """Show analyses beside the answer sheet, with disagreements coloured, or write one to files."""
-    destination = Destination.of(format, output, analyses=True)
+    destination = Destination.of(format, output, "analysis")
     names = [name for name in analyzers or () if name != SHEET]
     methods = choose(names, models or (), task) if names or models or not analyzers else []
     sources = [Source(False, method.checked()) for method in methods]
@@ -67,7 +65,12 @@ def analyze(
         inputs = with_chosen_sheets(select(scores, sheets), analysts or (), sheet_files or ())
         if destination.writer.item.analysis:
             sources += [Source.named(SHEET)] * (SHEET in (analyzers or ()))
-            _write_files(inputs, sources, destination, workers)
+            if len(sources) > 1:
+                message = f"a {destination.writer.item.name} file holds one analysis"
+                raise UsageError(message, hint="give -a once")
+            write_each(
+                inputs, partial(_texts, destination.writer, sources[0]), destination, workers
+            )
             return
         results = [r for found in workers.each(inputs, partial(_lines, sources)) for r in found]
         if not results:
@@ -99,37 +102,6 @@ def _sheets(music: Music, piece: Piece) -> dict[str, Analysis]:
             taken = sum(other.source == analysis.source for other in analyses.values())
             analyses[analysis.source + (f"_{taken + 1}" if taken else "")] = analysis
     return analyses
-
-
-def _write_files(
-    inputs: list[Input], sources: list[Source], destination: Destination, workers: Workers
-) -> None:
-    writer, path = destination.writer, destination.path
-    if len(sources) > 1:
-        raise UsageError(f"a {writer.item.name} file holds one analysis", hint="give -a once")
-    folder = path if path and path.suffix.lower() not in writer.item.suffixes else None
-    several = UsageError("there are several pieces", hint="give -o FOLDER, for a file each")
-    if not folder and len(inputs) > 1:
-        raise several
-    protected = real_paths(file for item in inputs for file in (item.path, *item.includes))
-    written: set[str] = set()
-    for texts in workers.each(inputs, partial(_texts, writer, sources[0])):
-        if not folder and len(texts) > 1:
-            raise several
-        for piece, text in texts.items():
-            target = folder / (file_name(piece) + writer.item.suffixes[0]) if folder else path
-            try:
-                if str(target).lower() in written:
-                    message = f"another piece has been written to {target}"
-                    raise RameauError(message, hint="rename one of the scores")
-                emit(text, target, protected)
-                written.add(str(target).lower())
-            except RameauError as error:
-                warn(replace(error.problem, piece=piece))
-    if not written:
-        raise NothingUsableError
-    if path:
-        say(f"{counted(len(written), 'piece')} written to {short(path)}")
 
 
 def _texts(writer: Installed[Writer], source: Source, music: Music) -> dict[str, str]:

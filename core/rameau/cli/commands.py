@@ -1,6 +1,6 @@
 """Rameau's own commands, as a plugin."""
 
-from rameau.cli import about, analyze, laboratory, listing, questions
+from rameau.cli import about, analyze, laboratory, listing, questions, tree
 from rameau.extensions import Command
 from rameau.hooks import hookimpl
 
@@ -14,6 +14,7 @@ def rameau_commands() -> list[Command]:
         Command("notes", listing.notes),
         Command("segments", listing.segments),
         Command("analyze", analyze.analyze),
+        Command("tree", tree.tree),
         Command("train", laboratory.train),
         Command("evaluate", laboratory.evaluate),
         Command("agreement", laboratory.agreement),

@@ -22,7 +22,7 @@ from rameau.cli.options import (
     TaskName,
 )
 from rameau.cli.output import Destination, check_replaceable, emit
-from rameau.evaluation.metrics import Measure, Metric
+from rameau.evaluation.metrics import LabelMeasure, Measure, Metric
 from rameau.evaluation.plot import FORMATS, curve_picture
 from rameau.evaluation.reports import EXPERT_ERROR, By
 from rameau.evaluation.scoring import Accept
@@ -114,8 +114,9 @@ def evaluate(
         ),
     ] = "analyzer",
     measure: Annotated[
-        Measure, Option(help="Which accuracy the hits and the interval are of.")
-    ] = "full",
+        Measure | None,
+        Option(help="What the hits and the interval are of; by default, full or node."),
+    ] = None,
     tolerance: Annotated[
         int,
         Option(
@@ -144,11 +145,14 @@ def evaluate(
     accept: Annotated[
         Accept, Option(help="Which reading is right, where there are several sheets.")
     ] = "majority",
+    grouped: Annotated[
+        bool, Option("--grouped", help="Give analyzers of trees the analyst's grouping.")
+    ] = False,
     format: Format = None,
     output: Output = None,
     jobs: Jobs = None,
 ) -> None:
-    """Score analyzers against answer sheets."""
+    """Score analyzers against answer sheets, or against analysts' time-span trees."""
     destination = Destination.of(format, output)
     if plot and plot.suffix.lower() not in FORMATS:
         raise UsageError("this is no kind of picture", Place(plot), f"use {', '.join(FORMATS)}")
@@ -172,11 +176,12 @@ def evaluate(
         sheet_files=sheet_files or (),
         analysts=analysts or (),
         accept=accept,
+        grouped=grouped,
         jobs=jobs,
     )
     destination.show(table, map(Path, models or ()))
     if plot:
-        shown = measure if measure in table.columns else "chord"
+        shown = next(m for m in (measure, "full", "node", "chord") if m and m in table.columns)
         emit(curve_picture(table, shown, plot.suffix.lower()), plot)
 
 
@@ -193,7 +198,7 @@ def agreement(
     metric: Annotated[
         Metric, Option(help="thesis ignores sevenths and inversions, and modern does not.")
     ] = "thesis",
-    measure: Annotated[Measure, Option(help="What must be the same.")] = "full",
+    measure: Annotated[LabelMeasure, Option(help="What must be the same.")] = "full",
     sheets: Sheets = None,
     format: Format = None,
     output: Output = None,

@@ -1,9 +1,11 @@
 """Arguments and options that commands share. A plugin's commands may use them too."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
+
+from rameau.extensions import Task
 
 _SCORES = "Files, folders and collections, such as chorales:1-10,42 or examples:all."
 
@@ -40,15 +42,21 @@ Jobs = Annotated[
 ]
 Model = Annotated[
     str | None,
-    Option("--model", metavar="MODEL", help="Take labels from a model that you trained."),
+    Option("--model", metavar="MODEL", help="Use a model that you trained."),
 ]
 Models = Annotated[
     list[str] | None,
     Option("--model", metavar="MODEL", help="Use a model that you trained. May be repeated."),
 ]
 TaskName = Annotated[
-    Literal["functional", "chords"] | None,
-    Option("--task", help="Roman numerals or chord names. By default, as the analyzer gives."),
+    Task | None,
+    Option(
+        "--task", help="Roman numerals, chord names or trees. By default, as the analyzer gives."
+    ),
+]
+Trees = Annotated[
+    str | None,
+    Option("--trees", metavar="NAME", help="For tree_nodes: default, pcfg, a model, or 'sheet'."),
 ]
 SheetFiles = Annotated[
     list[Path] | None,

@@ -28,9 +28,10 @@ class Destination:
     path: Path | None = None
 
     @staticmethod
-    def of(format: str | None, path: Path | None, analyses: bool = False) -> "Destination":
-        """From `--format` and `-o`. Formats for analyses are allowed only if `analyses`."""
-        writers = [w for w in registry().all(Writer) if w.item.table or analyses]
+    def of(format: str | None, path: Path | None, *also: str) -> "Destination":
+        """From `--format` and `-o`. It must write rows, or `also` an "analysis" or "trees"."""
+        kinds = "table", *also
+        writers = [w for w in registry().all(Writer) if any(getattr(w.item, k) for k in kinds)]
         names = ", ".join(writer.item.name for writer in writers)
         if format is None and path and path.suffix:
             format = next(
@@ -40,10 +41,17 @@ class Destination:
                 message = f'the suffix "{path.suffix}" names no format'
                 raise UsageError(message, Place(path), f"add --format with one of {names}")
         writer = registry().get(Writer, (format or _SCREEN_FORMAT).lower())
-        if not (writer.item.table or analyses):
-            hint = f"use one of {names}, or `rameau analyze`"
-            raise UsageError(f'"{format}" is a format for analyses, not for rows', hint=hint)
+        if writer not in writers:
+            what, command = ("analyses", "analyze") if writer.item.analysis else ("trees", "tree")
+            hint = f"use one of {names}, or `rameau {command}`"
+            raise UsageError(f'"{format}" is a format for {what}, not for rows', hint=hint)
         return Destination(writer, path)
+
+    @property
+    def folder(self) -> Path | None:
+        """The path, unless it is named as a file of this format."""
+        named = self.path and self.path.suffix.lower() in self.writer.item.suffixes
+        return None if named else self.path
 
     def show(self, table: Table, inputs: Iterable[Path] = ()) -> None:
         """Write the rows, and then say on standard error what they rest on."""

@@ -20,6 +20,7 @@ from rameau.cli.options import (
     Sheets,
     Source,
     TaskName,
+    Trees,
     comma_separated,
 )
 from rameau.cli.output import Destination
@@ -43,6 +44,7 @@ def query(
     source: Source = None,
     model: Model = None,
     task: TaskName = None,
+    trees: Trees = None,
     sheets: Sheets = None,
     where: Annotated[
         str | None, typer.Option(metavar="SQL", help="Keep only some rows: \"voice = 'Bass'\"")
@@ -70,7 +72,7 @@ def query(
         return
     options, scores = _own_options(options_of(chosen), scores or [])
     question = Question(chosen, options, where, comma_separated(count_by), places)
-    labels = sources.Source.named(source, model, task)
+    labels = sources.Source.named(source, model, task, trees)
     table, inputs = answer(question, scores, labels, sheets, Workers(jobs))
     destination.show(table, [chosen.item.file, *(file for item in inputs for file in item.files)])
 
@@ -110,6 +112,7 @@ def sql(
     source: Source = None,
     model: Model = None,
     task: TaskName = None,
+    trees: Trees = None,
     sheets: Sheets = None,
     format: Format = None,
     output: Output = None,
@@ -125,7 +128,7 @@ def sql(
         question = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     elif statement.lower().endswith(".sql") and "\n" not in statement:
         question = Path(statement)
-    labels = sources.Source.named(source, model, task)
+    labels = sources.Source.named(source, model, task, trees)
     table, inputs = answer(question, scores or (), labels, sheets, Workers(jobs))
     files = [question] if isinstance(question, Path) else []
     destination.show(table, files + [file for item in inputs for file in item.files])

@@ -17,7 +17,11 @@ _INTERVALS = {
 def concluded(table: Table, results: Scores, report: Report, by: By, how: str = "") -> Table:
     """The table with its basis. `how` says what the analyzers were trained on, if on anything."""
     metric, pieces = report.rules.metric, counted(len(next(iter(results.values()))), "piece")
-    notes = [f"{pieces}{how}, {_UNITS[metric]}"]
+    trees = report.rules.task == "trees"
+    grouped = ", given the analyst's grouping" * report.rules.grouped
+    notes = [f"{pieces}{how}{grouped}, {'counting inner nodes' if trees else _UNITS[metric]}"]
+    if trees and by == "analyzer" and "trained_on" not in table.columns:
+        table = replace(table, appendices={"heights": report.table(results, "height")})
     if "low" in table.columns:
         measure = "chord" if report.rules.task == "chords" else report.measure
         notes.append(f"low and high are the 95% {_INTERVALS[metric]} of {measure} accuracy")

@@ -10,8 +10,15 @@ from rameau.model.label import Label
 from rameau.model.likeness import five_fields, function_of, plain_numeral
 
 Metric = Literal["modern", "thesis"]
-Measure = Literal["full", "key", "chord"]
+LabelMeasure = Literal["full", "key", "chord"]
+Measure = Literal["full", "key", "chord", "node", "children", "span", "strict"]
 MEASURES: tuple[Measure, ...] = ("full", "key", "chord")
+TASK_MEASURES: dict[Task, tuple[Measure, ...]] = {
+    "functional": MEASURES,
+    "chords": ("chord",),
+    "trees": ("node", "children", "span", "strict"),
+}
+"""The first of each is its main one."""
 
 NON_CHORD = "non-chord"
 UNLABELLED = "unlabelled"

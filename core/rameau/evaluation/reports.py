@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from rameau.evaluation.metrics import MEASURES, Measure
+from rameau.evaluation.metrics import TASK_MEASURES, Measure
 from rameau.evaluation.scoring import CONFIDENCE_BANDS, OTHER_ROOT, Rules, Score
+from rameau.evaluation.trees import TOP_HEIGHT
 from rameau.evaluation.trials import Scores
 from rameau.table import Table
 
 T = TypeVar("T")
-By = Literal["analyzer", "piece", "folder", "type", "confusion", "confidence"]
+By = Literal["analyzer", "piece", "folder", "type", "confusion", "confidence", "height"]
 Row = dict[str, object]
 
 EXPERT_ERROR = 0.15
@@ -34,6 +35,7 @@ class Report:
             "folder": self._by_folder,
             "type": _by_type,
             "confidence": _by_confidence,
+            "height": _by_height,
         }
         return _table({"analyzer": n} | row for n, own in scores.items() for row in views[by](own))
 
@@ -54,7 +56,7 @@ class Report:
         scored = [score for score in scores if score.total]
         totals, hits = [s.total for s in scored], [s.hits[self.measure] for s in scored]
         row: Row = {"pieces": len(scores), "seen": sum(score.seen for score in scores)}
-        for measure in ("chord",) if self.rules.task == "chords" else MEASURES:
+        for measure in TASK_MEASURES[self.rules.task]:
             row[measure] = percent(sum(score.hits[measure] for score in scored), sum(totals))
         interval = None
         if self.rules.metric == "thesis":
@@ -128,6 +130,14 @@ def _confusion(scores: Scores) -> Table:
         for name, matrix in matrices.items()
         for truth in _sizes(matrix)
     )
+
+
+def _by_height(scores: Sequence[Score]) -> Iterator[Row]:
+    sums = _summed(score.heights for score in scores)
+    for height in range(1, TOP_HEIGHT + 1):
+        if nodes := sums[height, "total"]:
+            shares: Row = {m: percent(sums[height, m], nodes) for m in TASK_MEASURES["trees"]}
+            yield {"height": f"{height}{'+' * (height == TOP_HEIGHT)}", "nodes": nodes, **shares}
 
 
 def _by_confidence(scores: Sequence[Score]) -> Iterator[Row]:

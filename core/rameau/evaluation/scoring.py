@@ -27,11 +27,13 @@ class Rules:
     """Segments by which a change of key may be early or late."""
     accept: Accept = "majority"
     """Which readings are right, where a piece has several sheets."""
+    grouped: bool = False
+    """Whether an analyzer of trees is given the analyst's grouping."""
 
 
 @dataclass
 class Score:
-    """In quarter notes, or under the thesis's metric in segments."""
+    """In quarter notes, or under the thesis's metric in segments. Of a tree, in inner nodes."""
 
     piece: str
     folder: str
@@ -44,6 +46,8 @@ class Score:
     """By the sheet's type of chord and the analyzer's."""
     calibration: dict[tuple[int, str], float] = field(default_factory=lambda: defaultdict(int))
     """By band of confidence, and "total", "confidence" or "hits"."""
+    heights: dict[tuple[int, str], float] = field(default_factory=lambda: defaultdict(int))
+    """By the height of a node in the analyst's tree, and "total" or a measure."""
 
 
 class _Slice(NamedTuple):

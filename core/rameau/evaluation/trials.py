@@ -1,23 +1,26 @@
 """Running analyzers on pieces with sheets: as they are, or trained on other pieces first."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from rameau.analyzers.examples import Example, examples_in, no_sheets, with_sheets
+from rameau.analyzers.examples import AnyExample, examples_in, no_sheets, with_sheets
 from rameau.analyzers.methods import Method
 from rameau.evaluation.scoring import Rules, Score, add_to
+from rameau.evaluation.trees import add_tree
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
 from rameau.inputs.workers import Workers
 from rameau.model.analysis import Analysis
 from rameau.model.piece import Piece
 from rameau.model.resemblance import Sketch, passages
+from rameau.model.tree import Lesson
 from rameau.problems import RameauError, UsageError, counted, warn
 from rameau.tracking import progress
 
+T = TypeVar("T")
 Scores = dict[str, list[Score]]
 """By analyzer."""
 
@@ -25,18 +28,18 @@ _EVERY_SIZE = 10  # A curve over more pieces than this doubles them instead.
 
 
 class Split(NamedTuple):
-    train: Sequence[Example]
-    test: Sequence[Example]
+    train: Sequence[AnyExample]
+    test: Sequence[AnyExample]
 
 
 def as_they_are(
     methods: Sequence[Method], inputs: Sequence[Input], rules: Rules, workers: Workers
 ) -> Scores:
-    ready = [method.checked().ready() for method in methods]
+    ready = [method.checked(rules.task == "trees").ready() for method in methods]
     found = workers.each(with_sheets(inputs, rules.task), partial(_judge_file, ready, rules))
     rows = [row for some in found for row in some]
     if not rows:
-        raise no_sheets()
+        raise no_sheets(rules.task)
     return {method.name: [row[index] for row in rows] for index, method in enumerate(methods)}
 
 
@@ -44,22 +47,30 @@ def _judge_file(methods: Sequence[Method], rules: Rules, music: Music) -> list[l
     return [_judge(methods, example, rules) for example in examples_in(rules.task, music)]
 
 
-def _judge(methods: Sequence[Method], example: Example, rules: Rules) -> list[Score]:
+def _judge(methods: Sequence[Method], example: AnyExample, rules: Rules) -> list[Score]:
     """A piece on which an analyzer fails counts as all wrong, so that every row has the same."""
     piece, scores = example.piece, []
     heard = passages(piece)
     for method in methods:
-        try:
-            analysis = method.run(piece, finished=rules.metric == "modern")
-        except RameauError as error:
-            warn(replace(error.problem, piece=piece.name))
-            analysis = Analysis(piece, method.name, ())
-        seen = (
-            any(known.resembles(heard) for known in method.model.pieces) if method.model else False
-        )
-        scores.append(Score(piece.name, piece.folder, seen))
-        add_to(scores[-1], analysis, list(example.sheets.values()), rules)
+        known = method.model.pieces if method.model else ()
+        score = Score(piece.name, piece.folder, any(sketch.resembles(heard) for sketch in known))
+        if isinstance(example, Lesson):
+            melody = example.melody if rules.grouped else replace(example.melody, groups=())
+            add_tree(score, _attempt(piece, partial(method.parse, melody)), example.trees[0])
+        else:
+            run = partial(method.run, piece, finished=rules.metric == "modern")
+            analysis = _attempt(piece, run) or Analysis(piece, method.name, ())
+            add_to(score, analysis, list(example.sheets.values()), rules)
+        scores.append(score)
     return scores
+
+
+def _attempt(piece: Piece, work: Callable[[], T]) -> T | None:
+    try:
+        return work()
+    except RameauError as error:
+        warn(replace(error.problem, piece=piece.name))
+        return None
 
 
 def held_out(methods: Sequence[Method], splits: Sequence[Split], rules: Rules, seed: int) -> Scores:
@@ -88,7 +99,7 @@ def learning_curve(
     }
 
 
-def folded(examples: Sequence[Example], folds: int, seed: int) -> list[Split]:
+def folded(examples: Sequence[AnyExample], folds: int, seed: int) -> list[Split]:
     """Pieces are dealt out at random, but copies of the same music stay in one fold."""
     groups = _copies(examples)
     if len(groups) < folds:
@@ -104,13 +115,13 @@ def folded(examples: Sequence[Example], folds: int, seed: int) -> list[Split]:
     ]
 
 
-def _copies(examples: Sequence[Example]) -> list[list[Example]]:
+def _copies(examples: Sequence[AnyExample]) -> list[list[AnyExample]]:
     known = {x.piece: (Sketch.of(x.piece), passages(x.piece)) for x in examples}
 
     def alike(one: Piece, other: Piece) -> bool:
         return known[one][0].resembles(known[other][1]) or known[other][0].resembles(known[one][1])
 
-    groups: list[list[Example]] = []
+    groups: list[list[AnyExample]] = []
     for example in examples:
         joined, rest = [], []
         for group in groups:

@@ -38,10 +38,14 @@ class Input:
     sheets: tuple[SheetFile, ...] = ()
     collection: Installed[Collection] | None = None
     member: Member | None = None
+    trees: tuple[Path, ...] = ()
+    """Analysts' time-span trees. These and the grouping are only looked for when needed."""
+    grouping: Path | None = None
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return self.path, *self.includes, *(sheet.path for sheet in self.sheets)
+        analysts = *(sheet.path for sheet in self.sheets), *self.trees, self.grouping
+        return self.path, *self.includes, *filter(None, analysts)
 
 
 def select(scores: Sequence[Score], sheets: Score | None = None) -> list[Input]:

@@ -1,6 +1,7 @@
 """Recognising the same music in another edition, format or key."""
 
 import zlib
+from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +12,10 @@ _SAMPLES = 16
 
 
 def passages(piece: Piece) -> frozenset[int]:
-    """A hash of every few sonorities in a row, each as intervals above a bass that moves."""
+    """A hash of every few sonorities in a row, each as intervals above a bass that moves.
+
+    Scales and arpeggios are common to all melodies, so in a lone melody the rhythm counts too.
+    """
     heard = [(s.bass.midi, {note.pitch.midi for note in s.notes}) for s in piece.segments]
     moves = [
         ((bass - before) % 12, *sorted({(midi - bass) % 12 for midi in pitches}))
@@ -20,6 +24,15 @@ def passages(piece: Piece) -> frozenset[int]:
         )
         if pitches != earlier
     ]
+    if all(len(pitches) == 1 for _, pitches in heard):
+        notes = piece.notes
+        moves = [
+            (
+                b.pitch.midi - a.pitch.midi,
+                *Fraction(c.start - b.start, b.start - a.start or 1).as_integer_ratio(),
+            )
+            for a, b, c in zip(notes, notes[1:], notes[2:], strict=False)
+        ]
     starts = range(max(1, len(moves) - _PASSAGE + 1))
     return frozenset(zlib.crc32(repr(moves[i : i + _PASSAGE]).encode()) for i in starts)
 

@@ -1,5 +1,6 @@
 """Answer sheets: their formats, and how they are laid against a score."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from rameau.extensions import SheetReader, Writer
@@ -7,6 +8,7 @@ from rameau.hooks import hookimpl
 from rameau.model.analysis import Analysis
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
+from rameau.model.tree import Tree
 
 
 def _read_romantext(path: Path, piece: Piece) -> Sheet:
@@ -48,6 +50,14 @@ def _write_pop(analysis: Analysis) -> str:
     return pop(analysis)
 
 
+def _write_gttm(trees: Sequence[Tree]) -> str:
+    """A time-span tree as in the GTTM database, marked as automatic."""
+    from rameau.sheets.gttm import tree_xml
+
+    [tree] = trees
+    return tree_xml(tree)
+
+
 @hookimpl
 def rameau_readers() -> list[SheetReader]:
     return [
@@ -65,4 +75,5 @@ def rameau_writers() -> list[Writer]:
         Writer("rntxt", (".rntxt",), analysis=_write_romantext),
         Writer("fun", (".fun",), analysis=_write_fun),
         Writer("pop", (".pop",), analysis=_write_pop),
+        Writer("xml", (".xml",), trees=_write_gttm, one_piece=True),
     ]

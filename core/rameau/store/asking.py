@@ -10,7 +10,7 @@ from rameau.analyzers.sources import Source
 from rameau.files import read_text
 from rameau.inputs.selection import Input
 from rameau.inputs.workers import Workers
-from rameau.problems import LEFT_OUT, Problem, counted, warn
+from rameau.problems import LEFT_OUT, Problem, UsageError, counted, warn
 from rameau.store import database
 from rameau.store.needs import Needs
 from rameau.store.questions import Question
@@ -40,6 +40,9 @@ def ask(
     sql = texts[-1][0]
     catalogue = Needs.of(sql).catalogue
     session = Session(inputs, Plan.of(sql, source, catalogue, asked), list(known))
+    if source.trees and not session.plan.parsed_by:
+        message = f"this asks nothing of time-span trees, so {source.trees} has nothing to give"
+        raise UsageError(message, hint="leave it out, or use the table tree_nodes")
 
     def check() -> None:
         """Find a mistake now, and not after a long analysis."""
@@ -57,6 +60,8 @@ def ask(
         warn(problem)
     lacking = {p.piece for p in session.problems if p.message.startswith(LEFT_OUT)}
     lacking |= {p.piece for p in unlabelled if asked and p.message == _NO_SHEET}
+    if basis and session.plan.parsed_by:
+        basis += f"; trees from {session.plan.parsed_by}"
     if basis and lacking:
         basis += f"; {len(lacking):,} left out"
     usable = basis is not None or "problems" in session.plan.views

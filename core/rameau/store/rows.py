@@ -13,6 +13,7 @@ from rameau.model.label import Label
 from rameau.model.likeness import plain_numeral
 from rameau.model.piece import Piece
 from rameau.model.pitch import Interval
+from rameau.model.tree import Tree
 from rameau.problems import Problem
 
 Row = tuple[object, ...]
@@ -132,6 +133,14 @@ def label_rows(analysis: Analysis) -> Iterator[Row]:
     for segment, label in zip(analysis.piece.segments, analysis.labels, strict=True):
         where, details = place(analysis.piece, segment.start, segment.end)
         yield *where, segment.number, *_label_row(label), analysis.source, *details
+
+
+def tree_rows(tree: Tree) -> Iterator[Row]:
+    melody = tree.melody
+    for node in tree.nodes:
+        where, details = place(melody.piece, melody.edges[node.first], melody.edges[node.last + 1])
+        head, rank = melody.notes[node.head], (node.is_primary, node.height, node.depth, node.level)
+        yield *node[:2], head.number, head.pitch.name, *rank, *where, tree.source, *details
 
 
 def problem_row(problem: Problem) -> Row:

@@ -49,7 +49,7 @@ _NUMERAL = _columns("""
     numeral       VARCHAR  The Roman numeral with its figures, as in RomanText: V65/V
 """)
 _SOURCE = _columns("""
-    source        VARCHAR  Where the labels come from: sheet, or an analyzer's name
+    source        VARCHAR  Where it comes from: sheet, or an analyzer's name
 """)
 LABEL = (
     _KEY
@@ -158,6 +158,22 @@ TABLES = {
         + _SOURCE
         + PLACE_DETAILS,
     ),
+    "tree_nodes": TableSchema(
+        "One row for each node of the time-span tree of a piece's top voice, single notes included",
+        _columns("""
+    node          INTEGER  Its number in the piece; the root is 1, and a node precedes its children
+    parent        INTEGER  The node that it is one half of
+    head_note     INTEGER  Its most important note, as in notes.note
+    pitch         VARCHAR  That note's pitch
+    is_primary    BOOLEAN  Whether its head is also its parent's; true for the root
+    height        INTEGER  The longest way down to a single note, which has 0
+    depth         INTEGER  The way up to the root, which has 0
+    level         INTEGER  The first reduction in which it is one note; 0 is the melody itself
+""")
+        + PLACE
+        + _SOURCE
+        + PLACE_DETAILS,
+    ),
     "problems": TableSchema(
         "One row for each warning or failure",
         _columns("""
@@ -173,7 +189,7 @@ TABLES = {
 HIT_NOTES = Column("notes", "INTEGER[]", "The numbers of the notes concerned, as in notes.note")
 
 STORED: dict[str, tuple[Column, ...]] = {
-    **{name: TABLES[name].stored for name in ("pieces", "notes", "segments", "chords", "labels")},
+    **{name: TABLES[name].stored for name in TABLES},
     "pieces_analysed": TABLES["pieces"].analysed,
     "notes_analysed": TABLES["notes"].analysed,
     "hits": (*PLACE, *PLACE_DETAILS, HIT_NOTES, Column("fields", "VARCHAR", "A JSON list")),

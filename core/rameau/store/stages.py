@@ -4,11 +4,13 @@ import json
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from rameau.analyzers.sources import Source
+from rameau.analyzers.methods import Method
+from rameau.analyzers.sources import Source, TreeSource
 from rameau.extensions import Query
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
@@ -74,6 +76,10 @@ class Segments(Stage):
         yield "segments", rows.segment_rows(piece)
 
 
+def _of_method(method: Method | None) -> str:
+    return chain(method and (of_extension(method.analyzer), method.model and method.model.checksum))
+
+
 @dataclass(frozen=True)
 class Analysing(Stage):
     source: Source
@@ -85,10 +91,7 @@ class Analysing(Stage):
 
     @cached_property
     def _analyzer(self) -> str:
-        method = self.source.method
-        if not method:
-            return ""
-        return chain(of_extension(method.analyzer), method.model and method.model.checksum)
+        return _of_method(self.source.method)
 
     def depends_on(self, item: Input) -> list[str]:
         sheets = item.sheets if self.source.sheet else ()
@@ -105,6 +108,35 @@ class Analysing(Stage):
             yield "notes_analysed", rows.analysed_note_rows(analysis)
             yield "chords", rows.chord_rows(analysis)
             yield "labels", rows.label_rows(analysis)
+
+
+@dataclass(frozen=True)
+class Parsing(Stage):
+    source: TreeSource
+
+    def variant(self, item: Input) -> str:
+        method = self.source.method
+        return f"{super().variant(item)} {self.source} {bool(method and method.model)}"
+
+    @cached_property
+    def _analyzers(self) -> list[str]:
+        """The default analyzer of harmony gives a key to a melody that has none."""
+        return [_of_method(self.source.method), _of_method(Source.named(None).method)]
+
+    def depends_on(self, item: Input) -> list[str]:
+        return [*self._analyzers, *map(of_file, item.trees)]
+
+    def rows(self, music: Music, piece: Piece) -> Rows:
+        with _left_out_as_warning():
+            yield "tree_nodes", rows.tree_rows(self.source.tree(music, piece))
+
+
+@contextmanager
+def _left_out_as_warning() -> Iterator[None]:
+    try:
+        yield
+    except LeftOut as lack:
+        warn(Problem(LEFT_OUT + lack.problem.message, hint=lack.problem.hint))
 
 
 @dataclass(frozen=True)
@@ -137,15 +169,13 @@ class Filtering(Stage):
         options: dict[str, object] = dict(self.settings)
         options |= {flag: analysis if options[flag] else None for flag in self.shape.flags}
         options |= dict(zip(self.shape.rivals, analyses, strict=True))
-        try:
+        with _left_out_as_warning():
             if None in analyses:
                 raise LeftOut("no sheet fits it", hint="name an analyzer in the sheet's place")
             if analysis or not self.analysing:
                 with blaming(self.query):
                     hits = list(self.shape.rows(piece, analysis, options))
                 yield "hits", hits
-        except LeftOut as lack:
-            warn(Problem(LEFT_OUT + lack.problem.message, hint=lack.problem.hint))
 
 
 class Unit(NamedTuple):

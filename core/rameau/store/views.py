@@ -1,11 +1,11 @@
 """The tables that SQL sees: views of the store, limited to the scores of one command."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rameau.analyzers.choosing import DEFAULT_ANALYZER
-from rameau.analyzers.sources import Source
+from rameau.analyzers.sources import Source, TreeSource
 from rameau.extensions import Query
 from rameau.files import read_text
 from rameau.model.analysis import SHEET
@@ -16,7 +16,7 @@ from rameau.store.filters import FilterShape
 from rameau.store.needs import Needs
 from rameau.store.questions import Question
 from rameau.store.schema import PIECE_DETAILS, TABLES, Column, quoted, visible_columns
-from rameau.store.stages import Analysing, Filtering, Notes, Reading, Segments, Stage
+from rameau.store.stages import Analysing, Filtering, Notes, Parsing, Reading, Segments, Stage
 
 GIVEN = "_given"
 """A temporary table with a row for each input: its place, its name, and its unit of each stage."""
@@ -36,6 +36,7 @@ class Plan:
     columns: dict[str, tuple[Column, ...]] = field(default_factory=dict)
     labelled_by: Analysing | None = None
     """The stage that gives each piece its one analysis, if any table shows it."""
+    parsed_by: TreeSource | None = None
 
     @staticmethod
     def of(
@@ -93,7 +94,11 @@ class Plan:
             rows = self.rows_of_all(name, [Analysing(source) for source in sources.values()])
             self.views[name] = f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
             return
-        rows = self.rows(name, _OWN_STAGES.get(name) or self._labelling())
+        stage = _OWN_STAGES.get(name)
+        if name == "tree_nodes":
+            self.parsed_by = self.source.trees or TreeSource.named(None)
+            stage = Parsing(self.parsed_by)
+        rows = self.rows(name, stage or self._labelling())
         if analysed and schema.analysed:
             shown += [f"a.{column.name}" for column in schema.analysed]
             rows += (
@@ -113,7 +118,7 @@ class Plan:
             shape = FilterShape.of(definition)
         rivals = tuple(Analysing(Source.named(str(settings[option]))) for option in shape.rivals)
         if rivals and self.source.sheet and self.source.method:
-            self.source = Source(False, self.source.method)  # Or a sheet would meet itself.
+            self.source = replace(self.source, sheet=False)  # Or a sheet would meet itself.
         analysed = shape.needs_analysis or any(settings[flag] for flag in shape.flags)
         analysing = self._labelling() if analysed else None
         stage = Filtering(query, shape, tuple(settings.items()), analysing, rivals)

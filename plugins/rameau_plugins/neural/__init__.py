@@ -1,12 +1,10 @@
 """The default analyzer: a neural network that runs in NumPy. Only training needs PyTorch."""
 
-from collections.abc import Mapping, Sequence
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from rameau import Analysis, Analyzer, Label, Model, Option, Piece, RameauError, hookimpl
+from rameau import Analyzer, Label, Model, Option, Piece, hookimpl
+from rameau_plugins.deferred import with_torch
 
 _OPTIONS = {
     "passes": Option(14, "How often each network is shown each step, on average", range(1, 1001)),
@@ -21,20 +19,10 @@ def analyze(piece: Piece, model: Model) -> list[Label]:
     return labels(piece, model)
 
 
-def train(
-    start: Model | None, sheets: Sequence[Analysis], options: Mapping[str, Any]
-) -> dict[str, Any]:
-    if not find_spec("torch"):
-        hint = 'in a clone of Rameau, run pip install ".[train]"; the CPU build is enough'
-        raise RameauError("training the default analyzer needs PyTorch", hint=hint)
-    from rameau_plugins.neural.training.course import trained
-
-    return trained(start, sheets, options)
-
-
 @hookimpl
 def rameau_analyzers() -> list[Analyzer]:
     model = Path(__file__).with_name("default.npz")
+    train = with_torch(__name__, "training.course", "trained")
     return [
         Analyzer(
             "default",

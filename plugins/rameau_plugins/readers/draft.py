@@ -7,7 +7,8 @@ from math import gcd
 from pathlib import Path
 from typing import TypeVar
 
-from rameau.limits import MAX_BARS, MAX_NOTES, MAX_TICKS
+from rameau.files import check_size
+from rameau.limits import MAX_NOTES, MAX_TICKS
 from rameau.model.bars import bar_ticks
 from rameau.model.notation import Clef, KeySignature, Notation, Staff, Voice, Written
 from rameau.model.piece import Piece
@@ -17,14 +18,6 @@ from rameau_plugins.readers.names import distinct, tidy
 from rameau_plugins.readers.quantities import too_fine
 
 _Sign = TypeVar("_Sign", Clef, KeySignature)
-
-
-def check_size(place: Place, notes: int = 0, bars: int = 0) -> None:
-    """Refuse a score that is past the limits."""
-    for count, limit, things in (notes, MAX_NOTES, "notes and rests"), (bars, MAX_BARS, "bars"):
-        if count > limit:
-            message = f"the score has more than {limit:,} {things}, which is the limit"
-            raise RameauError(message, place, "save each movement as a file of its own")
 
 
 @dataclass

@@ -9,13 +9,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rameau.files import read_text
+from rameau.files import check_size, read_text
 from rameau.model.notation import Clef, Written
 from rameau.model.piece import Piece
 from rameau.model.pitch import Interval, Pitch
 from rameau.problems import NotAScoreError, Place, RameauError, excerpt
 from rameau_plugins.readers.cutter import Cutter, shared_measures
-from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.draft import Draft
 from rameau_plugins.readers.measures import label_of, passes_of
 from rameau_plugins.readers.names import title_of
 from rameau_plugins.readers.quantities import (

@@ -1,12 +1,11 @@
 """The analyzers of Passos (2008). A method serves Roman numerals and chord names alike."""
 
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from rameau import Analyzer, Option, hookimpl
 from rameau.extensions import Task
+from rameau_plugins.deferred import deferred
 
 _SPELLED = {"spelled": Option(True, "Whether G# differs from Ab")}
 _BONUS = {"bonus": Option(True, "A further point for each note of the template that sounds")}
@@ -38,14 +37,6 @@ def _layers(before: int, after: int, fading: float) -> dict[str, Option]:
     }
 
 
-def _call(module: str, function: str, *arguments: object) -> Any:
-    """So that NumPy is only imported by the commands that analyse."""
-    from rameau_plugins.arrays import one_thread
-
-    with one_thread():
-        return getattr(import_module(f"{__name__}.{module}"), function)(*arguments)
-
-
 def _analyzer(
     task: Task, name: str, module: str, options: dict[str, Option], about: str
 ) -> Analyzer:
@@ -53,14 +44,14 @@ def _analyzer(
     rules, stores_examples = module == "pardo", module in ("neighbours", "tree")
     return Analyzer(
         name,
-        partial(_call, module, "analyze", task),
+        deferred(__name__, module, "analyze", task),
         task,
-        train=None if rules else partial(_call, module, "train", task),
+        train=None if rules else deferred(__name__, module, "train", task),
         model=None
         if rules or stores_examples
         else Path(__file__).parent / "models" / f"{name}.npz",
         options=options | _SPELLED,
-        finish=partial(_call, "finishing", "finish", task),
+        finish=deferred(__name__, "finishing", "finish", task),
         description=about,
     )
 

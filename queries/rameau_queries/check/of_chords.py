@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from rameau import Analysis, Label, Piece
+from rameau.model.melody import top_down
 from rameau.model.roles import move, neighbours
 from rameau_queries.check.findings import Finding, names, the
 from rameau_queries.cross_relations import cross_relations
 from rameau_queries.harmonies import harmonies, member
 from rameau_queries.leading_tones import leading_note, leading_tones
 from rameau_queries.sevenths import seventh_resolution
-from rameau_queries.voices import pauses, top_down
+from rameau_queries.voices import pauses
 
 _RESOLUTIONS = "I", "i", "I6", "i6", "vi", "VI"
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import torch
 
 from rameau import Analysis, Model, Piece, RameauError, progress
 from rameau_plugins.arrays import Array
@@ -13,9 +12,10 @@ from rameau_plugins.neural.ensemble import members
 from rameau_plugins.neural.features import features
 from rameau_plugins.neural.steps import Steps
 from rameau_plugins.neural.training.batches import LENGTH, ROWS, Lesson, batches
-from rameau_plugins.neural.training.fitting import fit, schedule
+from rameau_plugins.neural.training.fitting import fit
 from rameau_plugins.neural.training.network import Network
 from rameau_plugins.neural.vocabulary import Vocabulary
+from rameau_plugins.optimiser import prepare, schedule
 
 _DROPOUT = 0.12
 _AFRESH = 0.015, 0.33  # The learning rate and the weight decay.
@@ -46,9 +46,7 @@ def trained(
     updates = max(_FEWEST_UPDATES, options["passes"] * steps // (ROWS * LENGTH))
     rate, decay = _ONWARDS if start else _AFRESH
 
-    torch.set_num_threads(1)  # More gain little, stall on a busy machine, and change the result.
-    torch.set_flush_denormal(True)
-    torch.manual_seed(options["seed"])
+    prepare(options["seed"])
     excerpts = batches(lessons, np.random.default_rng(options["seed"]))
     beginnings = members(start.arrays) if start else [{}] * options["networks"]
     learnt = []

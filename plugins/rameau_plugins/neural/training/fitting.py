@@ -8,8 +8,8 @@ from torch.nn import functional
 
 from rameau_plugins.neural.features import Features
 from rameau_plugins.neural.training.network import Network
-from rameau_plugins.neural.training.optimiser import Optimiser
 from rameau_plugins.neural.vocabulary import Targets
+from rameau_plugins.optimiser import Optimiser
 
 _OUTPUTS = "key", "chord", "tone", "change", "numeral"
 
@@ -27,14 +27,6 @@ def fit(
         torch.autograd.backward(loss(network, *batch))
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step(rate)
-
-
-def schedule(peak: float, updates: int) -> list[float]:
-    """A short rise, and then a straight fall to nothing."""
-    return [
-        peak * min((i + 1) / min(40, updates / 4), 1.25 * (1 - i / updates), 1)
-        for i in range(updates)
-    ]
 
 
 def loss(network: Network, features: Features, targets: Targets) -> Tensor:

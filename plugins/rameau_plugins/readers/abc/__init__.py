@@ -9,11 +9,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from rameau.files import read_text
+from rameau.files import check_size, read_text
 from rameau.model.piece import Piece
 from rameau.problems import NotAScoreError, Place, RameauError, excerpt
 from rameau_plugins.readers.abc.tune import FIELD, TuneReader
-from rameau_plugins.readers.draft import check_size
 from rameau_plugins.readers.quantities import NotationError
 
 MAX_ABC_BYTES = 1_000_000

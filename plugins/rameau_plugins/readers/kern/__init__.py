@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from rameau.files import read_text
+from rameau.files import check_size, read_text
 from rameau.limits import MAX_NOTES
 from rameau.model.piece import Piece
 from rameau.problems import NotAScoreError, Place, RameauError, excerpt
-from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.draft import Draft
 from rameau_plugins.readers.kern.score import ScoreReader
 from rameau_plugins.readers.names import title_of
 from rameau_plugins.readers.quantities import NotationError

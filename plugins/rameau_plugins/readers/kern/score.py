@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from rameau.files import check_size
 from rameau.limits import MAX_BARS, MAX_NOTES
 from rameau.model.notation import Written
 from rameau.problems import Place
-from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.draft import Draft
 from rameau_plugins.readers.kern.barlines import Barlines
 from rameau_plugins.readers.kern.interpretations import (
     METER_SYMBOLS,

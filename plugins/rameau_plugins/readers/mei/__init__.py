@@ -10,11 +10,11 @@ from xml.etree.ElementTree import Element
 from rameau.files import read_bytes
 from rameau.model.piece import Piece
 from rameau.problems import NotAScoreError, Place, RameauError
+from rameau.xmlfile import Document
 from rameau_plugins.readers.mei.markup import resolve
 from rameau_plugins.readers.mei.score import ScoreReader
 from rameau_plugins.readers.names import title_of
 from rameau_plugins.readers.quantities import NotationError
-from rameau_plugins.readers.xmlfile import Document
 
 
 def read(path: Path) -> list[Piece]:

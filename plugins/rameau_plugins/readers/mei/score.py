@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from rameau.files import check_size
 from rameau.model.notation import Written
 from rameau.model.pitch import Pitch
 from rameau.problems import Place
 from rameau_plugins.readers.cutter import Cutter
-from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.draft import Draft
 from rameau_plugins.readers.measures import label_of, passes_of
 from rameau_plugins.readers.mei.layer import ID, Event, LayerReader, decode_pitch
 from rameau_plugins.readers.mei.staves import StaffState, Staves

@@ -7,12 +7,12 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from rameau.files import read_bytes
+from rameau.files import check_size, read_bytes
 from rameau.model.bars import COMMON_TIME, Meter, bar_ticks
 from rameau.model.notation import Clef, KeySignature, Written
 from rameau.model.piece import Piece
 from rameau.problems import Place, RameauError
-from rameau_plugins.readers.draft import Draft, check_size
+from rameau_plugins.readers.draft import Draft
 from rameau_plugins.readers.measures import Measure
 from rameau_plugins.readers.midi.events import Performance, Stroke, read_performance
 from rameau_plugins.readers.midi.rhythm import RESOLUTION, Grid

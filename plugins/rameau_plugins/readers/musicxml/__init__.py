@@ -4,9 +4,9 @@ from pathlib import Path
 
 from rameau.files import read_bytes
 from rameau.model.piece import Piece
+from rameau.xmlfile import Document
 from rameau_plugins.readers.musicxml.archive import unpack
 from rameau_plugins.readers.musicxml.score import read_score
-from rameau_plugins.readers.xmlfile import Document
 
 
 def read(path: Path) -> list[Piece]:

@@ -7,8 +7,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from rameau.limits import MAX_FILE_BYTES
 from rameau.problems import Place, RameauError
+from rameau.xmlfile import Document
 from rameau_plugins.readers.quantities import quoted
-from rameau_plugins.readers.xmlfile import Document
 
 MAX_MEMBERS = 10_000
 

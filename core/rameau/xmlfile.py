@@ -8,9 +8,9 @@ from sys import intern
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from xml.parsers import expat
 
+from rameau.files import check_size
 from rameau.limits import MAX_NESTING
 from rameau.problems import NotAScoreError, Place, RameauError
-from rameau_plugins.readers.draft import check_size
 
 MAX_XML_NODES = 6_000_000
 """Elements and attributes, which bound the memory that a document takes."""

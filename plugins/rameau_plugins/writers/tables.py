@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import wraps
 from math import isfinite
 
-from rameau import Table, Writer, hookimpl
+from rameau import Table
 from rameau.table import Mark, cell_text
 
 _BAR_WIDTH = 30
@@ -154,14 +154,3 @@ def latex(table: Table) -> str:
     alignment = "".join("r" if right else "l" for right in table.numeric())
     body = [r"\hline", heading, r"\hline", *rows, r"\hline"]
     return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}", ""])
-
-
-@hookimpl
-def rameau_writers() -> list[Writer]:
-    return [
-        Writer("table", (".txt",), plain),
-        Writer("csv", (".csv",), comma_separated),
-        Writer("json", (".json",), json_rows),
-        Writer("markdown", (".md",), markdown),
-        Writer("latex", (".tex",), latex),
-    ]

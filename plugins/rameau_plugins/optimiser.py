@@ -1,5 +1,6 @@
-"""Muon (Jordan et al., 2024): momentum, with each matrix's update made nearly orthogonal.
+"""How networks are trained.
 
+Muon (Jordan et al., 2024) is momentum with each matrix's update made nearly orthogonal.
 PyTorch's own works in bfloat16, which most CPUs emulate very slowly.
 """
 
@@ -33,6 +34,20 @@ class Optimiser:
                     update = _orthogonal(weight.grad.lerp(velocity, _MOMENTUM))
                     size = 0.2 * max(weight.shape) ** 0.5  # That of AdamW's updates.
                     weight.mul_(1 - rate * self.decay).sub_(update, alpha=rate * size)
+
+
+def prepare(seed: int) -> None:
+    torch.set_num_threads(1)  # More gain little, stall on a busy machine, and change the result.
+    torch.set_flush_denormal(True)
+    torch.manual_seed(seed)
+
+
+def schedule(peak: float, updates: int) -> list[float]:
+    """A short rise, and then a straight fall to nothing."""
+    return [
+        peak * min((i + 1) / min(40, updates / 4), 1.25 * (1 - i / updates), 1)
+        for i in range(updates)
+    ]
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

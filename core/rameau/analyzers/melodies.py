@@ -1,0 +1,74 @@
+"""The melody of a piece with its key, and what analysts have made of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rameau.inputs.music import Music, report
+from rameau.model.key import Key
+from rameau.model.melody import Melody, line_of, stated_keys, top_down, top_line
+from rameau.model.note import Note
+from rameau.model.piece import Piece
+from rameau.model.tree import Lesson
+from rameau.problems import Place, RameauError, did_you_mean
+
+
+def melody_of(piece: Piece, voice: str | None = None, grouping: Path | None = None) -> Melody:
+    """A voice by its name or its number from the top; by default, the top one."""
+    if not piece.notes:
+        place = Place(piece.path) if piece.path else None
+        raise RameauError("there is no melody: the score has no notes", place, "check the file")
+    notes = top_line(piece) if voice is None else _line(piece, voice.strip())
+    melody = Melody(piece, notes, stated_keys(piece, notes) or _heard_keys(piece, notes))
+    if not grouping:
+        return melody
+    from rameau.sheets.gttm import read_groups
+
+    return replace(melody, groups=read_groups(grouping, melody))
+
+
+def _line(piece: Piece, wanted: str) -> tuple[Note, ...]:
+    """Four parts that are set as chords also answer to Soprano, Alto, Tenor and Bass."""
+    for voicing in piece, piece.in_parts:
+        for number, voice in enumerate(top_down(voicing), 1):
+            if wanted.casefold() in (voice.name.casefold(), str(number)):
+                own = {note.written[0]._replace(voice=0): note for note in piece.notes}
+                sung = [note for note in voicing.notes if note.voice == voice]
+                return line_of(
+                    sung
+                    if voicing is piece
+                    else [own[n.written[0]._replace(voice=0)] for n in sung]
+                )
+    names = list(
+        dict.fromkeys(voice.name for p in (piece, piece.in_parts) for voice in top_down(p))
+    )
+    hint = did_you_mean(wanted, names, f"it has {', '.join(names)}; a number from the top will do")
+    raise RameauError(f'there is no voice called "{wanted}"', hint=hint)
+
+
+def _heard_keys(piece: Piece, notes: Sequence[Note]) -> tuple[Key, ...]:
+    from rameau.analyzers.choosing import choose
+
+    analysis = choose([])[0].run(piece)
+    keys = tuple(label.key for note in notes if (label := analysis.label_of(note)) and label.key)
+    if len(keys) < len(notes):
+        raise RameauError("the melody's key cannot be told", hint="give the score a key and a mode")
+    return keys
+
+
+def lesson_in(music: Music) -> Lesson:
+    """The first piece of a file. A tree or a grouping that does not fit it is a warning."""
+    from rameau.sheets.gttm import read_groups, read_tree
+
+    piece, item = music.reported_pieces()[0], music.input
+    melody, trees = melody_of(piece), []
+    for path in filter(None, [item.grouping, *item.trees]):
+        try:
+            if path == item.grouping:
+                melody = replace(melody, groups=read_groups(path, melody))
+            else:
+                trees.append(read_tree(path, melody))
+        except RameauError as error:
+            message = f"{error.problem.message}; the file is not used"
+            report(piece, replace(error.problem, message=message, severity="warning"))
+    return Lesson(melody, tuple(trees))

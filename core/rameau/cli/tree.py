@@ -1,0 +1,129 @@
+"""`rameau tree`."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rameau.analyzers.sources import TreeSource
+from rameau.api import NothingUsableError, reporting
+from rameau.cli.options import Jobs, Model, Scores, Sheets
+from rameau.cli.output import Destination, emit, real_paths
+from rameau.cli.per_piece import write_each
+from rameau.inputs.music import Music
+from rameau.inputs.selection import select
+from rameau.inputs.tree_files import with_groupings, with_trees
+from rameau.inputs.workers import Workers
+from rameau.model.tree import Tree
+from rameau.problems import UsageError, counted
+from rameau.registry import blaming
+from rameau.store.rows import place, tree_rows
+from rameau.store.schema import PIECE, PLACE, TABLES
+from rameau.table import Table
+
+
+def tree(
+    scores: Scores,
+    analyzer: Annotated[
+        str | None,
+        typer.Option(
+            "--analyzer",
+            "-a",
+            metavar="NAME",
+            help="default, pcfg, or sheet for an analyst's tree.",
+        ),
+    ] = None,
+    model: Model = None,
+    voice: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="By name, or by number from the top. By default, the top."
+        ),
+    ] = None,
+    grouping: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PATH", help="An analyst's grouping in GTTM XML, or a folder of them."
+        ),
+    ] = None,
+    reductions: Annotated[
+        bool, typer.Option("--reductions", help="List the notes that are left at each level.")
+    ] = False,
+    level: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="List those of one level.")
+    ] = None,
+    sheets: Sheets = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            "-f",
+            metavar="NAME",
+            help="table, xml, json, svg or html; csv, markdown and latex list the nodes.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="PATH", help="A file, or a folder for a file each."),
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Find the time-span tree of a melody, and its reductions."""
+    listing = reductions or level is not None
+    destination = Destination.of(format, output, *["trees"] * (not listing))
+    source, workers = TreeSource.named(analyzer, model), Workers(jobs)
+    if grouping and not source.method:
+        raise UsageError("an analyst's tree takes no grouping", hint="leave out one of the two")
+    write = None if listing else destination.writer.item.trees
+    with reporting():
+        inputs = select(scores)
+        inputs = with_groupings(inputs if source.method else with_trees(inputs, sheets), grouping)
+        if write and (destination.folder or destination.writer.item.one_piece):
+            write_each(inputs, partial(_texts, source, voice, destination), destination, workers)
+            return
+        trees = [
+            t for some in workers.each(inputs, partial(source.trees, voice=voice)) for t in some
+        ]
+        if not trees:
+            raise NothingUsableError
+    files = [file for item in inputs for file in item.files]
+    if write:
+        with blaming(destination.writer):
+            emit(write(trees), output, real_paths(files))
+    else:
+        destination.show(_reductions(trees, level) if listing else _nodes(trees), files)
+
+
+def _texts(
+    source: TreeSource, voice: str | None, destination: Destination, music: Music
+) -> dict[str, str]:
+    trees, write = source.trees(music, voice), destination.writer.item.trees
+    with blaming(destination.writer):
+        return {each.melody.piece.name: write([each]) for each in trees if write}
+
+
+def _nodes(trees: Sequence[Tree]) -> Table:
+    columns = tuple(column.name for column in (PIECE, *TABLES["tree_nodes"].stored))
+    rows = [(each.melody.piece.name, *row) for each in trees for row in tree_rows(each)]
+    return Table(columns, rows, _basis(trees), frozenset({"release", "measure_name"}))
+
+
+def _reductions(trees: Sequence[Tree], level: int | None) -> Table:
+    """Each note has the place and the length of the span that it stands for."""
+
+    def rows(each: Tree) -> Iterator[tuple[object, ...]]:
+        piece, edges = each.melody.piece, each.melody.edges
+        for own in range(each.levels + 1) if level is None else [level]:
+            for node in each.spans_at(own):
+                where, _ = place(piece, edges[node.first], edges[node.last + 1])
+                note = each.melody.notes[node.head]
+                yield piece.name, own, *where, note.number, note.pitch.name
+
+    columns = PIECE.name, "level", *(column.name for column in PLACE), "note", "pitch"
+    return Table(columns, [row for each in trees for row in rows(each)], _basis(trees))
+
+
+def _basis(trees: Sequence[Tree]) -> str:
+    return f"{counted(len(trees), 'piece')}; trees from {trees[0].source}"

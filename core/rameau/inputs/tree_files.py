@@ -1,0 +1,73 @@
+"""Finding the time-span trees and the groupings that analysts have made of a score."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from rameau.inputs.naming import file_name, name_parts
+from rameau.inputs.selection import Input, Score
+from rameau.marks import is_automatic
+from rameau.model.piece import FOLDER_SCORE
+from rameau.problems import Place, RameauError, UsageError
+
+WHERE_TREES_GO = "put x-time-span.xml beside each score x, or time-span.xml beside score.xml"
+
+_Listing = Callable[[Path], dict[str, Path]]
+_DATABASE_SCORE = "msc-"
+_KINDS = {"time-span": "ts-", "time-span-2": None, "grouping": "gpr-"}
+"""What such a file is called, and how its name begins in the GTTM database."""
+
+
+def with_trees(inputs: Sequence[Input], folder: Score | None = None) -> list[Input]:
+    """With the trees and the grouping that lie beside each score, or in a folder by its name."""
+    listing, where = cache(_listing), Path(folder).absolute() if folder else None
+    found = []
+    for item in inputs:
+        first, second, grouping = (_find(item, kind, where, listing) for kind in _KINDS)
+        trees = tuple(path for path in (first, second) if path and not is_automatic(path))
+        found.append(replace(item, trees=trees, grouping=grouping))
+    return found
+
+
+def with_groupings(inputs: Sequence[Input], given: Score | None) -> list[Input]:
+    """With just the grouping that is given: a file for one score, or a folder to look in."""
+    path = Path(given).expanduser().absolute() if given else None
+    if path and not path.exists():
+        raise RameauError("there is no such file or folder", Place(path), "check the path")
+    if path and path.is_dir():
+        listing = cache(_listing)
+        found = [replace(i, grouping=_find(i, "grouping", path, listing)) for i in inputs]
+        if inputs and not any(item.grouping for item in found):
+            hint = "for a score x, call it x-grouping.xml or x/grouping.xml"
+            raise RameauError("no grouping here is named for these scores", Place(path), hint)
+        return found
+    if path and len(inputs) > 1:
+        raise UsageError("a grouping goes with one score", hint="for several, name their folder")
+    return [replace(item, grouping=path) for item in inputs]
+
+
+def _find(item: Input, kind: str, folder: Path | None, listing: _Listing) -> Path | None:
+    places = (
+        listing(where).get(f"{name}.xml".casefold()) for where, name in _names(item, kind, folder)
+    )
+    return next((path for path in places if path and path != item.path), None)
+
+
+def _names(item: Input, kind: str, folder: Path | None) -> Iterator[tuple[Path, str]]:
+    stem, beside = item.path.stem, item.path.parent
+    if folder:
+        for name in file_name(item.name), name_parts(item.path)[-1]:
+            yield from [(folder / name, kind), (folder, f"{name}-{kind}")]
+            yield from [(folder, name)] * (kind == "time-span")  # As `rameau tree` names it.
+    yield beside, kind if stem.lower() == FOLDER_SCORE else f"{stem}-{kind}"
+    if stem.lower().startswith(_DATABASE_SCORE) and (prefix := _KINDS[kind]):
+        yield beside, prefix + stem[len(_DATABASE_SCORE) :]
+
+
+def _listing(folder: Path) -> dict[str, Path]:
+    try:
+        return {name.casefold(): folder / name for name in os.listdir(folder)}
+    except OSError:
+        return {}

@@ -1,0 +1,120 @@
+"""One line of a piece, a note at a time."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from rameau.model.key import Key
+from rameau.model.notation import Voice
+from rameau.model.note import Note
+from rameau.model.piece import Piece
+from rameau.model.pitch import PitchClass
+
+
+class Group(NamedTuple):
+    """A motive, phrase or section, from one index into the melody up to and including another."""
+
+    first: int
+    last: int
+
+
+@dataclass(frozen=True, repr=False)
+class Melody:
+    """At least one note. No two begin together, and a rest belongs to the note before it."""
+
+    piece: Piece
+    notes: tuple[Note, ...]
+    keys: tuple[Key, ...]
+    """The key at each note."""
+    groups: tuple[Group, ...] = ()
+    """An analyst's grouping, if one was given."""
+
+    @cached_property
+    def key(self) -> Key:
+        """The one that most of its notes are in."""
+        return Counter(self.keys).most_common(1)[0][0]
+
+    @cached_property
+    def voice(self) -> Voice:
+        return Counter(note.voice for note in self.notes).most_common(1)[0][0]
+
+    @cached_property
+    def edges(self) -> tuple[int, ...]:
+        """The tick at which each note begins, and then that at which the last one ends."""
+        return *(note.start for note in self.notes), self.notes[-1].end
+
+    def part(self, first: int, last: int) -> "Melody":
+        """From one note up to and including another, with the groups that lie inside."""
+        own = slice(first, last + 1)
+        inside = (g for g in self.groups if first <= g.first and g.last <= last)
+        groups = tuple(Group(g.first - first, g.last - first) for g in inside)
+        return replace(self, notes=self.notes[own], keys=self.keys[own], groups=groups)
+
+    def __repr__(self) -> str:
+        return f"<Melody of {self.piece.name}: {len(self.notes)} notes>"
+
+
+def top_down(piece: Piece) -> list[Voice]:
+    """The voices that have notes: by staff, and on one staff by their usual height."""
+    notes: dict[Voice, list[Note]] = {}
+    for note in piece.notes:
+        notes.setdefault(note.voice, []).append(note)
+
+    def place(voice: Voice) -> tuple[int, float]:
+        own = notes[voice]
+        return own[0].written[0].staff, -sum(note.pitch.midi for note in own) / len(own)
+
+    return sorted(notes, key=place)
+
+
+def line_of(notes: Sequence[Note]) -> tuple[Note, ...]:
+    """The highest note at each onset, unless a higher one is held over it."""
+    line: list[Note] = []
+    for note in sorted(notes, key=lambda note: (note.start, -note.pitch.midi)):
+        last = line[-1] if line else None
+        if (
+            not last
+            or note.start >= last.end
+            or (note.start > last.start and last.pitch < note.pitch)
+        ):
+            line.append(note)
+    return tuple(line)
+
+
+def top_line(piece: Piece) -> tuple[Note, ...]:
+    """The top voice of the top staff. Where it is not written at all, the next stands in for it.
+
+    So a tune is followed into and out of a passage for which its staff is divided.
+    """
+    voices = top_down(piece)
+    notes: dict[Voice, list[Note]] = defaultdict(list)
+    for note in piece.notes:
+        notes[note.voice].append(note)
+    homes = {v: Counter(n.written[0].staff for n in notes[v]).most_common(1)[0][0] for v in voices}
+    taken: list[tuple[int, int]] = []
+    chosen: list[Note] = []
+    for voice in (voice for voice in voices if homes[voice] == min(homes.values())):
+        starts = [start for start, _ in taken]
+        ends = list(accumulate((end for _, end in taken), max, initial=0))
+        chosen += [n for n in notes[voice] if ends[bisect_right(starts, n.start)] <= n.start]
+        index = piece.voices.index(voice)
+        taken = sorted([*taken, *(h[:2] for h in piece.notation.written if h.voice == index)])
+    return line_of(chosen)
+
+
+def stated_keys(piece: Piece, notes: Sequence[Note]) -> tuple[Key, ...] | None:
+    """The key of each note by its signature, at concert pitch, if all name major or minor."""
+    keys = []
+    signatures = sorted(piece.notation.key_signatures, key=lambda signature: -signature.start)
+    for head in (note.written[0] for note in notes):
+        own = next((s for s in signatures if s.staff == head.staff and s.start <= head.start), None)
+        if not own or own.mode not in ("major", "minor"):
+            return None
+        tonic = own.sharps + (head.transposition.fifths if head.transposition else 0)
+        minor = own.mode == "minor"
+        keys.append(Key(PitchClass(tonic + 3 * minor), "minor" if minor else "major"))
+    return tuple(keys)

@@ -1,0 +1,27 @@
+"""The lessons that a chart can learn from."""
+
+from collections.abc import Sequence
+
+from rameau import Lesson, Problem, RameauError, warn
+from rameau.problems import LEFT_OUT
+from rameau_plugins.trees.phrases import LONGEST
+
+
+def usable(lessons: Sequence[Lesson], supervised: bool = True) -> list[Lesson]:
+    """With only those trees that a parser could give. The others are named."""
+    kept = []
+    for melody, trees in lessons:
+        nested = tuple(tree for tree in trees if tree.is_nested)
+        if not 1 < len(melody.notes) <= LONGEST:
+            message = f"{LEFT_OUT}training takes melodies of 2 to {LONGEST} notes"
+            warn(Problem(message, hint="cut a long one into phrases", piece=melody.piece.name))
+        elif supervised and not nested:
+            message = f"{LEFT_OUT}its tree has branches that cross, or a note twice"
+            warn(
+                Problem(message, hint="it is scored, but not learnt from", piece=melody.piece.name)
+            )
+        else:
+            kept.append(Lesson(melody, nested))
+    if not kept:
+        raise RameauError("there is no melody to learn from", hint="see the warnings above")
+    return kept
