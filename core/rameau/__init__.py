@@ -30,7 +30,7 @@ from rameau.extensions import (
 )
 from rameau.hooks import hookimpl
 from rameau.laboratory import agreement, evaluate, train
-from rameau.model.analysis import Analysis, Span
+from rameau.model.analysis import AnalysedPiece, Analysis, Span
 from rameau.model.bars import Bar, BarMap, Meter, Position
 from rameau.model.chord import Chord, Triad
 from rameau.model.key import Key
@@ -47,11 +47,12 @@ from rameau.model.sheet import Sheet
 from rameau.model.tree import Join, Lesson, Node, Tree
 from rameau.options import Option
 from rameau.problems import LeftOut, Place, Problem, RameauError, RameauWarning, warn
-from rameau.table import Table
+from rameau.table import Context, Table
 from rameau.tracking import progress
 from rameau.trained import Model
 
 __all__ = [
+    "AnalysedPiece",
     "Analysis",
     "Analyzer",
     "Bar",
@@ -60,6 +61,7 @@ __all__ = [
     "Clef",
     "Collection",
     "Command",
+    "Context",
     "Interval",
     "Join",
     "Key",

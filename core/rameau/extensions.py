@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rameau.files import read_text
-from rameau.model.analysis import Analysis
+from rameau.model.analysis import AnalysedPiece, Analysis
 from rameau.model.label import Label
 from rameau.model.notation import Notation
 from rameau.model.piece import Piece
@@ -155,7 +155,7 @@ class SheetReader:
 
 @dataclass(frozen=True)
 class Writer:
-    """An output format, for rows, for an analysis or for trees. `--format` takes its name."""
+    """An output format, for rows, an analysis, trees or scores. `--format` takes its name."""
 
     name: str
     suffixes: tuple[str, ...]
@@ -163,13 +163,17 @@ class Writer:
     table: Callable[[Table], str] | None = None
     analysis: Callable[[Analysis], str] | None = None
     trees: Callable[[Sequence[Tree]], str] | None = None
+    scores: Callable[[Sequence[AnalysedPiece]], str] | None = None
+    """For notation, which can show several analyses of a piece."""
     one_piece: bool = False
-    """Whether `trees` must be given one at a time."""
+    """Whether `trees` and `scores` must be given one piece at a time."""
+    description: str = ""
+    """By default, the docstring of its first function."""
 
     @property
     def help(self) -> str:
-        function = self.table or self.analysis or self.trees
-        return help_of(function) if function else ""
+        function = self.scores or self.table or self.analysis or self.trees
+        return self.description or (help_of(function) if function else "")
 
 
 @dataclass(frozen=True)
@@ -183,6 +187,8 @@ class Member:
     """The name of an earlier member with the same music."""
     prepare: Callable[[Piece], Piece] | None = None
     """Applied after reading: to choose voices, give a title or report a known flaw."""
+    title: str = ""
+    """By which it is listed on the web page."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from rameau.api import NothingUsableError, listed_scores, reporting
 from rameau.evaluation import reports, side_by_side, trials
 from rameau.evaluation.agreement import Panel
 from rameau.evaluation.conclusions import concluded
+from rameau.evaluation.disagreements import with_disagreements
 from rameau.evaluation.metrics import TASK_MEASURES, LabelMeasure, Measure, Metric, reader
 from rameau.evaluation.reports import EXPERT_ERROR, By
 from rameau.evaluation.scoring import Accept, Rules
@@ -105,7 +106,8 @@ def evaluate(
         inputs = _inputs(task, scores, sheets, analysts, sheet_files)
         if not (folds or train_on):
             results = trials.as_they_are(methods, inputs, rules, workers)
-            return concluded(report.table(results, by), results, report, by)
+            table = concluded(report.table(results, by), results, report, by)
+            return table if task == "trees" else with_disagreements(table, methods, inputs)
         examples = gather(inputs, task, workers)
         if folds:
             splits, how = trials.folded(examples, folds, seed), f", in {folds} folds"

@@ -1,16 +1,31 @@
 """Rows with named columns: what every question returns."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal
 
+from rameau.model.analysis import AnalysedPiece
 from rameau.problems import UsageError, did_you_mean
 
 Mark = Literal["grave", "slight"]
 
 _NOTEBOOK_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a report shows besides the rows. Its functions are only called for a report."""
+
+    title: str
+    about: str = ""
+    music: Callable[[str], AnalysedPiece] | None = None
+    """By the name of a piece."""
+    places: "Callable[[], Table] | None" = None
+    """The rows that were counted, if the table has frequencies."""
+    whole: Sequence[str] = ()
+    """Pieces that are also shown from end to end."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,6 +44,7 @@ class Table:
     """Further tables, which those formats print after this one."""
     coloured: bool = False
     """Whether it is going to a terminal that shows colours."""
+    context: Context | None = field(default=None, compare=False)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.rows)

@@ -43,6 +43,7 @@ def chorales() -> list[Member]:
                 (sheet,) if sheet else (),
                 original if original != str(number) else None,
                 partial(_prepare, number, title),
+                title,
             )
         )
     return members

@@ -1,4 +1,4 @@
-"""Functions that are imported when they are called, so that only analysing imports NumPy."""
+"""Functions that are imported when they are called, so that hooks stay cheap."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,16 @@ from typing import Any
 from rameau import RameauError
 
 
+def imported(package: str, module: str, function: str) -> Callable[..., Any]:
+    return partial(_imported, f"{package}.{module}", function)
+
+
+def _imported(module: str, function: str, *arguments: object) -> Any:
+    return getattr(import_module(module), function)(*arguments)
+
+
 def deferred(package: str, module: str, function: str, *leading: object) -> Callable[..., Any]:
+    """Likewise for one that computes with NumPy."""
     return partial(_call, f"{package}.{module}", function, *leading)
 
 
@@ -29,4 +38,4 @@ def _call(module: str, function: str, *arguments: object) -> Any:
     from rameau_plugins.arrays import one_thread
 
     with one_thread():
-        return getattr(import_module(module), function)(*arguments)
+        return _imported(module, function, *arguments)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from rameau import Note, Piece, Voice
-from rameau.model.melody import top_down
+from rameau.model.voices import top_down
 from rameau_queries.voices import pauses, separate_voices, upright
 
 _NAMES = {0: "octave", 1: "fifth"}

@@ -7,7 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 from rameau import Note, Piece
-from rameau.model.melody import top_down
+from rameau.model.voices import top_down
 from rameau_queries.harmonies import Harmony
 from rameau_queries.voices import without_accompaniment
 

@@ -2,8 +2,7 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from rameau import LeftOut, Note, Piece, Pitch, Voice
-from rameau.model.melody import top_down
-from rameau_queries.voices import singers
+from rameau.model.voices import singers, top_down
 
 
 class Range(NamedTuple):

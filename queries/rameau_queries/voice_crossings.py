@@ -4,7 +4,7 @@ from itertools import combinations
 from typing import Annotated, NamedTuple
 
 from rameau import Note, Piece, Voice
-from rameau.model.melody import top_down
+from rameau.model.voices import top_down
 from rameau_queries.stretches import stretches
 from rameau_queries.voices import separate_voices
 

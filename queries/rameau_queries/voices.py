@@ -1,21 +1,11 @@
 """What the queries about part-writing need to know of a piece's voices."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from rameau import LeftOut, Motion, Piece, Problem, Voice, warn
-from rameau.model.melody import top_down
 from rameau.model.parts import CHOIR, has_chords
-
-_SINGERS = {
-    "Soprano": r"sopran\w*|sop|s|cantus|canto|treble",
-    "Alto": r"alto?|altus|a|contralto",
-    "Tenor": r"t[eé]nor\w*|ten|t",
-    "Bass": r"bass[eo]?|bassus|bajo|baixo|b",
-}
-_WIDEST_VOICE = 27  # Semitones: a little more than Bach asks of his basses in one chorale.
-_INSTRUMENT = re.compile(r"(?i)viol|cell|vln|vla|flut|flöt|obo|clar|horn|tr[ou]m|sax|record|guit")
+from rameau.model.voices import singers, top_down
 
 
 def lines_of(piece: Piece, fewest: int = 2) -> Piece:
@@ -46,26 +36,6 @@ def without_accompaniment(piece: Piece) -> Piece:
     """Of a choir with instruments, the choir. A horn above it in the score crosses no singer."""
     own = singers(piece)
     return piece.with_voices(own.__contains__) if set(own.values()) == set(CHOIR) else piece
-
-
-def singers(piece: Piece) -> dict[Voice, str]:
-    """Which voices are soprano, alto, tenor and bass: by name, or as the four of a choir."""
-    voices = top_down(piece)
-    named = {
-        voice: singer
-        for voice in voices
-        for singer, names in _SINGERS.items()
-        if re.fullmatch(rf"(?i)({names})[. ]*(voice|music|\d|i+)?", voice.name)
-    }
-    unnamed_choir = len(named) < len(voices) == len(CHOIR) and not has_chords(piece.notes)
-    if unnamed_choir and all(_could_be_sung(voice, piece) for voice in voices):
-        return dict(zip(voices, CHOIR, strict=True))
-    return named
-
-
-def _could_be_sung(voice: Voice, piece: Piece) -> bool:
-    pitches = [note.pitch.midi for note in piece.notes if note.voice == voice]
-    return max(pitches) - min(pitches) <= _WIDEST_VOICE and not _INSTRUMENT.search(voice.part)
 
 
 def adjacent(piece: Piece) -> list[tuple[Voice, Voice]]:

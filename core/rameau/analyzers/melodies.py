@@ -6,10 +6,11 @@ from pathlib import Path
 
 from rameau.inputs.music import Music, report
 from rameau.model.key import Key
-from rameau.model.melody import Melody, line_of, stated_keys, top_down, top_line
+from rameau.model.melody import Melody, line_of, stated_keys, top_line
 from rameau.model.note import Note
 from rameau.model.piece import Piece
 from rameau.model.tree import Lesson
+from rameau.model.voices import top_down
 from rameau.problems import Place, RameauError, did_you_mean
 
 

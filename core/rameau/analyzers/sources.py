@@ -37,12 +37,12 @@ class TreeSource:
 
         return read_tree(item.trees[0], melody_of(piece, voice))
 
-    def trees(self, music: Music, voice: str | None = None) -> list[Tree]:
+    def trees(self, music: Music, voice: str | None = None) -> dict[str, Tree]:
         """A piece that fails is reported, and costs only itself."""
-        trees = []
+        trees = {}
         for piece in music.reported_pieces():
             try:
-                trees.append(self.tree(music, piece, voice))
+                trees[piece.name] = self.tree(music, piece, voice)
             except RameauError as error:
                 report(piece, error.problem)
         return trees

@@ -30,7 +30,7 @@ Format = Annotated[
         "--format",
         "-f",
         metavar="NAME",
-        help="table, csv, json, markdown or latex. By default it follows the suffix of -o.",
+        help="table, csv, json, markdown, latex or html. By default it follows the suffix of -o.",
     ),
 ]
 Output = Annotated[

@@ -29,7 +29,7 @@ class Destination:
 
     @staticmethod
     def of(format: str | None, path: Path | None, *also: str) -> "Destination":
-        """From `--format` and `-o`. It must write rows, or `also` an "analysis" or "trees"."""
+        """From `--format` and `-o`. It must write rows, or `also` the kinds that `Writer` names."""
         kinds = "table", *also
         writers = [w for w in registry().all(Writer) if any(getattr(w.item, k) for k in kinds)]
         names = ", ".join(writer.item.name for writer in writers)
@@ -42,9 +42,13 @@ class Destination:
                 raise UsageError(message, Place(path), f"add --format with one of {names}")
         writer = registry().get(Writer, (format or _SCREEN_FORMAT).lower())
         if writer not in writers:
-            what, command = ("analyses", "analyze") if writer.item.analysis else ("trees", "tree")
+            what, command = (
+                ("analyses", "analyze")
+                if writer.item.analysis or writer.item.scores
+                else ("trees", "tree")
+            )
             hint = f"use one of {names}, or `rameau {command}`"
-            raise UsageError(f'"{format}" is a format for {what}, not for rows', hint=hint)
+            raise UsageError(f'"{format}" is a format for {what}, and cannot hold this', hint=hint)
         return Destination(writer, path)
 
     @property
@@ -52,6 +56,11 @@ class Destination:
         """The path, unless it is named as a file of this format."""
         named = self.path and self.path.suffix.lower() in self.writer.item.suffixes
         return None if named else self.path
+
+    @property
+    def holds_several(self) -> bool:
+        """Whether one file of this format can have more than one piece."""
+        return not (self.writer.item.one_piece or self.writer.item.analysis)
 
     def show(self, table: Table, inputs: Iterable[Path] = ()) -> None:
         """Write the rows, and then say on standard error what they rest on."""

@@ -1,50 +1,77 @@
-"""Writing a file for each piece."""
+"""Writing what is made of each piece: all in one file, or in a file each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 from rameau.api import NothingUsableError
 from rameau.cli.messages import say, short
-from rameau.cli.output import Destination, emit, real_paths
+from rameau.cli.output import Destination, check_replaceable, emit, real_paths
 from rameau.inputs.music import Music
 from rameau.inputs.naming import file_name
 from rameau.inputs.selection import Input
 from rameau.inputs.workers import Workers
 from rameau.problems import RameauError, UsageError, counted, warn
+from rameau.registry import blaming
+
+T = TypeVar("T")
+Maker = Callable[[Music], dict[str, T]]
+"""Gives its results by the name of the piece."""
 
 
-def write_each(
+def write_pieces(
     inputs: Sequence[Input],
-    texts_of: Callable[[Music], dict[str, str]],
+    make: Maker[T],
+    write: Callable[[Sequence[T]], str],
     destination: Destination,
     workers: Workers,
 ) -> None:
-    """`texts_of` gives them by the name of the piece. With no folder there must be only one."""
-    folder, path, suffix = destination.folder, destination.path, destination.writer.item.suffixes[0]
-    several = UsageError("there are several pieces", hint="give -o FOLDER, for a file each")
-    if not folder and sum(item.named for item in inputs) > 1:
-        raise several
-    scores = (file for item in inputs if item.named for file in (item.path, *item.includes))
-    protected = real_paths(scores)
-    results = workers.each(inputs, texts_of)
-    texts = (pair for found in results for pair in found.items())
-    if not folder:
-        first, second = next(texts, None), next(texts, None)
-        if second:
-            raise several
-        texts = (pair for pair in [first] if pair)
+    # XML that was only found in a folder may be trees from an earlier run.
+    scores = (item for item in inputs if item.named or item.path.suffix != ".xml")
+    protected = real_paths(file for item in scores for file in (item.path, *item.includes))
+    if destination.folder:
+        found = workers.each(inputs, partial(_texts, make, write, destination))
+        count = sum(_write_files(found, destination, protected))
+    else:
+        if destination.path:
+            check_replaceable(destination.path, protected)
+        results: list[T] = []
+        for made in workers.each(inputs, make):
+            results += made.values()
+            if len(results) > 1 and not destination.holds_several:
+                raise UsageError("there are several pieces", hint="give -o FOLDER, for a file each")
+        with blaming(destination.writer):
+            text = write(results) if results else ""
+        if count := len(results):
+            emit(text, destination.path, protected)
+    if not count:
+        raise NothingUsableError
+    if destination.path:
+        say(f"{counted(count, 'piece')} written to {short(destination.path)}")
+
+
+def _texts(
+    make: Maker[T], write: Callable[[Sequence[T]], str], destination: Destination, music: Music
+) -> dict[str, str]:
+    made = make(music)
+    with blaming(destination.writer):
+        return {piece: write([result]) for piece, result in made.items()}
+
+
+def _write_files(
+    found: Iterator[dict[str, str]], destination: Destination, protected: set[str]
+) -> Iterator[bool]:
+    assert destination.folder
     written: set[str] = set()
-    for piece, text in texts:
-        target = folder / (file_name(piece) + suffix) if folder else path
+    for piece, text in (pair for texts in found for pair in texts.items()):
+        target = destination.folder / (file_name(piece) + destination.writer.item.suffixes[0])
         try:
             if str(target).lower() in written:
                 message = f"another piece has been written to {target}"
                 raise RameauError(message, hint="rename one of the scores")
             emit(text, target, protected)
             written.add(str(target).lower())
+            yield True
         except RameauError as error:
             warn(replace(error.problem, piece=piece))
-    if not written:
-        raise NothingUsableError
-    if path:
-        say(f"{counted(len(written), 'piece')} written to {short(path)}")

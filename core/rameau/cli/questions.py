@@ -1,12 +1,14 @@
 """`rameau query`, `rameau sql` and `rameau schema`."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rameau.analyzers import sources
+from rameau.analyzers.comparing import Shelf
+from rameau.analyzers.sources import Source as Labels
 from rameau.api import answer
 from rameau.cli.about import summary
 from rameau.cli.messages import short
@@ -28,10 +30,10 @@ from rameau.extensions import Query
 from rameau.inputs.workers import Workers
 from rameau.options import Options, as_flag, describe_options
 from rameau.own_queries import find_query
-from rameau.problems import UsageError, did_you_mean
+from rameau.problems import UsageError, collecting, did_you_mean
 from rameau.registry import Installed, registry
 from rameau.store.questions import Question, options_of
-from rameau.table import Table
+from rameau.table import Context, Table
 
 
 def query(
@@ -72,8 +74,17 @@ def query(
         return
     options, scores = _own_options(options_of(chosen), scores or [])
     question = Question(chosen, options, where, comma_separated(count_by), places)
-    labels = sources.Source.named(source, model, task, trees)
+    labels = Labels.named(source, model, task, trees)
     table, inputs = answer(question, scores, labels, sheets, Workers(jobs))
+
+    def counted_rows() -> Table:
+        listing = replace(question, count_by=(), places=True)
+        with collecting():  # They are the problems that have just been reported.
+            return answer(listing, scores, labels, sheets, Workers(jobs))[0]
+
+    shelf = Shelf.of(inputs, labels, *question.rival_sources)
+    listed = counted_rows if question.counts else None
+    table = replace(table, context=Context(chosen.item.name, question.about, shelf, listed))
     destination.show(table, [chosen.item.file, *(file for item in inputs for file in item.files)])
 
 
@@ -128,8 +139,10 @@ def sql(
         question = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     elif statement.lower().endswith(".sql") and "\n" not in statement:
         question = Path(statement)
-    labels = sources.Source.named(source, model, task, trees)
+    labels = Labels.named(source, model, task, trees)
     table, inputs = answer(question, scores or (), labels, sheets, Workers(jobs))
+    shelf = Shelf.of(inputs, labels)
+    table = replace(table, context=Context("A question in SQL", str(question), shelf))
     files = [question] if isinstance(question, Path) else []
     destination.show(table, files + [file for item in inputs for file in item.files])
 

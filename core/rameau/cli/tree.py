@@ -10,15 +10,13 @@ import typer
 from rameau.analyzers.sources import TreeSource
 from rameau.api import NothingUsableError, reporting
 from rameau.cli.options import Jobs, Model, Scores, Sheets
-from rameau.cli.output import Destination, emit, real_paths
-from rameau.cli.per_piece import write_each
-from rameau.inputs.music import Music
+from rameau.cli.output import Destination
+from rameau.cli.per_piece import write_pieces
 from rameau.inputs.selection import select
 from rameau.inputs.tree_files import with_groupings, with_trees
 from rameau.inputs.workers import Workers
 from rameau.model.tree import Tree
 from rameau.problems import UsageError, counted
-from rameau.registry import blaming
 from rameau.store.rows import place, tree_rows
 from rameau.store.schema import PIECE, PLACE, TABLES
 from rameau.table import Table
@@ -77,31 +75,18 @@ def tree(
     if grouping and not source.method:
         raise UsageError("an analyst's tree takes no grouping", hint="leave out one of the two")
     write = None if listing else destination.writer.item.trees
+    each = partial(source.trees, voice=voice)
     with reporting():
         inputs = select(scores)
         inputs = with_groupings(inputs if source.method else with_trees(inputs, sheets), grouping)
-        if write and (destination.folder or destination.writer.item.one_piece):
-            write_each(inputs, partial(_texts, source, voice, destination), destination, workers)
+        if write:
+            write_pieces(inputs, each, write, destination, workers)
             return
-        trees = [
-            t for some in workers.each(inputs, partial(source.trees, voice=voice)) for t in some
-        ]
+        trees = [found for some in workers.each(inputs, each) for found in some.values()]
         if not trees:
             raise NothingUsableError
-    files = [file for item in inputs for file in item.files]
-    if write:
-        with blaming(destination.writer):
-            emit(write(trees), output, real_paths(files))
-    else:
-        destination.show(_reductions(trees, level) if listing else _nodes(trees), files)
-
-
-def _texts(
-    source: TreeSource, voice: str | None, destination: Destination, music: Music
-) -> dict[str, str]:
-    trees, write = source.trees(music, voice), destination.writer.item.trees
-    with blaming(destination.writer):
-        return {each.melody.piece.name: write([each]) for each in trees if write}
+    table = _reductions(trees, level) if listing else _nodes(trees)
+    destination.show(table, (file for item in inputs for file in item.files))
 
 
 def _nodes(trees: Sequence[Tree]) -> Table:

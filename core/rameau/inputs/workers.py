@@ -4,13 +4,13 @@ import os
 import signal
 import sys
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from rameau.child import end_with_parent
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
 from rameau.problems import NotAScoreError, Problem, RameauError, collecting, warn
@@ -60,7 +60,7 @@ class Workers:
         jobs = min(self.jobs or loky.cpu_count(), len(tasks))
         size = max(1, min(_CHUNK, len(tasks) // (_CHUNK * jobs)))
         running: deque[Any] = deque()
-        pool = loky.ProcessPoolExecutor(jobs, initializer=_serve, env=_ONE_THREAD)
+        pool = loky.ProcessPoolExecutor(jobs, initializer=end_with_parent, env=_ONE_THREAD)
         try:
             with _uninterrupted():
                 pool.submit(int)  # Starts the workers. One that is half started would never end.
@@ -89,18 +89,6 @@ def _uninterrupted() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, handler)
-
-
-def _serve() -> None:
-    """A worker leaves Ctrl-C to its parent, and ends if the parent is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
 
 
 def _worth_workers(inputs: Sequence[Input]) -> bool:

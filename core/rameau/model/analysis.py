@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -108,3 +108,10 @@ class Analysis:
         text = str(self)
         shown = text if len(text) < 60 else f"{text[:60].rpartition(' ')[0]} …"
         return f"<Analysis of {self.piece.name} by {self.source}: {shown}>"
+
+
+class AnalysedPiece(NamedTuple):
+    """A piece with some analyses by name. The others are held against the first."""
+
+    piece: Piece
+    analyses: Mapping[str, Analysis]

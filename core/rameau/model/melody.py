@@ -13,6 +13,7 @@ from rameau.model.notation import Voice
 from rameau.model.note import Note
 from rameau.model.piece import Piece
 from rameau.model.pitch import PitchClass
+from rameau.model.voices import top_down
 
 
 class Group(NamedTuple):
@@ -56,19 +57,6 @@ class Melody:
 
     def __repr__(self) -> str:
         return f"<Melody of {self.piece.name}: {len(self.notes)} notes>"
-
-
-def top_down(piece: Piece) -> list[Voice]:
-    """The voices that have notes: by staff, and on one staff by their usual height."""
-    notes: dict[Voice, list[Note]] = {}
-    for note in piece.notes:
-        notes.setdefault(note.voice, []).append(note)
-
-    def place(voice: Voice) -> tuple[int, float]:
-        own = notes[voice]
-        return own[0].written[0].staff, -sum(note.pitch.midi for note in own) / len(own)
-
-    return sorted(notes, key=place)
 
 
 def line_of(notes: Sequence[Note]) -> tuple[Note, ...]:

@@ -71,6 +71,8 @@ class Written(NamedTuple):
     """From written to sounding pitch, on a transposing instrument."""
     silent: bool = False
     """Printed but not played: a cue, or the tablature copy of a note on another staff."""
+    lyrics: tuple[str, ...] = ()
+    """A syllable of each verse. One that its word goes on from ends in a hyphen."""
 
     @property
     def grace(self) -> bool:

@@ -68,6 +68,17 @@ def ask(
     return Table(columns, rows, basis) if usable else None
 
 
+def prepare(
+    question: str | Question, inputs: Sequence[Input], source: Source, workers: Workers
+) -> None:
+    """Put in the store what a question needs, without running any of its SQL."""
+    asked = question if isinstance(question, Question) else None
+    sql = _texts(question)[-1][0]
+    plan = Plan.of(sql, source, Needs.of(sql).catalogue, asked)
+    with Session(inputs, plan).opened(workers, lambda: None):
+        pass
+
+
 def _texts(question: str | Path | Question) -> list[tuple[str, Path | None]]:
     """The statement to run, after any SQL that it wraps, each with the file that it is from."""
     if not isinstance(question, Question):

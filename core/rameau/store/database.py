@@ -33,6 +33,11 @@ _SCHEMA = (
 """Named for its own columns, so that a store with other columns is never mistaken for it."""
 
 
+def confine() -> None:
+    """From now on, no SQL in this process can reach another file or change that."""
+    _CONFIG.update(enable_external_access=False, temp_directory="", lock_configuration=True)
+
+
 def stored(table: str) -> str:
     return f"{_SCHEMA}.all_{table}"
 

@@ -87,6 +87,13 @@ class FilterShape:
             ]
             yield *where, own, json.dumps(values)
 
+    def records(self, piece: Piece, analysis: Analysis | None) -> Iterator[dict[str, Any]]:
+        """Its rows for one piece, by column and with its default options."""
+        names = [column.name for column in (*PLACE, *PLACE_DETAILS, HIT_NOTES, *self.fields)]
+        for *where, fields in self.rows(piece, analysis, {}):
+            values = [*where, *json.loads(str(fields))]
+            yield {PIECE.name: piece.name} | dict(zip(names, values, strict=True))
+
 
 def _bare(hint: Any) -> Any:
     return hint.__origin__ if hasattr(hint, "__metadata__") else hint

@@ -17,6 +17,11 @@ _CATALOGUE = re.compile(r"show|information_schema|(duckdb|pragma|sqlite)_\w+|pra
 _NO_ALIAS = re.compile(r"where|group|order|limit|join|left|using|on|qualify|union|\W*")
 
 
+def tokens(sql: str) -> list[str]:
+    """In lower case, without comments and quotes."""
+    return [token for parts in _TOKEN.findall(sql) if (token := "".join(parts).lower())]
+
+
 @dataclass(frozen=True)
 class Needs:
     words: frozenset[str]
@@ -25,10 +30,10 @@ class Needs:
 
     @staticmethod
     def of(sql: str) -> "Needs":
-        tokens = [token for parts in _TOKEN.findall(sql) if (token := "".join(parts).lower())]
-        star = any(b == "*" and a != "(" and not a.isdigit() for a, b in pairwise(tokens))
-        unnamed = star or _has_bare_from(tokens) or _takes_whole_rows(tokens)
-        return Needs(frozenset(tokens), unnamed or not _EVERY_COLUMN.isdisjoint(tokens))
+        words = tokens(sql)
+        star = any(b == "*" and a != "(" and not a.isdigit() for a, b in pairwise(words))
+        unnamed = star or _has_bare_from(words) or _takes_whole_rows(words)
+        return Needs(frozenset(words), unnamed or not _EVERY_COLUMN.isdisjoint(words))
 
     def reaches(self, columns: Iterable[str]) -> bool:
         return self.every_column or not self.words.isdisjoint(columns)

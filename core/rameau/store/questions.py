@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rameau.analyzers.sources import Source
 from rameau.extensions import Query
 from rameau.files import read_text
 from rameau.options import Option, Options, Setting, as_flag, parse_options
@@ -59,6 +60,26 @@ class Question:
         known = options_of(self.query)
         defaults = {name: option.default for name, option in known.items()}
         return defaults | parse_options(self.query.item.name, known, self.given.items(), as_flag)
+
+    @property
+    def rivals(self) -> tuple[str, ...]:
+        """The options that name further sources."""
+        definition = self.query.item.definition
+        return () if isinstance(definition, Path) else FilterShape.of(definition).rivals
+
+    @property
+    def rival_sources(self) -> list[Source]:
+        return [Source.named(str(self.settings[name])) for name in self.rivals]
+
+    @property
+    def about(self) -> str:
+        """Its help, without the line that is meant for Rameau."""
+        return _SUMMARY.sub("", self.query.item.help).strip()
+
+    @property
+    def counts(self) -> bool:
+        """Whether its answer is the frequencies of the query's rows."""
+        return bool(self.count_by or (not self.places and _SUMMARY.search(self.query.item.help)))
 
     def definition(self, path: Path) -> str:
         """The SQL of a file, with each `$option` as a constant."""

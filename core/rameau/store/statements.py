@@ -16,7 +16,7 @@ from rameau.problems import (
     excerpt,
 )
 from rameau.store import database
-from rameau.store.needs import Needs
+from rameau.store.needs import Needs, tokens
 from rameau.store.questions import Question
 from rameau.store.refresh import Session
 from rameau.store.views import Plan, table_names
@@ -31,14 +31,20 @@ _COLUMN_HINT = (
 def run_select(
     connection: Connection, sql: str
 ) -> tuple[tuple[str, ...], list[tuple[object, ...]]]:
-    statements = connection.extract_statements(sql)
-    kinds = {statement.type.name for statement in statements}
-    pivot = kinds == {"MULTI"} and "pivot" in Needs.of(sql).words
-    if len(statements) != 1 or not (kinds <= {"SELECT", "EXPLAIN"} or pivot):
+    if not _only_reads(connection, sql):
         hint = "the tables cannot be changed; save a result with -o FILE"
         raise UsageError("give exactly one SELECT statement", hint=hint)
     result = connection.execute(sql)
     return tuple(column[0] for column in result.description), result.fetchall()
+
+
+def _only_reads(connection: Connection, sql: str) -> bool:
+    """EXPLAIN ANALYZE runs what follows it, and any statement with a PIVOT is of one kind."""
+    kinds = [statement.type.name for statement in connection.extract_statements(sql)]
+    if kinds not in (["EXPLAIN"], ["MULTI"]):
+        return kinds == ["SELECT"]
+    words = (word for word in tokens(sql) if word not in ("explain", "analyze", "analyse", "("))
+    return next(words) in ("select", "from", "with", "pivot", "unpivot", "values", "table")
 
 
 def empty_store(plan: Plan) -> Connection:

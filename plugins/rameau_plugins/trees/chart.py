@@ -180,14 +180,33 @@ class Sums:
 
     def sample(self, rng: np.random.Generator) -> list[Join]:
         """A tree, drawn in proportion to its weight."""
-        with np.errstate(divide="ignore"):
-            inside = np.log(self._inside) + self._scales[:, None]
 
         def draw(scores: Array) -> int:
             mass = np.exp(scores.ravel() - scores.max()).cumsum()
             return int(mass.searchsorted(rng.random() * mass[-1], side="right"))
 
-        return _descend(self._weights, inside, draw)
+        return _descend(self._weights, self._logarithms(), draw)
+
+    def likeliest(self) -> list[Join]:
+        """From the root down, each choice is the likeliest over all the trees that it leaves open.
+
+        This gets more spans right than the single heaviest tree does, and costs no more.
+        """
+
+        def choose(scores: Array) -> int:
+            chances = np.exp(scores - scores.max())
+            if chances.ndim > 3:  # The root's head.
+                return int(chances.sum((0, 1, 2)).argmax())
+            split = chances.sum((1, 2)).argmax()
+            side = chances[split].sum(1).argmax()
+            return int((2 * split + side) * chances.shape[2] + chances[split, side].argmax())
+
+        return _descend(self._weights, self._logarithms(), choose)
+
+    def _logarithms(self) -> Array:
+        with np.errstate(divide="ignore"):
+            inside: Array = np.log(self._inside) + self._scales[:, None]
+        return inside
 
 
 def best(weights: Weights) -> list[Join]:

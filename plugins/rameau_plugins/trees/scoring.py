@@ -27,6 +27,7 @@ def analyze(melody: Melody, model: Model) -> list[Join]:
         found = weights(parameters, features(phrase))
         unknown = () if parameters["grouping"].any() else phrase.groups
         bounds = unknown if phrase.groups else between_fermatas(phrase)
-        return chart.best(found._replace(heads=respecting(found.heads, len(phrase.notes), bounds)))
+        heads = respecting(found.heads, len(phrase.notes), bounds)
+        return chart.Sums(found._replace(heads=heads)).likeliest()
 
     return in_phrases(melody, parse)

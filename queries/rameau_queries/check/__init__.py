@@ -3,13 +3,15 @@
 import csv
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from rameau import Table
+from rameau import Context, Table
 from rameau.analyzers import sources
+from rameau.analyzers.comparing import Shelf
 from rameau.api import answer
 from rameau.cli.messages import say
 from rameau.cli.options import Format, Jobs, Model, Output, Sheets, Source, comma_separated
@@ -23,6 +25,10 @@ BACH = Path(__file__).with_name("bach.csv")
 """Written by `rameau query part-writing chorales:distinct --count-by rule,kind`."""
 _CHORALES = 350
 
+_SHOWN_WHOLE = 40  # Pieces, in a report.
+_ABOUT = (
+    "Where the voices break the textbook's rules. The column bach says how often his chorales do."
+)
 _COLUMNS = "piece, measure, beat, onset, duration, voices, rule, kind, finding, notes"
 
 
@@ -62,7 +68,8 @@ def check(
         f" ANTI JOIN (FROM problems WHERE starts_with(message, '{LEFT_OUT}')) USING (piece)"
         " ORDER BY turn, place"
     )
-    table, inputs = answer(sql, scores, sources.Source.named(source, model), sheets, Workers(jobs))
+    labels = sources.Source.named(source, model)
+    table, inputs = answer(sql, scores, labels, sheets, Workers(jobs))
     faults: dict[str, Counter[str]] = {piece: Counter() for piece in table.column("piece")}
     findings = []
     for row in table:
@@ -71,9 +78,14 @@ def check(
             findings.append((*row.values(), _rate(bach[row["rule"], row["kind"]])))
     details = frozenset({"onset", "duration", "kind", "notes"})
     table = Table((*table.columns, "bach"), findings, table.basis, details)
+    whole = list(faults) if len(faults) <= _SHOWN_WHOLE else []
+    context = Context("Part-writing", _ABOUT, Shelf.of(inputs, labels), whole=whole)
     if summary:
+        context = replace(context, places=partial(replace, table))
         table = replace(_summary(faults), basis=table.basis)
-    destination.show(table, (file for item in inputs for file in item.files))
+    destination.show(
+        replace(table, context=context), (file for item in inputs for file in item.files)
+    )
     if clean := [piece for piece, own in faults.items() if not own]:
         say(f"nothing found in {counted(len(clean), 'piece')}: {some_of(clean)}")
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from rameau import Analysis, Label, Piece
-from rameau.model.melody import top_down
 from rameau.model.roles import move, neighbours
+from rameau.model.voices import top_down
 from rameau_queries.check.findings import Finding, names, the
 from rameau_queries.cross_relations import cross_relations
 from rameau_queries.harmonies import harmonies, member

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rameau import Analysis, LeftOut, Piece, warn
-from rameau.model.melody import top_down
 from rameau.model.parts import CHOIR, has_chords
+from rameau.model.voices import singers, top_down
 from rameau_queries.check import of_chords, of_voices
 from rameau_queries.check.findings import Finding, the
-from rameau_queries.voices import singers, without_accompaniment
+from rameau_queries.voices import without_accompaniment
 
 RULES: dict[str, Callable[[Piece, Analysis], Iterator[Finding]]] = {
     "parallel-fifths": of_voices.fifths,

@@ -1,11 +1,14 @@
 """`rameau search`. It reads the cached tables, so a new pattern needs no new analysis."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from rameau import Context
 from rameau.analyzers import sources
+from rameau.analyzers.comparing import Shelf
 from rameau.api import answer
 from rameau.cli.options import (
     CountBy,
@@ -68,9 +71,8 @@ def search(
         hint = "--voice and --no-repeats are for melodies, and --no-inversions for numerals"
         raise UsageError(f"an option does not suit a pattern of {parsed.kind}s", hint=hint)
     sql = progressions.SQL if harmonic else melodies.notes_sql(voice)
-    rows, inputs = answer(
-        sql, scores or (), sources.Source.named(source, model), sheets, Workers(jobs)
-    )
+    labels = sources.Source.named(source, model)
+    rows, inputs = answer(sql, scores or (), labels, sheets, Workers(jobs))
     table = (
         progressions.progressions(parsed, rows, inversions)
         if harmonic
@@ -83,8 +85,13 @@ def search(
     ]
     basis = f"{len(kept):,} found in {table.basis}"
     table = replace(table, rows=kept, basis=basis, details=frozenset({"onset", "duration"}))
+    context = Context(f"Search: {pattern}", "", Shelf.of(inputs, labels))
+    if count_by or not (harmonic or places):
+        context = replace(context, places=partial(replace, table))
     if count_by:
         table = table.count_by(*comma_separated(count_by))
     elif not (harmonic or places):
         table = melodies.harmonisations(table)
-    destination.show(table, (file for item in inputs for file in item.files))
+    destination.show(
+        replace(table, context=context), (file for item in inputs for file in item.files)
+    )

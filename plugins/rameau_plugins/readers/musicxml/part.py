@@ -22,6 +22,7 @@ from rameau_plugins.readers.quantities import (
 
 _MAX_STAVES = 16
 _MAX_LAYERS = 100
+_MAX_VERSES = 9
 _WHOLE = Value(Fraction(4))
 
 
@@ -152,6 +153,7 @@ class PartReader:
                 *(_UNMARKED if plain else _marks(note)),
                 self._transpositions.get(staff),
                 cue,
+                () if find("lyric") is None else _lyrics(note),
             )
         )
         if pitch:
@@ -295,6 +297,17 @@ class PartReader:
         if number := element.get("number"):
             return [self._draft.staff(self._part, fields.integer(number, "staff", 1, _MAX_STAVES))]
         return [self._draft.staff(self._part, n + 1) for n in range(count)]
+
+
+def _lyrics(note: Element) -> tuple[str, ...]:
+    verses = [""] * _MAX_VERSES
+    for place, lyric in enumerate(note.findall("lyric")):
+        number = lyric.get("number", "")[-1:]
+        verse = int(number) - 1 if number and number in "123456789" else place
+        hyphen = "-" * (lyric.findtext("syllabic") in ("begin", "middle"))
+        if verse < _MAX_VERSES:
+            verses[verse] = " ".join(text.text or "" for text in lyric.findall("text")) + hyphen
+    return tuple(verses[: max((n for n, text in enumerate(verses, 1) if text), default=0)])
 
 
 def _marks(note: Element) -> Marks:

@@ -1,0 +1,69 @@
+"""Several analyses of each piece, to be shown together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from rameau.analyzers.choosing import GivenModel, choose
+from rameau.analyzers.sources import Source
+from rameau.extensions import Task
+from rameau.inputs.music import Music
+from rameau.inputs.selection import Input
+from rameau.model.analysis import SHEET, AnalysedPiece, Analysis
+from rameau.model.piece import Piece
+from rameau.problems import RameauError, collecting
+
+
+@dataclass(frozen=True)
+class Comparison:
+    sources: tuple[Source, ...]
+    sheets: bool
+    """Whether every sheet that fits comes first, as `sheet`, `sheet_2` and so on."""
+
+    @staticmethod
+    def of(
+        names: Sequence[str], models: Sequence[GivenModel], task: Task | None, sheets: bool
+    ) -> "Comparison":
+        """One of the names may be "sheet". With none, and no model, the default is meant."""
+        analyzers = [name for name in names if name != SHEET]
+        methods = choose(analyzers, models, task) if analyzers or models or not names else []
+        return Comparison(
+            tuple(Source(False, m.checked()) for m in methods), sheets or SHEET in names
+        )
+
+    def analysed(self, music: Music, piece: Piece) -> AnalysedPiece:
+        analyses: dict[str, Analysis] = {}
+        for file in music.sheet_files(piece) if self.sheets else ():
+            if analysis := music.sheet(file, piece).analysis:
+                taken = sum(other.source == analysis.source for other in analyses.values())
+                analyses[analysis.source + (f"_{taken + 1}" if taken else "")] = analysis
+        made = filter(None, (source.analysis(music, piece) for source in self.sources))
+        return AnalysedPiece(piece, analyses | {analysis.source: analysis for analysis in made})
+
+    def each(self, music: Music) -> dict[str, AnalysedPiece]:
+        return {piece.name: self.analysed(music, piece) for piece in music.reported_pieces()}
+
+
+class Shelf:
+    """The pieces of a command by name, read again when a result is to be shown in them."""
+
+    def __init__(self, inputs: Sequence[Input], comparison: Comparison) -> None:
+        self._inputs, self._comparison = {item.name: item for item in inputs}, comparison
+        self._last: Music | None = None
+
+    @staticmethod
+    def of(inputs: Sequence[Input], source: Source, *rivals: Source) -> "Shelf":
+        """With the labels that a query used. Against a rival, it does not fall back on a sheet."""
+        own = replace(source, sheet=False) if rivals and source.method else source
+        return Shelf(inputs, Comparison((*rivals, own), sheets=False))
+
+    def __call__(self, name: str) -> AnalysedPiece:
+        own = name if name in self._inputs else name.rpartition("#")[0]
+        if own in self._inputs:
+            if not self._last or self._last.input.name != own:
+                self._last = Music(self._inputs[own])
+            with collecting():  # Their flaws have been reported with the result.
+                for piece in (piece for piece in self._last.pieces if piece.name == name):
+                    return self._comparison.analysed(self._last, piece)
+        raise RameauError(
+            f'no piece of these scores is called "{name}"', hint="check the column piece"
+        )

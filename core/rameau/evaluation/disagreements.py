@@ -1,0 +1,46 @@
+"""Where analyzers leave the sheets: the places that a report of an evaluation shows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+
+from rameau.analyzers.comparing import Comparison, Shelf
+from rameau.analyzers.methods import Method
+from rameau.analyzers.sources import Source
+from rameau.evaluation.side_by_side import PLACE, compared, place
+from rameau.inputs.music import Music
+from rameau.inputs.selection import Input
+from rameau.inputs.workers import Workers
+from rameau.model.analysis import SHEET
+from rameau.problems import collecting
+from rameau.table import Context, Table
+
+
+def with_disagreements(table: Table, methods: Sequence[Method], inputs: Sequence[Input]) -> Table:
+    comparison = Comparison(tuple(Source(False, method) for method in methods), sheets=True)
+    judged = [item for item in inputs if item.sheets]
+    places = partial(_places, comparison, judged)
+    return replace(table, context=Context("Evaluation", "", Shelf(judged, comparison), places))
+
+
+def _places(comparison: Comparison, inputs: Sequence[Input]) -> Table:
+    with collecting():  # The evaluation has reported the same problems.
+        found = [row for rows in Workers().each(inputs, partial(_rows, comparison)) for row in rows]
+    return Table((*PLACE, "analyzer", "label", SHEET), found)
+
+
+def _rows(comparison: Comparison, music: Music) -> list[tuple[object, ...]]:
+    """A row for each run of segments in which an analyzer has one label and the sheet another."""
+    rows: list[tuple[object, ...]] = []
+    for piece, analyses in comparison.each(music).values():
+        lines = list(zip(piece.segments, compared(piece, analyses), strict=True))
+        for name in map(str, comparison.sources if SHEET in analyses else ()):
+            said = (
+                (s, (own.cells[name], own.cells[SHEET]) * (name in own.marks)) for s, own in lines
+            )
+            for labels, same in groupby(said, lambda pair: pair[1]):
+                run = [segment for segment, _ in same]
+                length = run[-1].onset + run[-1].duration - run[0].onset
+                rows += [(*place(piece, run[0])[:-1], length, name, *labels)] * bool(labels)
+    return rows

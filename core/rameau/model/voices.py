@@ -1,0 +1,50 @@
+"""The order of a piece's voices, and which of them are a choir's."""
+
+import re
+
+from rameau.model.notation import Voice
+from rameau.model.note import Note
+from rameau.model.parts import CHOIR, has_chords
+from rameau.model.piece import Piece
+
+_SINGERS = {
+    "Soprano": r"sopran\w*|sop|s|cantus|canto|treble",
+    "Alto": r"alto?|altus|a|contralto",
+    "Tenor": r"t[eé]nor\w*|ten|t",
+    "Bass": r"bass[eo]?|bassus|bajo|baixo|b",
+}
+_WIDEST_VOICE = 27  # Semitones: a little more than Bach asks of his basses in one chorale.
+_INSTRUMENT = re.compile(r"(?i)viol|cell|vln|vla|flut|flöt|obo|clar|horn|tr[ou]m|sax|record|guit")
+
+
+def top_down(piece: Piece) -> list[Voice]:
+    """The voices that have notes: by staff, and on one staff by their usual height."""
+    notes: dict[Voice, list[Note]] = {}
+    for note in piece.notes:
+        notes.setdefault(note.voice, []).append(note)
+
+    def place(voice: Voice) -> tuple[int, float]:
+        own = notes[voice]
+        return own[0].written[0].staff, -sum(note.pitch.midi for note in own) / len(own)
+
+    return sorted(notes, key=place)
+
+
+def singers(piece: Piece) -> dict[Voice, str]:
+    """Which voices are soprano, alto, tenor and bass: by name, or as the four of a choir."""
+    voices = top_down(piece)
+    named = {
+        voice: singer
+        for voice in voices
+        for singer, names in _SINGERS.items()
+        if re.fullmatch(rf"(?i)({names})[. ]*(voice|music|\d|i+)?", voice.name)
+    }
+    unnamed_choir = len(named) < len(voices) == len(CHOIR) and not has_chords(piece.notes)
+    if unnamed_choir and all(_could_be_sung(voice, piece) for voice in voices):
+        return dict(zip(voices, CHOIR, strict=True))
+    return named
+
+
+def _could_be_sung(voice: Voice, piece: Piece) -> bool:
+    pitches = [note.pitch.midi for note in piece.notes if note.voice == voice]
+    return max(pitches) - min(pitches) <= _WIDEST_VOICE and not _INSTRUMENT.search(voice.part)

@@ -1,0 +1,48 @@
+"""Results in notation: engraved scores, trees and reports, and annotated LilyPond and MusicXML."""
+
+from functools import partial
+
+from rameau import Command, Writer, hookimpl
+from rameau_plugins.deferred import imported
+from rameau_plugins.engraving.show import show
+
+
+@hookimpl
+def rameau_commands() -> list[Command]:
+    return [Command("show", show)]
+
+
+@hookimpl
+def rameau_writers() -> list[Writer]:
+    own = partial(imported, __name__)
+    return [
+        Writer(
+            "html",
+            (".html", ".htm"),
+            own("reports", "report"),
+            trees=own("pages", "trees_html"),
+            scores=own("pages", "scores_html"),
+            description="One page that works offline: a report, a score or a tree, engraved.",
+        ),
+        Writer(
+            "svg",
+            (".svg",),
+            trees=own("pages", "trees_svg"),
+            scores=own("pages", "scores_svg"),
+            description="An engraved score or tree.",
+        ),
+        Writer(
+            "ly",
+            (".ly",),
+            scores=own("annotating", "as_lilypond"),
+            one_piece=True,
+            description="The score in LilyPond, with its labels.",
+        ),
+        Writer(
+            "musicxml",
+            (".musicxml",),
+            scores=own("annotating", "as_musicxml"),
+            one_piece=True,
+            description="The score in MusicXML, with its labels. A MusicXML score keeps all else.",
+        ),
+    ]

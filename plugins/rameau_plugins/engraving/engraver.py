@@ -1,0 +1,60 @@
+"""Verovio, in a child process, since bad input can kill it."""
+
+import atexit
+import re
+from functools import cache
+from typing import Any
+from xml.etree.ElementTree import Element, fromstring
+
+from rameau import RameauError
+from rameau.child import Child
+
+SVG = "http://www.w3.org/2000/svg"
+
+_OPTIONS = {
+    "inputFrom": "mei",
+    "header": "none",
+    "footer": "none",
+    "adjustPageHeight": True,
+    "pageMarginTop": 30,
+    "pageMarginBottom": 20,
+    "pageMarginRight": 20,
+    "spacingSystem": 8,
+    "spacingStaff": 10,
+    "harmDist": 3,
+    "topMarginHarm": 2.2,
+    "bottomMarginHarm": 2.2,
+    "minLastJustification": 0.6,
+    "breaksNoWidow": True,
+    "condense": "none",
+    "expandNever": True,
+    "smuflTextFont": "none",
+    "svgViewBox": True,
+    "svgRemoveXlink": True,
+    "svgFormatRaw": True,
+    "xmlIdChecksum": True,
+}
+_child = Child("the engraver", 300, 4_000, "show fewer bars, with --bars")
+atexit.register(_child.stop)
+
+
+def pages(mei: str, options: dict[str, object]) -> list[Element]:
+    """SVG, with no namespace."""
+    drawn = _child.call(render, mei, _OPTIONS | options)
+    return [fromstring(re.sub(r' xmlns(:\w+)?="[^"]*"', "", page, count=3)) for page in drawn]
+
+
+@cache
+def _toolkit() -> Any:
+    import verovio
+
+    return verovio.toolkit()
+
+
+def render(mei: str, options: dict[str, object]) -> list[str]:
+    toolkit = _toolkit()
+    toolkit.resetOptions()
+    toolkit.setOptions(options)
+    if not toolkit.loadData(mei) or not toolkit.getPageCount():
+        raise RameauError("the engraver cannot set this score", hint="show other bars, with --bars")
+    return [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())]

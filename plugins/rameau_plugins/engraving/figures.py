@@ -1,0 +1,179 @@
+"""A piece with its analyses, engraved: whole or in part, with chosen notes in colour."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from rameau import AnalysedPiece, Note, RameauError
+from rameau_plugins.engraving import engraver
+from rameau_plugins.engraving.layout import Layout
+from rameau_plugins.engraving.lettering import Lettering
+from rameau_plugins.engraving.markup import printable
+from rameau_plugins.engraving.mei import Mei, label_id
+from rameau_plugins.engraving.numerals import COLOURS, Entry, Row, key_name, rows_of, within
+
+WIDTH = 1000
+"""Of a page, in CSS pixels."""
+SCALE = 0.45
+"""CSS pixels in one of Verovio's units."""
+HIT = "#d1007a"
+
+_LONGEST_NAME = 18
+
+
+@dataclass(frozen=True)
+class Score:
+    music: AnalysedPiece
+    open_score: bool = False
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.music.piece, short_score=not self.open_score)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return rows_of(self.music)
+
+    def numbered(self, first: int, last: int) -> range:
+        """The bars from one printed number to another. Bar 1 brings its pickup."""
+        bars = self.layout.bars
+        chosen = [index for index, bar in enumerate(bars) if first <= bar.number <= last]
+        if not chosen:
+            hint = f"it has bars {bars[0].number} to {bars[-1].number}"
+            raise RameauError(
+                f"{self.music.piece.name} has no bar from {first} to {last}", hint=hint
+            )
+        pickup = chosen[0] == 1 and bars[0].lead > 0
+        return range(chosen[0] - pickup, chosen[-1] + 1)
+
+    def pages(
+        self, bars: range | None = None, hits: Iterable[Note] = (), width: int = WIDTH
+    ) -> list[Element]:
+        layout = self.layout
+        if not layout.staves:
+            raise RameauError(
+                f"{self.music.piece.name} has no notes to engrave", hint="check the file"
+            )
+        bars = bars or range(len(layout.bars))
+        start, end = layout.bars[bars[0]].start, layout.bars[bars[-1]].end
+        rows = [within(row, start, end) for row in self.rows]
+        colours = {tone: HIT for note in hits for h in note.written for tone in layout.tones(h)}
+        longest = max((len(row.source[:_LONGEST_NAME]) for row in rows), default=0)
+        options: dict[str, object] = {
+            "pageWidth": round(width / SCALE),
+            "pageMarginLeft": 50 + 11 * longest,
+        }
+        options["adjustPageWidth"] = len(bars) < len(layout.bars)
+        pages = engraver.pages(str(Mei(layout, bars, rows, colours)), options)
+        entries = {
+            label_id(r, n): (r, row.source, e)
+            for r, row in enumerate(rows)
+            for n, e in enumerate(row.entries)
+        }
+        onsets = {
+            tone.name: event.start
+            for index in bars
+            for layer in layout.layers[index]
+            for event in layer.events
+            for tone in event.tones
+        }
+        for page in pages:
+            for system in [group for group in page.iter("g") if group.get("class") == "system"]:
+                self._label(system, entries)
+            for group in page.iter("g"):
+                if (tick := onsets.get(group.get("id", ""))) is not None:
+                    group.attrib |= {"data-start": str(tick), "data-midi": self._sounding(tick)}
+            first, last = layout.bars[bars[0]].name, layout.bars[bars[-1]].name
+            finish(page, f"{self.music.piece.name}, bars {first} to {last}")
+        return pages
+
+    def _sounding(self, tick: int) -> str:
+        heard = self.music.piece.segments_between(tick, tick + 1)
+        return " ".join(str(note.pitch.midi) for segment in heard for note in segment.notes)
+
+    def _label(self, system: Element, entries: dict[str, tuple[int, str, Entry]]) -> None:
+        """Draw each label where room was kept for it, and name each row in the margin."""
+        named = set()
+        for group in [group for group in system.iter("g") if group.get("id") in entries]:
+            row, source, entry = entries[group.attrib["id"]]
+            kept = next(group.iter("text"))
+            x, y = float(kept.attrib["x"]), float(kept.attrib["y"])
+            group.clear()
+            group.attrib |= self._about(source, entry) | {"data-row": str(row), "tabindex": "0"}
+            SubElement(group, "title").text = printable(f"{source}: {entry.label}")
+            Lettering.of(entry).draw(group, x, y)
+            if source not in named:
+                named.add(source)
+                _name_row(system, source, entry, y)
+
+    def _about(self, source: str, entry: Entry) -> dict[str, str]:
+        """For the page's script, which plays a chord and shows its other readings."""
+        label = entry.label
+        others = [
+            [str(other), other.confidence] for other in (*label.alternatives, *label.runners_up)
+        ]
+        about = {
+            "class": " ".join(filter(None, ["harm", entry.mark])),
+            "fill": COLOURS[entry.mark] if entry.mark else "black",
+            "data-source": printable(source),
+            "data-place": str(self.music.piece.bars.position(entry.start)),
+            "data-readings": json.dumps([[str(label), label.confidence], *others]),
+        }
+        times = {"data-start": str(entry.start), "data-end": str(entry.end)}
+        return about | times | {"data-midi": self._sounding(entry.start)}
+
+
+def _name_row(system: Element, source: str, first: Entry, y: float) -> None:
+    """With the key that is in force, unless the row opens by naming one."""
+    name = (
+        printable(source)
+        if len(source) <= _LONGEST_NAME
+        else f"…{printable(source)[1 - _LONGEST_NAME :]}"
+    )
+    key = f"{key_name(first.label.key)}:" if first.label.key and not first.new_key else ""
+    style = {"y": f"{y:.0f}", "fill": "#666", "class": "row"}
+    SubElement(
+        system, "text", {**style, "x": "-260", "font-size": "250", "text-anchor": "end"}
+    ).text = name
+    if key:
+        SubElement(system, "text", {**style, "x": "-160", "font-size": "330"}).text = key
+
+
+def size_of(page: Element) -> tuple[float, float]:
+    width, height = map(float, page.attrib["viewBox"].split()[2:])
+    return width, height
+
+
+def finish(page: Element, description: str) -> None:
+    """Give it its size, and drop the ids that would clash with those of another on one page."""
+    used = {use.get("href", "")[1:] for use in page.iter("use")}
+    for group in page.iter("g"):
+        if group.get("id") not in used:
+            group.attrib.pop("id", None)
+    width, height = (f"{SCALE * side:.0f}" for side in size_of(page))
+    page.attrib |= {"xmlns": engraver.SVG, "width": width, "height": height}
+    page.attrib |= {"role": "img", "aria-label": printable(description)}
+
+
+def as_text(page: Element) -> str:
+    return tostring(page, "unicode")
+
+
+def stacked(figures: Sequence[tuple[str, Sequence[Element]]]) -> str:
+    """One SVG file of some headings, each over its pages."""
+    sheet, y = Element("svg", xmlns=engraver.SVG), 0
+    SubElement(sheet, "rect", width="100%", height="100%", fill="white")
+    for heading, pages in figures:
+        style = {"font-size": "20", "font-family": "Times, serif"}
+        SubElement(sheet, "text", style, x="20", y=str(y + 34)).text = printable(heading)
+        y += 48
+        for page in pages:
+            page.set("y", str(y))
+            sheet.append(page)
+            y += int(page.attrib["height"])
+    widths = (max(40 + 10 * len(h), *(int(p.attrib["width"]) for p in own)) for h, own in figures)
+    width = max(widths)
+    sheet.attrib |= {"width": str(width), "height": str(y), "viewBox": f"0 0 {width} {y}"}
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{as_text(sheet)}\n'

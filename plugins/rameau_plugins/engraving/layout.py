@@ -1,0 +1,229 @@
+"""A piece set out in bars, staves and layers, as every format of notation needs it."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from rameau import Bar, Clef, Interval, Piece, Value, Written
+from rameau.model.bars import bar_ticks
+from rameau.model.voices import top_down
+from rameau_plugins.engraving.events import Event, Tone, group, is_printable, values
+from rameau_plugins.engraving.staves import staves_of
+
+_GRACE = Value(Fraction(1, 2))
+
+
+class Layer(NamedTuple):
+    """One voice in one bar, from bar line to bar line."""
+
+    line: int
+    """The same from bar to bar. A voice whose notes overlap has several."""
+    staff: int
+    """Where most of it is."""
+    events: list[Event]
+
+    @property
+    def sounds(self) -> bool:
+        return any(event.tones for event in self.events)
+
+
+class Layout:
+    def __init__(self, piece: Piece, short_score: bool = False) -> None:
+        self.piece, self.bars, self.resolution = piece, piece.bars.bars, piece.bars.resolution
+        self.staves, self._staff_of = staves_of(piece, short_score)
+        self._starts = [bar.start for bar in self.bars]
+        self._count = 0
+        self._tones: dict[int, list[Tone]] = defaultdict(list)
+        self.voices: list[int] = []
+        """Of each line, its index in the piece's voices. Higher lines come first."""
+        self.layers: list[list[Layer]] = [[] for _ in self.bars]
+        """Of each bar."""
+        for voice, chords in self._lines():
+            self._add_line(len(self.voices), chords)
+            self.voices.append(voice)
+        for note in piece.notes:
+            for before, after in pairwise(t for h in note.written for t in self._tones[id(h)]):
+                before.tied_to, after.tied_from = after, before
+        for bar, layers in zip(self.bars, self.layers, strict=True):
+            self._thin(layers)
+            self._spell(bar, layers)
+
+    def tones(self, head: Written) -> Sequence[Tone]:
+        return self._tones.get(id(head), ())
+
+    def bar_index(self, tick: int) -> int:
+        return max(0, bisect_right(self._starts, tick) - 1)
+
+    def clef_changes(self, staff: int, start: int, end: int) -> list[Clef]:
+        """After one tick, up to and including another."""
+        return [clef for clef in self.staves[staff].clefs if start < clef.start <= end]
+
+    def clef_places(self, staff: int, index: int, last: int) -> dict[Event | None, Clef]:
+        """The changes after a bar's start and up to a tick, each by the event that it precedes;
+        `None` stands for the end of the bar.
+        """
+        own = [
+            event for layer in self.layers[index] if layer.staff == staff for event in layer.events
+        ]
+        return {
+            min(
+                (e for e in own if e.start >= clef.start), key=lambda e: e.start, default=None
+            ): clef
+            for clef in self.clef_changes(staff, self.bars[index].start, last)
+        }
+
+    def transpositions(self, staff: int) -> dict[int, Interval | None]:
+        """From written to sounding pitch, by the bars in which that changes."""
+        changes: dict[int, Interval | None] = {}
+        current, since = None, 0
+        for index, layers in enumerate(self.layers):
+            tones = (
+                t for layer in layers for e in layer.events if e.staff == staff for t in e.tones
+            )
+            if tone := next(tones, None):
+                if tone.head.transposition != current:
+                    current = changes[since] = tone.head.transposition
+                since = index + 1
+        return changes
+
+    @property
+    def parts(self) -> list[list[int]]:
+        """The staves of each."""
+        return [
+            list(own) for _, own in groupby(range(len(self.staves)), lambda s: self.staves[s].part)
+        ]
+
+    def _lines(self) -> Iterator[tuple[int, list[list[Written]]]]:
+        """The chords of each voice, dealt out so that none overlaps the one before it.
+
+        A tie stays in one line, even where the score hands it to another voice.
+        """
+        piece = self.piece
+        rank = {piece.voices.index(voice): place for place, voice in enumerate(top_down(piece))}
+        earlier = {id(b): a for note in piece.notes for a, b in pairwise(note.written)}
+        line_of: dict[int, tuple[int, int]] = {}
+        lines: dict[tuple[int, int], list[list[Written]]] = defaultdict(list)
+        shown = [h for h in piece.notation.written if h.voice in rank and self._staff_of(h) >= 0]
+        shown = [head for head in shown if not head.silent and (head.pitch or not head.grace)]
+
+        def fits(chords: list[list[Written]], head: Written) -> bool:
+            last = chords[-1][0] if chords else None
+            return not last or last.end <= head.start or _is_chord(last, head)
+
+        def order(head: Written) -> tuple[int, bool, bool, bool]:
+            return head.start, not head.grace, id(head) not in earlier, not head.pitch
+
+        for head in sorted(shown, key=order):
+            key = line_of.get(id(earlier.get(id(head))), (head.voice, 0))
+            while head.pitch and not fits(lines[key], head):
+                key = head.voice, key[1] + (key[0] == head.voice)
+            if lines[key] and _is_chord(lines[key][-1][0], head):
+                lines[key][-1].append(head)
+            elif fits(lines[key], head):
+                lines[key].append([head])
+            line_of[id(head)] = key
+        for key in sorted(lines, key=lambda key: (rank[key[0]], key[1])):
+            yield key[0], lines[key]
+
+    def _add_line(self, line: int, chords: list[list[Written]]) -> None:
+        events = [event for chord in chords for event in self._events(chord)]
+        _slur(events)
+        for index, own in groupby(events, lambda event: self.bar_index(event.start)):
+            bar, found = self.bars[index], list(own)
+            staff = Counter(event.staff for event in found).most_common(1)[0][0]
+            filled: list[Event] = []
+            for event in [*found, None]:
+                now = filled[-1].end if filled else bar.start
+                filled += self._cut(now, event.start if event else bar.end, staff, ())
+                filled += [event] if event else []
+            group(filled, bar, self.resolution)
+            self.layers[index].append(Layer(line, staff, filled))
+
+    def _events(self, chord: list[Written]) -> list[Event]:
+        first, staff = chord[0], self._staff_of(chord[0])
+        if first.grace:
+            value = first.value if first.value and is_printable(first.value) else _GRACE
+            events = [
+                self._event(first.start, first.end, value._replace(tuplet=None), staff, chord)
+            ]
+        else:
+            inner = self._starts[
+                self.bar_index(first.start) + 1 : self.bar_index(first.end - 1) + 1
+            ]
+            edges = pairwise([first.start, *inner, first.end])
+            events = [
+                event for start, end in edges for event in self._cut(start, end, staff, chord)
+            ]
+        for event in events:
+            for number, head in enumerate(chord):
+                if head.pitch:
+                    event.tones.append(Tone(head, head.pitch, f"{event.name}-{number}"))
+                    self._tones[id(head)].append(event.tones[-1])
+            event.tones.sort(key=lambda tone: tone.pitch.position)
+        return events
+
+    def _cut(self, start: int, end: int, staff: int, chord: Sequence[Written]) -> Iterator[Event]:
+        """A stretch within one bar, in printable values."""
+        bar = self.bars[self.bar_index(start)]
+        whole = (start, end) == (bar.start, bar.end) and is_full(bar, self.resolution)
+        if whole and chord and not chord[0].pitch:
+            yield self._event(start, end, None, staff, chord)
+        elif start < end:
+            now = Fraction(start)
+            for value in values(
+                Fraction(end - start, self.resolution), chord[0].value if chord else None
+            ):
+                now, then = now + value.length * self.resolution, now
+                yield self._event(int(then), int(now), value, staff, chord)
+
+    def _event(
+        self, start: int, end: int, value: Value | None, staff: int, heads: Sequence[Written]
+    ) -> Event:
+        self._count += 1
+        return Event(start, end, value, staff, f"e{self._count}", heads)
+
+    def _thin(self, layers: list[Layer]) -> None:
+        """A bar of rests is shown once, and not at all under notes unless it is a singer's."""
+        used = {event.staff for layer in layers for event in layer.events if event.tones}
+        resting: set[int] = set()
+        for layer in [layer for layer in layers if not layer.sounds]:
+            shared = self.staves[layer.staff].shared
+            if layer.staff in resting or (layer.staff in used and not shared):
+                layers.remove(layer)
+            resting.add(layer.staff)
+
+    def _spell(self, bar: Bar, layers: list[Layer]) -> None:
+        """An accidental holds for its line or space to the end of the bar, in every voice."""
+        held: dict[tuple[int, int], int] = {}
+        events = (event for layer in layers for event in layer.events)
+        for event in sorted(events, key=lambda event: (event.start, not event.grace)):
+            stave = self.staves[event.staff]
+            for tone in (tone for tone in event.tones if not tone.tied_from):
+                place, alteration = (
+                    (event.staff, tone.pitch.position),
+                    tone.pitch.pitch_class.alteration,
+                )
+                expected = held.get(place, stave.alteration(tone.pitch, bar.start))
+                tone.accidental, held[place] = alteration != expected, alteration
+
+
+def _slur(events: Sequence[Event]) -> None:
+    """Of slurs that overlap in one line, the one that began last is kept."""
+    first = None
+    for event in (event for event in events if event.tones):
+        heads = [head for head in event.heads if head.start == event.start]
+        if first and any(head.slur_stops for head in heads):
+            first.slur_to, event.slur_from, first = event, first, None
+        if any(head.slur_starts for head in heads):
+            first = event
+
+
+def _is_chord(one: Written, other: Written) -> bool:
+    return bool(one.pitch and other.pitch) and one[:2] == other[:2] and not one.grace
+
+
+def is_full(bar: Bar, resolution: int) -> bool:
+    return bar.end - bar.start == bar_ticks(bar.meter, resolution)

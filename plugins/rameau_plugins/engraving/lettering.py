@@ -1,0 +1,82 @@
+"""Labels in SVG. Each run of text is given its width, so they keep apart in whatever font."""
+
+from math import ceil
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement
+
+from rameau_plugins.engraving.numerals import Entry, Run
+
+EM = 405
+"""Verovio's size of text, in the units of its SVG."""
+
+_WIDTHS = {  # In ems, near those of Times.
+    **dict.fromkeys(" ijlt/:.,!", 0.28),
+    **dict.fromkeys("I()[]fr-", 0.33),
+    **dict.fromkeys("aces°♭", 0.44),
+    **dict.fromkeys("ABCDEGHKNOQRUVXYZ", 0.7),
+    **dict.fromkeys("F+=S", 0.56),
+    **dict.fromkeys("mMW", 0.83),
+}
+_FIGURE = 0.64  # Their size.
+_GAP = 0.45  # Between labels, in ems.
+_HALF_NOTE_HEAD = 115
+_KEY_COLOUR = "#1d4e89"
+
+
+def _width(text: str, kind: str) -> float:
+    scale = {"figures": _FIGURE, "key": 1.05}.get(kind, 1)
+    return scale * sum(_WIDTHS.get(letter, 0.5) for letter in text)
+
+
+def _advance(run: Run) -> float:
+    space = {"key": 0.2, "figures": 0.03}.get(run.kind, 0.01)
+    return max(_width(run.text, run.kind), _width(run.lower, run.kind)) + space
+
+
+class Lettering(NamedTuple):
+    """The numeral proper stands under its notes. A key hangs to the left of it."""
+
+    runs: list[Run]
+    before: float
+    """Ems to the left of the notes' middle."""
+    after: float
+
+    @staticmethod
+    def of(entry: Entry) -> "Lettering":
+        runs = entry.runs
+        keyed = next((place + 1 for place, run in enumerate(runs) if run.kind == "key"), 0)
+        widths = list(map(_advance, runs))
+        before = sum(widths[:keyed]) + min(sum(widths[keyed:]) / 2, 0.4)
+        return Lettering(runs, before, sum(widths) - before)
+
+    @property
+    def centred(self) -> bool:
+        return self.before > 0.4
+
+    @property
+    def placeholder(self) -> str:
+        """Text for which Verovio keeps the room that the label needs. A letter is half an em."""
+        width = 2 * max(self.before, self.after) if self.centred else self.before + self.after
+        return "0" * ceil(2 * (max(width, 0.4 + self.after) + _GAP) - 0.4)
+
+    def draw(self, group: Element, x: float, y: float) -> None:
+        x += _HALF_NOTE_HEAD - self.before * EM
+        box = {"x": x - 50, "y": y - 0.95 * EM, "width": (self.before + self.after) * EM + 100}
+        sizes = {name: f"{value:.0f}" for name, value in (box | {"height": 1.3 * EM}).items()}
+        SubElement(group, "rect", sizes, rx="60", fill="transparent", style="stroke:none")
+        for run in self.runs:
+            raised = 0.33 if run.kind == "figures" else 0
+            for text, rise in (run.text, raised), (run.lower, -0.17):
+                if text.strip():
+                    _text(group, run.kind, text, x, y - rise * EM)
+            x += _advance(run) * EM
+
+
+def _text(group: Element, kind: str, text: str, x: float, y: float) -> None:
+    x += _width(text[: len(text) - len(text.lstrip())], kind) * EM
+    style = {"font-size": f"{EM * (_FIGURE if kind == 'figures' else 1):.0f}"}
+    style |= {"font-weight": "bold", "fill": _KEY_COLOUR} if kind == "key" else {}
+    length = f"{_width(text.strip(), kind) * EM:.0f}"
+    element = SubElement(group, "text", style, x=f"{x:.0f}", y=f"{y:.0f}", textLength=length)
+    element.set("lengthAdjust", "spacingAndGlyphs")
+    element.text = text.strip()

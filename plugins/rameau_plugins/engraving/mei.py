@@ -1,0 +1,247 @@
+"""Some bars of a layout as MEI, which is all that Verovio is ever given."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+
+from rameau import Bar, Clef, Meter, Value
+from rameau_plugins.engraving.events import Event, Tone
+from rameau_plugins.engraving.layout import Layer, Layout, is_full
+from rameau_plugins.engraving.lettering import Lettering
+from rameau_plugins.engraving.markup import element, escaped, opening
+from rameau_plugins.engraving.numerals import Row
+
+_ACCIDENTALS = {-3: "tf", -2: "ff", -1: "f", 0: "n", 1: "s", 2: "x", 3: "xs"}
+_BARLINES = {"double": "dbl", "final": "end", "dashed": "dashed", "none": "invis"}
+_LONG = {8: "breve", 16: "long"}
+_LONGEST_LABEL = 24
+
+
+def label_id(row: int, entry: int) -> str:
+    return f"label-{row}-{entry}"
+
+
+@dataclass
+class Mei:
+    layout: Layout
+    bars: range
+    """Indices into the layout's bars."""
+    rows: Sequence[Row] = ()
+    colours: Mapping[Tone, str] = field(default_factory=dict)
+    stemless_from: int | None = None
+    """The first of the staves that show note heads alone."""
+
+    def __str__(self) -> str:
+        section = element("section", None, *self._endings())
+        score = element("score", None, self._definition(), section)
+        music = element("music", None, element("body", None, element("mdiv", None, score)))
+        head = "<meiHead><fileDesc><titleStmt><title/></titleStmt><pubStmt/></fileDesc></meiHead>"
+        version: dict[str, object] = {
+            "xmlns": "http://www.music-encoding.org/ns/mei",
+            "meiversion": "5.0",
+        }
+        return element("mei", version, head, music)
+
+    @cached_property
+    def _span(self) -> tuple[int, int]:
+        return self.layout.bars[self.bars[0]].start, self.layout.bars[self.bars[-1]].end
+
+    def _definition(self) -> str:
+        staves, bar = self.layout.staves, self.layout.bars[self.bars[0]]
+        parts, groups = self.layout.parts, []
+        for part in parts:
+            stave = staves[part[0]]
+            name = stave.label[:_LONGEST_LABEL] if len(parts) > 1 and not stave.shared else ""
+            label = element("label", None, escaped(name)) if name else ""
+            definitions = [self._staff(staff, bar, label * (len(part) == 1)) for staff in part]
+            brace: dict[str, object] = {"symbol": "brace", "bar.thru": "true"}
+            groups += [element("staffGrp", brace, label, *definitions)] if part[1:] else definitions
+        bracket = len(parts) == len(staves) > 1 and self.stemless_from is None
+        outer = element("staffGrp", {"symbol": "bracket" if bracket else None}, *groups)
+        return element("scoreDef", None, outer)
+
+    def _staff(self, staff: int, bar: Bar, label: str) -> str:
+        clef, hidden = _clef(self.layout.staves[staff].clef(bar.start)), self._stemless(staff)
+        signs = clef, self._signature(staff, bar), _meter(bar.meter, hidden)
+        return element("staffDef", {"n": staff + 1, "lines": 5}, label, *signs)
+
+    def _stemless(self, staff: int) -> bool:
+        return self.stemless_from is not None and staff >= self.stemless_from
+
+    def _signature(self, staff: int, bar: Bar) -> str:
+        sharps = self.layout.staves[staff].signature(bar.start).sharps
+        return element(
+            "keySig", {"sig": f"{abs(sharps)}{'s' if sharps > 0 else 'f'}" if sharps else "0"}
+        )
+
+    def _endings(self) -> Iterator[str]:
+        for passes, indices in groupby(self.bars, lambda index: self.layout.bars[index].endings):
+            bars = "".join(self._changes(index) + self._measure(index) for index in indices)
+            label = ", ".join(map(str, passes)) + "."
+            yield element("ending", {"n": label, "lendsym": "angledown"}, bars) if passes else bars
+
+    def _changes(self, index: int) -> str:
+        if index == self.bars[0]:
+            return ""
+        before, bar = self.layout.bars[index - 1 : index + 1]
+        staves = range(len(self.layout.staves))
+        old, new = ([self._signature(staff, own) for staff in staves] for own in (before, bar))
+        meter = _meter(bar.meter) if bar.meter != before.meter else ""
+        if old == new or len(set(new)) == 1:
+            signs = new[0] * (old != new) + meter
+            return element("scoreDef", None, signs) if signs else ""
+        each = (element("staffDef", {"n": n}, sign) for n, sign in enumerate(new, 1))
+        return element("scoreDef", None, meter, element("staffGrp", None, *each))
+
+    def _measure(self, index: int) -> str:
+        layout = self.layout
+        bar, layers = layout.bars[index], layout.layers[index]
+        closing = bar.barline or ("final" if index == len(layout.bars) - 1 else "")
+        attributes: dict[str, object] = {
+            "n": bar.number,
+            "metcon": None if is_full(bar, layout.resolution) else "false",
+            "left": "rptstart" if bar.repeat_start else None,
+            "right": "rptend" if bar.repeat_end else _BARLINES.get(closing),
+        }
+        staves = (
+            element("staff", {"n": staff + 1}, *self._layers(index, staff))
+            for staff in range(len(layout.staves))
+        )
+        signs = *self._curves(bar, layers), *self._fermatas(layers), *self._labels.get(index, ())
+        return element("measure", attributes, *staves, *signs)
+
+    def _layers(self, index: int, staff: int) -> Iterator[str]:
+        bar, layers = self.layout.bars[index], self.layout.layers[index]
+        own = [layer.events for layer in layers if layer.staff == staff]
+        changes = self.layout.clef_places(staff, index, min(bar.end, self._span[1] - 1))
+        clefs = {event: _clef(clef) for event, clef in changes.items()}
+        visited = any(event.staff == staff for layer in layers for event in layer.events)
+        silent = visited or self._stemless(staff) or not is_full(bar, self.layout.resolution)
+        contents = ["".join(self._events(events, staff, clefs)) for events in own]
+        for number, content in enumerate(contents or ["<mSpace/>" if silent else "<mRest/>"], 1):
+            yield element("layer", {"n": number}, content, clefs.pop(None, ""))
+
+    def _events(
+        self, events: Sequence[Event], staff: int, clefs: Mapping[Event | None, str]
+    ) -> Iterator[str]:
+        for event in events:
+            yield clefs.get(event, "")
+            if event.opens_tuplet and event.tuplet:
+                shown = event.numbered and not self._stemless(staff)
+                ratio: dict[str, object] = {"num": event.tuplet[0], "numbase": event.tuplet[1]}
+                ratio["num.visible"] = str(shown).lower()
+                yield opening(
+                    "tuplet", ratio | {"bracket.visible": str(shown and event.bracketed).lower()}
+                )
+            beam = None if self._stemless(staff) else event.beam
+            yield "<beam>" * (beam == "begin") + self._event(event, staff)
+            yield "</beam>" * (beam == "end") + "</tuplet>" * event.closes_tuplet
+
+    def _event(self, event: Event, staff: int) -> str:
+        if not event.value:
+            return element("mRest", {"xml:id": event.name})
+        attributes = _duration(event.value) | {
+            "staff": event.staff + 1 if event.staff != staff else None
+        }
+        if not event.tones:
+            return element("rest" if event.heads else "space", {"xml:id": event.name} | attributes)
+        attributes["grace"] = "acc" if event.grace else None
+        attributes["stem.visible"] = "false" if self._stemless(staff) else None
+        verses = () if self.layout.staves[staff].shared else tuple(_verses(event.lyrics))
+        if len(event.tones) == 1:
+            return self._note(event, event.tones[0], attributes, verses)
+        notes = (self._note(event, tone, {}, ()) for tone in event.tones)
+        return element("chord", {"xml:id": event.name} | attributes, *notes, *verses)
+
+    def _note(
+        self, event: Event, tone: Tone, attributes: dict[str, object], verses: Sequence[str]
+    ) -> str:
+        name, stave = tone.pitch.pitch_class, self.layout.staves[event.staff]
+        unexplained = event.start == self._span[0] and name.alteration != stave.alteration(
+            tone.pitch, event.start
+        )
+        own: dict[str, object] = {
+            "xml:id": tone.name,
+            "pname": name.letter.lower(),
+            "oct": tone.pitch.octave,
+        }
+        own["accid"] = _ACCIDENTALS.get(name.alteration) if tone.accidental or unexplained else None
+        return element("note", own | attributes | {"color": self.colours.get(tone)}, *verses)
+
+    def _curves(self, bar: Bar, layers: Sequence[Layer]) -> Iterator[str]:
+        """A tie that leaves an excerpt runs to its edge. A slur that does is left out."""
+        start, end = self._span
+        for event in (event for layer in layers for event in layer.events):
+            for tone in event.tones:
+                if tone.tied_to:
+                    edge = {"tstamp2": f"0m+{self._stamp(bar, end):g}"}
+                    target = {"endid": f"#{tone.tied_to.name}"} if event.end < end else edge
+                    yield element(
+                        "tie", {"startid": f"#{tone.name}", "staff": event.staff + 1, **target}
+                    )
+                if tone.tied_from and event.start == start:
+                    yield element(
+                        "tie", {"tstamp": 0, "staff": event.staff + 1, "endid": f"#{tone.name}"}
+                    )
+            if (last := event.slur_to) and last.start < end:
+                yield element("slur", {"startid": _anchor(event), "endid": _anchor(last)})
+
+    def _fermatas(self, layers: Sequence[Layer]) -> Iterator[str]:
+        """One for each staff at a time: under the lower of two, and else above."""
+        events = (event for layer in reversed(layers) for event in layer.events if event.fermata)
+        staves = self.layout.staves
+        for event in {(event.staff, event.end): event for event in events}.values():
+            below = event.staff == 1 == len(staves) - 1
+            place = {"place": "below", "form": "inv"} if below else {"place": "above"}
+            yield element("fermata", {"startid": _anchor(event), "staff": event.staff + 1, **place})
+
+    @cached_property
+    def _labels(self) -> dict[int, list[str]]:
+        """By bar. They only keep room: the labels themselves are drawn afterwards."""
+        labels: dict[int, list[str]] = {}
+        for row, (_, entries) in enumerate(self.rows):
+            for number, entry in enumerate(entries):
+                index, lettering = self.layout.bar_index(entry.start), Lettering.of(entry)
+                stamp = self._stamp(self.layout.bars[index], entry.start)
+                place = {"staff": len(self.layout.staves), "place": "below", "tstamp": stamp}
+                align: dict[str, object] = {"halign": "center" if lettering.centred else None}
+                text = element("rend", align, lettering.placeholder)
+                own = element(
+                    "harm", {"xml:id": label_id(row, number), "n": row + 1, **place}, text
+                )
+                labels.setdefault(index, []).append(own)
+        return labels
+
+    def _stamp(self, bar: Bar, tick: int) -> float:
+        return 1 + (tick - bar.start) * bar.meter.denominator / (4 * self.layout.resolution)
+
+
+def _anchor(event: Event) -> str:
+    return f"#{event.tones[0].name if len(event.tones) == 1 else event.name}"
+
+
+def _duration(value: Value) -> dict[str, object]:
+    return {"dur": _LONG.get(int(value.base)) or int(4 / value.base), "dots": value.dots or None}
+
+
+def _verses(lyrics: Sequence[str]) -> Iterator[str]:
+    for number, syllable in enumerate(lyrics, 1):
+        joined: dict[str, object] = {"con": "d", "wordpos": "i"} if syllable.endswith("-") else {}
+        if text := escaped(syllable.removesuffix("-")):
+            yield element("verse", {"n": number}, element("syl", joined, text))
+
+
+def _clef(clef: Clef) -> str:
+    moved = {
+        "dis": 7 * abs(clef.octaves) + 1,
+        "dis.place": "above" if clef.octaves > 0 else "below",
+    }
+    return element(
+        "clef", {"shape": clef.sign, "line": clef.line, **(moved if clef.octaves else {})}
+    )
+
+
+def _meter(meter: Meter, hidden: bool = False) -> str:
+    numbers = {"count": meter.numerator, "unit": meter.denominator, "sym": meter.symbol}
+    return element("meterSig", {**numbers, "visible": "false" if hidden else None})

@@ -1,0 +1,116 @@
+"""Labels as they are set under a score: in rows, with figures stacked and changes of key named."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from rameau import AnalysedPiece, Analysis, Key, Label
+from rameau.evaluation.side_by_side import compared
+from rameau.table import Mark
+
+COLOURS: dict[Mark, str] = {"grave": "#c1121f", "slight": "#b26a00"}
+
+_NUMERAL = re.compile(r"([#b]*)([IViv]+|[A-Z][a-z]+)([oø+]?)(.*)", re.DOTALL)
+_SIGNS = str.maketrans("#b", "♯♭")
+
+
+class Run(NamedTuple):
+    """Some text on the line, or one or two figures raised above it."""
+
+    kind: Literal["key", "plain", "figures"]
+    text: str
+    lower: str = ""
+
+
+class Entry(NamedTuple):
+    """One label of a row."""
+
+    start: int
+    end: int
+    label: Label
+    new_key: bool
+    mark: Mark | None
+    """Whether it disagrees with the first row."""
+    held: bool
+    """Whether it only repeats a label that is still in force."""
+
+    @property
+    def runs(self) -> list[Run]:
+        """A pivot chord is given in the old key, and then in the new."""
+        label = self.label
+        pivots = [old for old in label.alternatives if old.key != label.key and self.new_key]
+        runs = [run for old in pivots[:1] for run in (*_runs(old), Run("plain", " = "))]
+        runs += [Run("key", f"{key_name(label.key)}:")] if label.key and self.new_key else []
+        own = list(_runs(label))
+        return runs + ([Run("plain", "("), *own, Run("plain", ")")] if self.held and own else own)
+
+
+class Row(NamedTuple):
+    source: str
+    entries: list[Entry]
+
+
+def key_name(key: Key) -> str:
+    return str(key)[0] + str(key)[1:].translate(_SIGNS)
+
+
+def _runs(label: Label) -> Iterator[Run]:
+    if not label.figure:
+        name = str(Label(None, None, label.chord, label.non_chord_tones))
+        yield from [Run("plain", re.sub(r"(?<=[A-G])[#b]+", _signs, name))] * bool(name)
+        return
+    for place, part in enumerate(re.split(r"/(?=[#b]*[IViv])", label.figure)):
+        match = _NUMERAL.fullmatch(part)
+        accidentals, roman, sign, figures = match.groups() if match else ("", part, "", "")
+        yield Run("plain", "/" * bool(place) + accidentals.translate(_SIGNS) + roman)
+        stack = re.fullmatch(r"(maj|d)?(\d)(\d)?", figures)
+        before, upper, lower = stack.groups("") if stack else ("", figures.translate(_SIGNS), "")
+        yield from [Run("figures", sign + before.replace("maj", "M"))] * bool(sign or before)
+        yield from [Run("figures", upper, lower)] * bool(upper)
+
+
+def _signs(match: re.Match[str]) -> str:
+    return match[0].translate(_SIGNS)
+
+
+def rows_of(music: AnalysedPiece) -> list[Row]:
+    piece, analyses = music
+    lines = compared(piece, analyses) if len(analyses) > 1 else []
+    starts = [segment.start for segment in piece.segments]
+    rows = []
+    for name, analysis in analyses.items():
+        marks = {start: line.marks.get(name) for start, line in zip(starts, lines, strict=False)}
+        rows.append(Row(name, list(_entries(analysis, marks))))
+    return rows
+
+
+def _entries(analysis: Analysis, marks: dict[int, Mark | None]) -> Iterator[Entry]:
+    """A label is repeated where the first row moves on and so begins to disagree with it."""
+    key = None
+    for start, end, label in analysis.spans:
+        mark = marks.get(start)
+        changes = {start: mark}
+        for segment in analysis.piece.segments_between(start, end) if marks and not mark else ():
+            if segment.start > start and marks[segment.start]:
+                changes[segment.start] = marks[segment.start]
+                break
+        for (tick, own), until in zip(changes.items(), [*changes, end][1:], strict=True):
+            yield Entry(tick, until, label, bool(label.key) and label.key != key, own, tick > start)
+            key = label.key or key
+
+
+def within(row: Row, start: int, end: int) -> Row:
+    """For an excerpt, which opens with the key and the label that are in force."""
+    entries = [entry for entry in row.entries if entry.end > start and entry.start < end]
+    if entries and start:
+        first = entries[0]
+        label = (
+            Label(first.label.key, first.label.numeral, first.label.chord)
+            if not first.new_key and first.label.alternatives
+            else first.label
+        )
+        held = first.held or first.start < start
+        entries[0] = first._replace(
+            start=max(start, first.start), label=label, new_key=True, held=held
+        )
+    return Row(row.source, entries)

@@ -1,0 +1,70 @@
+"""From a row that names a place to the bars and the notes that it means."""
+
+from collections.abc import Mapping
+from math import isfinite
+from numbers import Real
+from typing import Any, NamedTuple
+
+from rameau import Note, Piece
+from rameau_plugins.engraving.layout import Layout
+
+_MOST_BARS = 8
+_PLACING = "piece", "measure", "beat", "onset", "duration", "voice", "note", "head_note", "notes"
+
+
+class Hit(NamedTuple):
+    bars: range
+    notes: tuple[Note, ...]
+
+
+def is_placed(row: Mapping[str, Any]) -> bool:
+    numbers = (row.get(name) for name in ("onset", "measure", "note", "head_note"))
+    return isinstance(row.get("piece"), str) and any(isinstance(n, Real) for n in numbers)
+
+
+def place_of(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of its columns that `hit_of` looks at, without numbers that JSON cannot carry."""
+    own = {name: row[name] for name in _PLACING if name in row}
+    return {name: v for name, v in own.items() if not isinstance(v, float) or isfinite(v)}
+
+
+def hit_of(row: Mapping[str, Any], layout: Layout) -> Hit | None:
+    """The notes that it lists, or else those that sound there, with a little music around them."""
+    piece = layout.piece
+    listed = (
+        row.get("notes")
+        if isinstance(row.get("notes"), list)
+        else [row.get("note"), row.get("head_note")]
+    )
+    notes = [
+        piece.notes[n - 1] for n in listed or () if isinstance(n, int) and 0 < n <= len(piece.notes)
+    ]
+    span = _span(row, piece)
+    if span and not notes:
+        heard = {note for segment in piece.segments_between(*span) for note in segment.notes}
+        notes = [note for note in heard if note.voice.name == row.get("voice")] or list(heard)
+    ticks = [*(note.start for note in notes), *([span[0], span[1] - 1] if span else [])]
+    if not ticks:
+        return None
+    bars = piece.bars
+    first, last = layout.bar_index(min(ticks)), layout.bar_index(max(ticks))
+    first -= first > 0 and bars.position(min(ticks)).beat < 2
+    last += max(ticks) >= (bars.bars[last].start + bars.bars[last].end) / 2 or first == last
+    return Hit(range(first, min(last + 1, first + _MOST_BARS, len(bars))), tuple(notes))
+
+
+def _span(row: Mapping[str, Any], piece: Piece) -> tuple[int, int] | None:
+    onset, duration, beat = (
+        row[n] if isinstance(row.get(n), Real) else None for n in ("onset", "duration", "beat")
+    )
+    ticks = piece.bars.resolution
+    if onset is not None and 0 <= onset * ticks < piece.bars.bars[-1].end:
+        start = round(onset * ticks)
+    else:
+        bars = [bar for bar in piece.bars if bar.number == row.get("measure")]
+        if not bars or beat is None or not 1 <= beat < 1_000:
+            return (bars[0].start, bars[0].end) if bars else None
+        into = round((beat - 1) * bars[0].meter.length / bars[0].meter.beats * ticks)
+        start = bars[0].start - bars[0].lead + into
+    length = round(duration * ticks) if duration and 0 < duration < 1e6 else 1
+    return start, start + max(1, length)

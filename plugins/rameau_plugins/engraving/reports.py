@@ -1,0 +1,109 @@
+"""Any table as a page: a chart, the rows, and each place as an engraved excerpt."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple
+
+from rameau import Context, Problem, RameauError, Table, progress, warn
+from rameau.table import cell_text
+from rameau_plugins.engraving.charts import chart_of
+from rameau_plugins.engraving.figures import Score
+from rameau_plugins.engraving.pages import Figure, heading_of, page
+from rameau_plugins.engraving.places import hit_of, is_placed
+
+MOST_EXCERPTS = 300
+
+_EXCERPT_WIDTH = 900
+_PLACE = {"piece", "measure", "beat", "onset", "duration", "release", "measure_name", "notes"}
+_COUNTS = {"count", "percent", "example"}
+
+
+class Excerpt(NamedTuple):
+    row: int
+    place: str
+    sentence: str | None
+    facts: list[tuple[str, str]]
+    figure: Figure | None
+
+
+def report(table: Table) -> str:
+    context = table.context or Context("Rameau")
+    places = context.places() if context.places else table
+    hits = [(n, row) for n, row in enumerate(places) if context.music and is_placed(row)]
+    chosen = _chosen(
+        hits, [c for c in table.columns if c not in _COUNTS] if places is not table else []
+    )
+    if len(chosen) < len(hits):
+        message = f"the report engraves {len(chosen)} of the {len(hits):,} places"
+        warn(Problem(message, hint="ask about fewer scores to see them all"))
+
+    @lru_cache(maxsize=8)
+    def score(piece: str) -> Score:
+        assert context.music
+        return Score(context.music(piece))
+
+    excerpts = [_excerpt(n, row, places, score) for n, row in progress(chosen, "Engraving")]
+    return page(
+        "report.html",
+        title=context.title,
+        about=context.about,
+        basis=table.basis,
+        chart=chart_of(table),
+        tables=[own.for_reading() for own in (table, *table.appendices.values())],
+        linked={excerpt.row for excerpt in excerpts} if places is table else set(),
+        wholes=list(_wholes(context, hits, score)),
+        excerpts=excerpts,
+        total=len(hits),
+    )
+
+
+Rows = list[tuple[int, dict[str, Any]]]
+
+
+def _chosen(hits: Rows, kinds: list[str]) -> Rows:
+    """Of too many, the first few of each kind that was counted, the commonest kinds first."""
+    groups: dict[tuple[str, ...], Rows] = defaultdict(list)
+    for hit in hits:
+        groups[tuple(cell_text(hit[1].get(name)) for name in kinds)].append(hit)
+    turns = chain.from_iterable(zip_longest(*sorted(groups.values(), key=len, reverse=True)))
+    return sorted([hit for hit in turns if hit][:MOST_EXCERPTS], key=lambda hit: hit[0])
+
+
+def _excerpt(
+    number: int, row: Mapping[str, Any], table: Table, score: Callable[[str], Score]
+) -> Excerpt:
+    place = [row["piece"]]
+    place += [
+        f"{word} {_short(row[c])}" for word, c in (("bar", "measure"), ("beat", "beat")) if c in row
+    ]
+    hidden = _PLACE | table.details | {"finding"}
+    facts = [
+        (name, _short(value))
+        for name, value in row.items()
+        if name not in hidden and cell_text(value)
+    ]
+    figure = None
+    try:
+        own = score(row["piece"])
+        if hit := hit_of(row, own.layout):
+            figure = Figure.of("", own.pages(*hit, width=_EXCERPT_WIDTH))
+    except RameauError as error:
+        warn(error.problem)
+    return Excerpt(number, ", ".join(place), row.get("finding"), facts, figure)
+
+
+def _short(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else cell_text(value)
+
+
+def _wholes(context: Context, hits: Rows, score: Callable[[str], Score]) -> Iterator[Figure]:
+    for piece in context.whole:
+        try:
+            own = score(piece)
+            found = (hit_of(row, own.layout) for _, row in hits if row["piece"] == piece)
+            notes = [note for hit in found if hit for note in hit.notes]
+            yield Figure.of(heading_of(own.music.piece), own.pages(hits=notes))
+        except RameauError as error:
+            warn(error.problem)

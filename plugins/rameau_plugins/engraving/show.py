@@ -1,0 +1,81 @@
+"""`rameau show`."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from rameau.analyzers.comparing import Comparison
+from rameau.api import reporting
+from rameau.cli.options import Analysts, Jobs, Models, Scores, SheetFiles, Sheets, TaskName
+from rameau.cli.output import Destination
+from rameau.cli.per_piece import write_pieces
+from rameau.inputs.analysts import with_chosen_sheets
+from rameau.inputs.selection import select
+from rameau.inputs.workers import Workers
+from rameau.problems import UsageError
+
+
+def show(
+    scores: Scores,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="PATH", help="x.html, x.svg, or a folder for a file each."
+        ),
+    ] = None,
+    analyzers: Annotated[
+        list[str] | None,
+        Option(
+            "--analyzer",
+            "-a",
+            metavar="NAME",
+            help="May be repeated. By default, sheet and default.",
+        ),
+    ] = None,
+    bars: Annotated[str | None, Option(metavar="A-B", help="Only these bars, such as 5-8.")] = None,
+    open_score: Annotated[
+        bool, Option("--open-score", help="Keep a choir on its own staves, not on two.")
+    ] = False,
+    width: Annotated[
+        int, Option(metavar="PIXELS", min=300, max=10_000, help="Of the page.")
+    ] = 1000,
+    models: Models = None,
+    task: TaskName = None,
+    sheet_files: SheetFiles = None,
+    analysts: Analysts = None,
+    sheets: Sheets = None,
+    format: Annotated[
+        str | None, Option("--format", "-f", metavar="NAME", help="html or svg.")
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Engrave scores, with a row of numerals for each source and disagreements in colour."""
+    from rameau_plugins.engraving import pages
+
+    if not (output or format):
+        raise UsageError("there is nowhere to show it", hint="add -o score.html or -o score.svg")
+    suffix = output.suffix.lower() if output else ""
+    name = (format or {"": "html", ".htm": "html"}.get(suffix, suffix[1:])).lower()
+    if name not in ("html", "svg"):
+        hint = "use html or svg; `rameau analyze` writes ly and musicxml"
+        raise UsageError(f'a score cannot be shown as "{name}"', hint=hint)
+    draw = pages.scores_html if name == "html" else pages.scores_svg
+    write = partial(draw, view=pages.View(_bars(bars), open_score, width))
+    comparison = Comparison.of(
+        analyzers or (), models or (), task, bool(sheet_files or analysts or not analyzers)
+    )
+    with reporting():
+        inputs = with_chosen_sheets(select(scores, sheets), analysts or (), sheet_files or ())
+        write_pieces(
+            inputs, comparison.each, write, Destination.of(name, output, "scores"), Workers(jobs)
+        )
+
+
+def _bars(given: str | None) -> tuple[int, int] | None:
+    match = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?", given or "")
+    if given is not None and (not match or int(match[1]) > int(match[2] or match[1])):
+        raise UsageError(f'"{given}" is not a range of bars', hint="write --bars 5-8, or --bars 5")
+    return (int(match[1]), int(match[2] or match[1])) if match else None

@@ -1,0 +1,119 @@
+"""A time-span tree over its melody, with each reduction on a staff below."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from xml.etree.ElementTree import Element, SubElement
+
+from rameau import BarMap, Notation, Piece, Staff, Tree, Voice, Written
+from rameau_plugins.engraving import engraver
+from rameau_plugins.engraving.figures import finish, size_of
+from rameau_plugins.engraving.layout import Layout
+from rameau_plugins.engraving.mei import Mei
+
+_RISE = 42  # From one height to the next, in Verovio's units, of which its SVG has ten in each.
+_HALF_NOTE_HEAD = 113
+_COLOUR = "#1d4e89"
+
+
+def tree_page(tree: Tree) -> Element:
+    """It is one system however long, since a tree cannot be broken."""
+    melody, height = tree.melody, tree.nodes[0].height
+    layout = Layout(_with_reductions(tree))
+    bars = range(layout.bar_index(melody.edges[0]), layout.bar_index(melody.edges[-1] - 1) + 1)
+    options = {"breaks": "none", "spacingStaff": 5, "pageHeight": 60_000, "pageMarginLeft": 20}
+    [page] = engraver.pages(str(Mei(layout, bars, stemless_from=1)), options)
+    drawn = {group.get("id"): group for group in page.iter("g")}
+    tune = [note for note in layout.piece.notes if not note.written[0].voice]
+    feet = [_x(drawn[layout.tones(note.written[0])[0].name]) for note in tune]
+    inner, room = page.findall("svg")[0], _RISE * (height + 1)
+    branches = SubElement(inner.findall("g")[0], "g", {"class": "tree", "color": _COLOUR})
+    for (x1, y1), (x2, y2), weight in _branches(tree, feet):
+        path = f"M{x1:.0f} {-10 * _RISE * y1:.0f}L{x2:.0f} {-10 * _RISE * y2:.0f}"
+        SubElement(
+            branches, "path", {"d": path, "stroke-width": str(weight), "stroke-linecap": "round"}
+        )
+    width, tall = size_of(page)
+    page.set("viewBox", f"0 0 {width:.0f} {tall + room:.0f}")
+    inner.set("viewBox", f"0 {-10 * room} {10 * width:.0f} {10 * (tall + room):.0f}")
+    finish(page, f"The time-span tree of {melody.piece.name}")
+    return page
+
+
+def _x(note: Element) -> float:
+    head = next(
+        use for group in note.iter("g") if group.get("class") == "notehead" for use in group
+    )
+    return float(re.findall(r"-?[\d.]+", head.attrib["transform"])[0]) + _HALF_NOTE_HEAD
+
+
+Point = tuple[float, float]
+
+
+def _branches(tree: Tree, feet: list[float]) -> Iterator[tuple[Point, Point, int]]:
+    """As Lerdahl and Jackendoff draw it: a straight line from each note, which ends on that of
+    the note that it elaborates. The longer a note survives, the heavier its line.
+    """
+    root = tree.nodes[0]
+    tops: dict[int, Point] = {root.head: ((feet[0] + feet[-1]) / 2, root.height + 0.7)}
+    yield (feet[root.head], 0), tops[root.head], min(50, 14 + 5 * root.height)
+    for node in tree.nodes:
+        for child in (child for child in tree.children(node) if not child.is_primary):
+            (x, y), foot = tops[node.head], feet[node.head]
+            tops[child.head] = foot + (x - foot) * node.height / y, node.height
+            yield (feet[child.head], 0), tops[child.head], min(50, 14 + 5 * child.height)
+
+
+def _with_reductions(tree: Tree) -> Piece:
+    """The melody with its rests, and a voice of plain note heads for each level."""
+    melody, old = tree.melody, tree.melody.piece.notation
+    voice, staff = melody.piece.voices.index(melody.voice), melody.notes[0].written[0].staff
+    written: list[Written] = [
+        head for head in old.written if not head.pitch and head.voice == voice
+    ]
+    for note, following in zip(melody.notes, melody.edges[1:], strict=True):
+        heads = [head for head in note.written if head.start < following]
+        written += [
+            head._replace(
+                end=min(head.end, following),
+                tie_start=head is not heads[-1],
+                tie_stop=head is not heads[0],
+            )
+            for head in heads
+        ]
+    written = [head._replace(voice=0, staff=0, lyrics=()) for head in written]
+    for level in range(1, tree.levels + 1):
+        for node in tree.spans_at(level):
+            head = melody.notes[node.head].written[0]
+            end = min(head.end, melody.edges[node.head + 1], old.bars.bar_at(head.start).end)
+            written.append(
+                Written(
+                    head.start,
+                    head.start + _black(end - head.start, old.bars),
+                    head.pitch,
+                    level,
+                    level,
+                )
+            )
+    names = ["Part", *(f"level {level}" for level in range(1, tree.levels + 1))]
+    staves = range(len(names))
+    notation = Notation(
+        BarMap(tuple(bar._replace(endings=()) for bar in old.bars), old.bars.resolution),
+        tuple(Voice(name, name) for name in names),
+        tuple(map(Staff, names)),
+        tuple(written),
+        tuple(c._replace(staff=own) for own in staves for c in old.clefs if c.staff == staff),
+        tuple(
+            k._replace(staff=own) for own in staves for k in old.key_signatures if k.staff == staff
+        ),
+    )
+    return replace(melody.piece, notation=notation)
+
+
+def _black(ticks: int, bars: BarMap) -> int:
+    """The longest value with a black head and no dot that fits."""
+    length = Fraction(bars.resolution)
+    while length > ticks:
+        length /= 2
+    return int(length) if length.denominator == 1 else 1

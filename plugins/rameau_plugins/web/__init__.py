@@ -1,0 +1,34 @@
+"""`rameau serve`: a page on the user's own machine."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rameau import Command, hookimpl
+from rameau.cli.options import Jobs, Sheets
+
+
+def serve(
+    scores: Annotated[
+        list[str] | None,
+        Argument(metavar="[SCORES]...", help="Files and folders to offer beside the collections."),
+    ] = None,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65_535, help="0 takes any that is free.")
+    ] = 1722,
+    host: Annotated[
+        str, Option(metavar="NAME", help="The address to listen on. There is no password.")
+    ] = "127.0.0.1",
+    browser: Annotated[bool, Option(help="Open the page, if this is a terminal.")] = True,
+    sheets: Sheets = None,
+    jobs: Jobs = None,
+) -> None:
+    """Open a page on which to analyse, hear and query scores."""
+    from rameau_plugins.web.server import run
+
+    run(scores or [], sheets, jobs, host, port, browser)
+
+
+@hookimpl
+def rameau_commands() -> list[Command]:
+    return [Command("serve", serve)]

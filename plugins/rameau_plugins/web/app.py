@@ -1,0 +1,203 @@
+"""The page's routes. Each takes the fields of a form and gives a piece of HTML, or a file."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from io import BytesIO
+from itertools import groupby
+from typing import Any
+
+from flask import Blueprint, Flask, Response, current_app, render_template, request, send_file
+from jinja2 import ChoiceLoader, PackageLoader
+
+from rameau import AnalysedPiece, Collection, Query, RameauError, Table
+from rameau.cli.about import summary
+from rameau.inputs.naming import file_name
+from rameau.inputs.workers import Workers
+from rameau.problems import UsageError, collecting, grouped
+from rameau.registry import blaming, registry
+from rameau.store.catalogue import describe_tables
+from rameau.store.questions import Question, options_of
+from rameau.store.views import table_names
+from rameau_plugins.engraving.charts import chart_of
+from rameau_plugins.engraving.figures import WIDTH, Score
+from rameau_plugins.engraving.pages import STATIC, Figure, heading_of
+from rameau_plugins.engraving.places import hit_of, is_placed, place_of
+from rameau_plugins.web import typing_in
+from rameau_plugins.web.desk import Desk
+from rameau_plugins.web.guards import guard
+from rameau_plugins.web.questions import Asked
+from rameau_plugins.web.study import Study, checked_source, sheet_suffix, source_names
+
+_NARROWEST, _WIDEST = 440, 1400
+
+routes = Blueprint("page", __name__, static_folder=STATIC, static_url_path="/engraving")
+
+
+def create_app(desk: Desk, workers: Workers, host: str = "127.0.0.1") -> Flask:
+    app = Flask(__package__)
+    packages = __package__, "rameau_plugins.engraving"
+    app.jinja_options = {
+        "loader": ChoiceLoader([*map(PackageLoader, packages)]),
+        "trim_blocks": True,
+    }
+    app.extensions |= {"desk": desk, "workers": workers}
+    app.register_blueprint(routes)
+    guard(app, host)
+    return app
+
+
+def _desk() -> Desk:
+    desk: Desk = current_app.extensions["desk"]
+    return desk
+
+
+def _width() -> int:
+    return min(_WIDEST, max(_NARROWEST, request.form.get("width", WIDTH, type=int)))
+
+
+@routes.get("/")
+def index() -> str:
+    choices = {"Your scores": [(key, item.name) for key, item in _desk().given.items()]}
+    for collection in registry().all(Collection):
+        name = collection.item.name
+        with blaming(collection):
+            members = collection.item.members()
+        choices[name.capitalize()] = [
+            (f"{name}:{m.name}", f"{m.name}. {m.title}" if m.title else m.name) for m in members
+        ]
+    queries = sorted(registry().all(Query), key=lambda query: query.item.name)
+    return render_template(
+        "page.html",
+        choices=choices,
+        sources=source_names(),
+        keys=typing_in.KEYS,
+        queries=[(query.item.name, summary(query.item.help)) for query in queries],
+    )
+
+
+def _study() -> Study:
+    form, desk = request.form, _desk()
+    key = form.get("score", "")
+    if form.get("origin") == "typed":
+        text = typing_in.as_lilypond(form, form["key"], form["meter"], form["pickup"])
+        key = desk.keep_score("exercise.ly", text.encode())
+    elif form.get("origin") == "file":
+        if not (file := request.files.get("file")) or not file.filename:
+            raise UsageError("no file has been chosen", hint="drop a score on the page")
+        key = desk.keep_score(file.filename, file.read())
+    own = form.get("own", "").strip()
+    sheet = desk.keep_sheet(sheet_suffix(own), own) if own else None
+    return Study(desk.score(key), form.getlist("sources"), sheet)
+
+
+@routes.post("/score")
+def score() -> str:
+    as_tree, marked = request.form.get("view") == "tree", "marked" in request.form
+    with collecting() as problems:
+        study = _study()
+        shown = [
+            study.tree(piece) if as_tree else study.engraved(piece, _width(), marked)
+            for piece in study.pieces
+        ]
+    return render_template("score.html", shown=shown, tree=as_tree, problems=grouped(problems))
+
+
+@routes.post("/score/file")
+def download() -> Response:
+    form = request.form
+    with collecting():
+        study = _study()
+        piece = study.piece(form["piece"])
+        suffix, text = study.written(piece, form["format"], form.get("view") == "tree")
+    name = file_name(piece.name) + "-analysed" * (suffix in (".ly", ".musicxml")) + suffix
+    content = BytesIO(text.encode(errors="replace"))
+    return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)
+
+
+@routes.post("/score/place")
+def place_in_score() -> str:
+    row = _row()
+    with collecting():
+        study = _study()
+        return _place(study.analysed(study.piece(row["piece"])), row)
+
+
+def _asked() -> Asked:
+    form, desk = request.form, _desk()
+    source = checked_source(form["source"]) if form.get("source") else None
+    common = desk.named(form["scores"]), str(desk.sheets) if desk.sheets else None, source
+    if not form.get("query"):
+        return Asked(*common, sql=form["sql"])
+    query = registry().get(Query, form["query"])
+    options = {
+        name: form[f"option-{name}"] for name in options_of(query) if f"option-{name}" in form
+    }
+    for name in set(Question(query).rivals) & set(options):
+        checked_source(options[name])
+    return Asked(
+        *common,
+        query=query.item.name,
+        options=options,
+        where=form.get("where", "").strip() or None,
+        count_by=form.get("count_by", "").replace(",", " ").split(),
+        places="places" in form,
+    )
+
+
+@routes.post("/answer")
+def answer() -> str:
+    with collecting() as problems:
+        table, total = _asked().table(current_app.extensions["workers"])
+    return render_template(
+        "answer.html",
+        table=table.for_reading(),
+        total=total,
+        chart=chart_of(table) if total == len(table) else None,
+        places={number: place_of(row) for number, row in enumerate(table) if is_placed(row)},
+        problems=grouped(problems),
+    )
+
+
+@routes.post("/answer/place")
+def place_in_answer() -> str:
+    row = _row()
+    with collecting():
+        return _place(_asked().shelf(row["piece"]), row)
+
+
+def _row() -> dict[str, Any]:
+    row = json.loads(request.form["row"])
+    if not (isinstance(row, dict) and is_placed(row)):
+        raise UsageError("that row has no place", hint="select the columns piece and onset")
+    return row
+
+
+def _place(music: AnalysedPiece, row: Mapping[str, Any]) -> str:
+    engraved, whole = Score(music), "whole" in request.form
+    if not (hit := hit_of(row, engraved.layout)):
+        raise RameauError(f"{music.piece.name} has no such place", hint="check the row's numbers")
+    pages = engraved.pages(None if whole else hit.bars, hit.notes, _width())
+    return render_template(
+        "place.html", figure=Figure.of(heading_of(music.piece), pages), whole=whole
+    )
+
+
+@routes.post("/options")
+def query_options() -> str:
+    query = registry().get(Query, request.form["query"])
+    question = Question(query)
+    return render_template(
+        "options.html", about=question.about, options=options_of(query), counts=question.counts
+    )
+
+
+@cache
+def _schema() -> Table:
+    return describe_tables(table_names())
+
+
+@routes.post("/schema")
+def schema() -> str:
+    tables = groupby(_schema(), lambda row: row["table"])
+    return render_template("schema.html", tables=[(name, list(rows)) for name, rows in tables])

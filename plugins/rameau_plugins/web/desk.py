@@ -1,0 +1,107 @@
+"""The scores that the page may open. A request names one by a key, and never by a path."""
+
+import hashlib
+import shutil
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path, PureWindowsPath
+
+from werkzeug.utils import secure_filename
+
+from rameau import Collection, Place, RameauError
+from rameau.inputs.selection import Input, select
+from rameau.inputs.sheet_files import SheetFile
+from rameau.lilypond.inclusion import included_names, source_text
+from rameau.problems import UsageError, collecting
+from rameau.registry import registry
+
+MAX_UPLOAD_BYTES = 20_000_000
+MINE = "mine"
+"""Stands for all the scores that were given to the command or to the page."""
+
+_MOST_KEPT = 200
+
+
+class Desk:
+    def __init__(self, folder: Path, scores: Sequence[str], sheets: Path | None) -> None:
+        self.folder, self.sheets = folder, sheets
+        self.given = {f"given-{n}": item for n, item in enumerate(select(scores, sheets))}
+        self._uploads: dict[str, Input] = {}
+        self._files: dict[str, Path] = {}
+        self._numbers, self._lock = count(1), threading.Lock()
+
+    def keep_score(self, name: str, content: bytes) -> str:
+        """Its key. It lies alone in a folder, so that there is nothing beside it to include."""
+        key, path = self._keep(name, content)
+        names = included_names(source_text(path)) if path.suffix == ".ly" else ()
+        if any(PureWindowsPath(name).name != name for name in names):
+            raise _includes(path)
+        [item] = strictly([path])
+        if item.includes:
+            raise _includes(path)
+        self._uploads[key] = replace(item, name=path.stem)
+        return key
+
+    def keep_sheet(self, suffix: str, text: str) -> SheetFile:
+        return SheetFile.at(self._keep(f"your-analysis{suffix}", text.encode())[1])
+
+    def _keep(self, name: str, content: bytes) -> tuple[str, Path]:
+        key = hashlib.sha256(name.encode(errors="replace") + b"\0" + content).hexdigest()[:32]
+        stem, dot, suffix = name.lower().rpartition(".") if "." in name else (name, "", "")
+        stem = secure_filename(name[: len(stem)])[:80] or "piece"
+        with self._lock:
+            path = self._files.pop(key, None)
+            if not path:
+                own = self.folder / f"upload-{next(self._numbers)}"
+                own.mkdir()
+                path = own / (stem + dot + secure_filename(suffix)[:20])
+                path.write_bytes(content)
+            self._files[key] = path
+            for old in list(self._files)[:-_MOST_KEPT]:
+                self._uploads.pop(old, None)
+                shutil.rmtree(self._files.pop(old).parent)
+        return key, path
+
+    def score(self, key: str) -> Input:
+        if item := self._uploads.get(key) or self.given.get(key):
+            return item
+        if ":" not in key:
+            raise UsageError("the page no longer has that score", hint="choose or send it again")
+        first, *others = strictly(self.named(key), self.sheets)
+        if others:
+            raise UsageError(f"{key} is several scores", hint="choose one")
+        return first
+
+    def named(self, words: str) -> list[str]:
+        """Collections such as `chorales:1-10`, and `mine`, as they would be given to a command."""
+        collections = [f"{installed.item.name}:" for installed in registry().all(Collection)]
+        scores = []
+        for word in words.replace(", ", ",").split():
+            if word == MINE:
+                own = *self.given.values(), *self._uploads.values()
+                scores += [item.name if item.member else str(item.path) for item in own]
+            elif word.startswith(tuple(collections)):
+                scores.append(word)
+            else:
+                hint = f"write chorales:all, chorales:1-10 or {MINE}"
+                raise UsageError(f'"{word[:60]}" names no scores', hint=hint)
+        if not scores:
+            hint = "name some, such as chorales:1-10, or send a file in the other view"
+            raise UsageError("there are no scores to ask about", hint=hint)
+        return scores
+
+
+def strictly(scores: Sequence[str | Path], sheets: Path | None = None) -> list[Input]:
+    """The inputs. One that cannot be found is an error."""
+    with collecting() as problems:
+        inputs = select(scores, sheets)
+    for problem in (problem for problem in problems if problem.severity == "error"):
+        raise RameauError.of(problem)
+    return inputs
+
+
+def _includes(path: Path) -> RameauError:
+    hint = "paste them into it, or start `rameau serve` with the score's path"
+    return RameauError("a score that is sent here cannot include other files", Place(path), hint)

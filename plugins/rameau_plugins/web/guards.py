@@ -1,0 +1,57 @@
+"""Keeping other sites from using the page, and turning every failure into a message on it."""
+
+import os
+import traceback
+
+from flask import Flask, Response, abort, render_template, request
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from rameau import Problem, RameauError
+from rameau.registry import DEBUG, DEBUG_HINT, describe
+from rameau_plugins.web.desk import MAX_UPLOAD_BYTES
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src data:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def guard(app: Flask, host: str) -> None:
+    """A site whose name is pointed at this machine still sends that name as its `Host`."""
+    app.config |= {
+        "TRUSTED_HOSTS": ["localhost", "127.0.0.1", host.lower()],
+        "MAX_CONTENT_LENGTH": MAX_UPLOAD_BYTES,
+    }
+    app.before_request(_refuse_other_sites)
+    app.after_request(_with_headers)
+    app.register_error_handler(Exception, _explained)
+
+
+def _refuse_other_sites() -> None:
+    """Another site may link to the page, and no more."""
+    own = request.host_url.rstrip("/")
+    foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
+    if request.headers.get("Origin", own) != own or (foreign and request.path != "/"):
+        abort(403, "the request came from another site")
+
+
+def _with_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _explained(error: Exception) -> tuple[str, int]:
+    if isinstance(error, RameauError):
+        problem, status = error.problem, 422
+    elif isinstance(error, RequestEntityTooLarge):
+        message = f"the page takes files of up to {MAX_UPLOAD_BYTES // 10**6} MB, and far less text"
+        problem, status = Problem(message, hint="use the command line for this one"), 413
+    elif isinstance(error, HTTPException):
+        problem, status = Problem(str(error.description), hint="reload the page"), error.code or 400
+    else:
+        problem, status = Problem(describe(error), hint=DEBUG_HINT), 500
+        if os.environ.get(DEBUG):
+            traceback.print_exception(error)
+    return render_template("error.html", problem=problem), status

@@ -1,0 +1,66 @@
+"""Listening, until the user stops it."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import webbrowser
+from collections.abc import Sequence
+from ipaddress import ip_address
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typer
+from waitress.server import create_server
+
+from rameau import RameauError, warn
+from rameau.cli.messages import say
+from rameau.inputs.workers import Workers
+from rameau.problems import UsageError
+from rameau_plugins.web.app import create_app
+from rameau_plugins.web.desk import MAX_UPLOAD_BYTES, Desk
+
+
+def run(
+    scores: Sequence[str],
+    sheets: Path | None,
+    jobs: int | None,
+    host: str,
+    port: int,
+    browser: bool,
+) -> None:
+    """It has a cache of its own, so that it never locks a command out or leaves uploads behind."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    with (
+        _listener(host, port) as listener,
+        TemporaryDirectory(prefix="rameau-", ignore_cleanup_errors=True) as folder,
+    ):
+        os.environ["RAMEAU_CACHE"] = folder
+        app = create_app(Desk(Path(folder), scores, sheets), Workers(jobs), host)
+        # The page explains a file that is too large; far larger ones are not even received.
+        limit = 5 * MAX_UPLOAD_BYTES
+        server = create_server(app, sockets=[listener], max_request_body_size=limit)
+        address = f"http://{host}:{listener.getsockname()[1]}/"
+        typer.echo(address)
+        say("The page is at that address until you press Ctrl-C.")
+        if browser and sys.stdout.isatty():
+            webbrowser.open(address)
+        server.run()
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        address = ip_address(socket.gethostbyname(host))
+        if address.is_unspecified:
+            hint = "give the one name or address by which the page will be opened"
+            raise UsageError(f'"{host}" stands for every address', hint=hint)
+        listener = socket.create_server((str(address), port))
+    except OSError as error:
+        message = f"the page cannot be served at {host}:{port}: {error.strerror}"
+        hint = "if it is open already, use that; else choose another --port or --host"
+        raise RameauError(message, hint=hint) from None
+    if not address.is_loopback:
+        warn(f"whoever can reach {host} can use the page, and see the scores on it")
+    return listener

@@ -1,0 +1,123 @@
+"""One score as the page shows it: analysed, checked, engraved and ready to download."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from rameau import AnalysedPiece, Analyzer, LeftOut, Piece, Query, RameauError, Writer, warn
+from rameau.analyzers.comparing import Comparison
+from rameau.analyzers.sources import Source, TreeSource
+from rameau.inputs.music import Music, read_sheet, report
+from rameau.inputs.selection import Input
+from rameau.inputs.sheet_files import SheetFile
+from rameau.model.analysis import SHEET
+from rameau.problems import UsageError
+from rameau.registry import blaming, registry
+from rameau.store.filters import FilterShape
+from rameau_plugins.engraving.figures import Score
+from rameau_plugins.engraving.pages import Figure, heading_of, tree_heading
+from rameau_plugins.engraving.places import hit_of
+from rameau_plugins.engraving.tree_figure import tree_page
+
+YOURS = "yours"
+_MOST_PIECES = 30
+
+
+def source_names() -> list[str]:
+    """The only names that the page takes. An analyzer's name could otherwise be a file's."""
+    analyzers = [installed.item for installed in registry().all(Analyzer)]
+    ordered = sorted(
+        analyzers, key=lambda item: (item.task != "functional", item.name != "default")
+    )
+    return list(dict.fromkeys([SHEET, *(item.name for item in ordered if item.task != "trees")]))
+
+
+def checked_source(name: str) -> str:
+    if name not in source_names():
+        raise UsageError(f'there is no analyzer called "{name[:60]}"', hint="reload the page")
+    return name
+
+
+def sheet_suffix(text: str) -> str:
+    """RomanText is known by its bar numbers."""
+    return ".rntxt" if re.search(r"(?m)^\s*m\d+", text) else ".fun"
+
+
+class Shown(NamedTuple):
+    piece: Piece
+    figure: Figure
+    findings: list[dict[str, Any]] | None = None
+    unchecked: str | None = None
+    """Why the part-writing cannot be checked."""
+    compared: bool = False
+
+
+class Study:
+    def __init__(self, item: Input, sources: Sequence[str], own: SheetFile | None) -> None:
+        self._music, self._own = Music(item), own
+        names = [checked_source(name) for name in sources]
+        self._comparison = Comparison.of(names, (), None, False) if names else Comparison((), False)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        pieces = self._music.reported_pieces()
+        if len(pieces) > _MOST_PIECES:
+            warn(
+                f"these are the first {_MOST_PIECES} of {len(pieces)} pieces; `rameau show` has all"
+            )
+        return pieces[:_MOST_PIECES]
+
+    def piece(self, name: str) -> Piece:
+        for piece in (piece for piece in self.pieces if piece.name == name):
+            return piece
+        raise UsageError("the score has no such piece", hint="choose it again")
+
+    def analysed(self, piece: Piece) -> AnalysedPiece:
+        """The user's own analysis is of the first piece. It comes last, and so is coloured."""
+        analyses = dict(self._comparison.analysed(self._music, piece).analyses)
+        if self._own and piece is self._music.pieces[0]:
+            sheet = read_sheet(self._own, piece)
+            report(piece, *sheet.problems)
+            analyses |= {YOURS: replace(sheet.analysis, source=YOURS)} if sheet.analysis else {}
+        return AnalysedPiece(piece, analyses)
+
+    def engraved(self, piece: Piece, width: int, marked: bool) -> Shown:
+        """The notes of the findings are `marked` in colour on request."""
+        score = Score(self.analysed(piece))
+        findings, unchecked = None, None
+        try:
+            findings = self._findings(piece)
+        except LeftOut as lack:
+            unchecked = lack.problem.message
+        hits = (hit_of(row, score.layout) for row in (findings if marked else None) or ())
+        pages = score.pages(hits=[note for hit in hits if hit for note in hit.notes], width=width)
+        figure = Figure.of(heading_of(piece), pages)
+        return Shown(piece, figure, findings, unchecked, len(score.rows) > 1)
+
+    def _findings(self, piece: Piece) -> list[dict[str, Any]]:
+        """As `rameau check` gives them, but without the cache, which is slower for one piece."""
+        query = registry().get(Query, "part-writing")
+        assert callable(query.item.definition)
+        with blaming(query):
+            analysis = Source.named(None).analysis(self._music, piece)
+            return list(FilterShape.of(query.item.definition).records(piece, analysis))
+
+    def tree(self, piece: Piece) -> Shown:
+        tree = TreeSource.named(None).tree(self._music, piece)
+        return Shown(piece, Figure.of(tree_heading(tree), [tree_page(tree)]))
+
+    def written(self, piece: Piece, format: str, as_tree: bool) -> tuple[str, str]:
+        """A file's suffix and text. A format for one analysis gets the first analyzer's."""
+        installed = registry().get(Writer, format)
+        writer = installed.item
+        with blaming(installed):
+            if as_tree and writer.trees:
+                text = writer.trees([TreeSource.named(None).tree(self._music, piece)])
+            elif writer.scores:
+                text = writer.scores([self.analysed(piece)])
+            elif writer.analysis and (found := self.analysed(piece).analyses):
+                text = writer.analysis(found[min(found, key=lambda name: name.startswith(SHEET))])
+            else:
+                raise RameauError(f"there is nothing to write as {format}", hint="tick an analyzer")
+        return writer.suffixes[0], text

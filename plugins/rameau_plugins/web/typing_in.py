@@ -1,0 +1,86 @@
+"""Voices as a beginner types them, `E4 F#4/2 r/4`, turned into LilyPond."""
+
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+from rameau import RameauError
+
+_NOTE = re.compile(
+    r"(?:(?P<letter>[A-Ga-g])(?P<sign>##|bb|[#b♯♭])?(?P<octave>[0-8])?|[Rr])"
+    r"(?:/(?P<value>1|2|4|8|16|32)(?P<dots>\.{0,2}))?(?P<marks>[~^]{0,2})"
+)
+_KEY = re.compile(r"([A-G])([#b♯♭]?) (major|minor)")
+_METER = re.compile(r"([1-9]\d?) */ *(1|2|4|8|16)")
+_SIGNS = str.maketrans({"#": "is", "♯": "is", "b": "es", "♭": "es"})
+_LETTERS = "cdefgab"
+_CLEFS = {"Soprano": "treble", "Alto": "treble", "Tenor": "bass", "Bass": "bass"}
+_MIDDLES = {"Soprano": 34, "Alto": 30, "Tenor": 27, "Bass": 22}  # In steps above C0.
+_HINT = "write notes such as G4, F#4/2, Bb3/8. or r/4, with spaces between them"
+
+VOICES = tuple(_CLEFS)
+KEYS = tuple(
+    f"{tonic} {mode}"
+    for mode, tonics in (
+        ("major", "C G D A E B F# C# F Bb Eb Ab Db Gb"),
+        ("minor", "A E B F# C# G# D# D G C F Bb Eb"),
+    )
+    for tonic in tonics.split()
+)
+
+
+def as_lilypond(voices: Mapping[str, str], key: str, meter: str, pickup: str) -> str:
+    """`pickup` is in the metre's lower number. Nothing that was typed is copied into the result."""
+    tonic, time = _KEY.fullmatch(key), _METER.fullmatch(meter.strip())
+    if not tonic:
+        raise RameauError(f'"{key[:20]}" is not a key', hint="write it as in F# minor")
+    if not time:
+        raise RameauError(f'"{meter[:20]}" is not a metre', hint="write it as in 3/4")
+    beats, unit = int(time[1]), int(time[2])
+    lead = pickup.strip() or "0"
+    if not (re.fullmatch(r"[0-9]{1,2}", lead) and int(lead) < beats):
+        raise RameauError("the upbeat does not fit the bar", hint=f"give 0 to {beats - 1} beats")
+    opening = (
+        rf"\key {tonic[1].lower()}{tonic[2].translate(_SIGNS)} \{tonic[3]} \time {beats}/{unit}"
+    )
+    opening += rf" \partial {unit}*{int(lead)}" * bool(int(lead))
+    staves, lengths = [], {}
+    for name in (name for name in VOICES if voices.get(name, "").strip()):
+        notes = list(_notes(name, voices[name], Fraction(beats, unit), Fraction(int(lead), unit)))
+        lengths[name] = unit * sum(length for _, length in notes)
+        music = f"\\clef {_CLEFS[name]} {opening} {' '.join(text for text, _ in notes)}"
+        staves.append(f'  \\new Staff \\new Voice = "{name}" {{ {music} }}')
+    if not staves:
+        raise RameauError("no notes have been typed", hint=_HINT)
+    if len(set(lengths.values())) > 1:
+        each = ", ".join(f"{name.lower()} {float(n):g}" for name, n in lengths.items())
+        hint = "add the missing notes, or rests such as r/4"
+        raise RameauError(f"the voices differ in length, in beats: {each}", hint=hint)
+    return "\n".join([r'\version "2.24.0"', "<<", *staves, ">>", ""])
+
+
+def _notes(
+    voice: str, text: str, bar: Fraction, pickup: Fraction
+) -> Iterator[tuple[str, Fraction]]:
+    """With their lengths in whole notes. A note with no octave is the nearest to the last."""
+    now, position, number = -pickup, _MIDDLES[voice], 0
+    for word in re.findall(r"\||[^\s|,]+", text):
+        if word == "|":
+            if now % bar:
+                message = f"{voice}: the bar line after note {number} falls inside a bar"
+                raise RameauError(message, hint="check the lengths before it, and the upbeat")
+            continue
+        number += 1
+        if not (note := _NOTE.fullmatch(word)):
+            raise RameauError(f'{voice}, note {number}: "{word[:20]}" is not a note', hint=_HINT)
+        name, value, dots = "r", int(note["value"] or 4), note["dots"] or ""
+        if letter := (note["letter"] or "").lower():
+            step = _LETTERS.index(letter)
+            nearest = position + (step - position + 3) % 7 - 3
+            position = 7 * int(note["octave"]) + step if note["octave"] else nearest
+            octave = position // 7 - 3
+            name = letter + (note["sign"] or "").translate(_SIGNS) + "'" * octave + "," * -octave
+        marks = "~" * ("~" in note["marks"]) + r"\fermata" * ("^" in note["marks"])
+        length = (2 - Fraction(1, 2 ** len(dots))) / value
+        now += length
+        yield f"{name}{value}{dots}{marks}", length
