@@ -21,6 +21,8 @@ _OPTIONS = {
     "pageMarginRight": 20,
     "spacingSystem": 8,
     "spacingStaff": 10,
+    "lyricSize": 4.0,
+    "lyricWordSpace": 2.2,
     "harmDist": 3,
     "topMarginHarm": 2.2,
     "bottomMarginHarm": 2.2,

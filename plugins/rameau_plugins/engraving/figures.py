@@ -63,7 +63,7 @@ class Score:
         longest = max((len(row.source[:_LONGEST_NAME]) for row in rows), default=0)
         options: dict[str, object] = {
             "pageWidth": round(width / SCALE),
-            "pageMarginLeft": 50 + 11 * longest,
+            "pageMarginLeft": 44 + 13 * longest,
         }
         options["adjustPageWidth"] = len(bars) < len(layout.bars)
         pages = engraver.pages(str(Mei(layout, bars, rows, colours)), options)
@@ -135,7 +135,7 @@ def _name_row(system: Element, source: str, first: Entry, y: float) -> None:
     key = f"{key_name(first.label.key)}:" if first.label.key and not first.new_key else ""
     style = {"y": f"{y:.0f}", "fill": "#666", "class": "row"}
     SubElement(
-        system, "text", {**style, "x": "-260", "font-size": "250", "text-anchor": "end"}
+        system, "text", {**style, "x": "-260", "font-size": "290", "text-anchor": "end"}
     ).text = name
     if key:
         SubElement(system, "text", {**style, "x": "-160", "font-size": "330"}).text = key

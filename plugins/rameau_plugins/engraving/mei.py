@@ -88,9 +88,15 @@ class Mei:
         staves = range(len(self.layout.staves))
         old, new = ([self._signature(staff, own) for staff in staves] for own in (before, bar))
         meter = _meter(bar.meter) if bar.meter != before.meter else ""
-        if old == new or len(set(new)) == 1:
-            signs = new[0] * (old != new) + meter
-            return element("scoreDef", None, signs) if signs else ""
+        if self.stemless_from is not None and meter:
+            signs = (
+                (b * (a != b), _meter(bar.meter, self._stemless(n)))
+                for n, a, b in zip(staves, old, new, strict=True)
+            )
+            new, meter = list(map("".join, signs)), ""
+        elif old == new or len(set(new)) == 1:
+            shared = new[0] * (old != new) + meter
+            return element("scoreDef", None, shared) if shared else ""
         each = (element("staffDef", {"n": n}, sign) for n, sign in enumerate(new, 1))
         return element("scoreDef", None, meter, element("staffGrp", None, *each))
 

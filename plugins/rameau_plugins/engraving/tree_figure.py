@@ -13,6 +13,7 @@ from rameau_plugins.engraving.layout import Layout
 from rameau_plugins.engraving.mei import Mei
 
 _RISE = 42  # From one height to the next, in Verovio's units, of which its SVG has ten in each.
+_GAP = 14  # Over the melody's slurs and bar numbers.
 _HALF_NOTE_HEAD = 113
 _COLOUR = "#1d4e89"
 
@@ -27,8 +28,9 @@ def tree_page(tree: Tree) -> Element:
     drawn = {group.get("id"): group for group in page.iter("g")}
     tune = [note for note in layout.piece.notes if not note.written[0].voice]
     feet = [_x(drawn[layout.tones(note.written[0])[0].name]) for note in tune]
-    inner, room = page.findall("svg")[0], _RISE * (height + 1)
+    inner, room = page.findall("svg")[0], _RISE * (height + 1) + _GAP
     branches = SubElement(inner.findall("g")[0], "g", {"class": "tree", "color": _COLOUR})
+    branches.set("transform", f"translate(0 {-10 * _GAP})")
     for (x1, y1), (x2, y2), weight in _branches(tree, feet):
         path = f"M{x1:.0f} {-10 * _RISE * y1:.0f}L{x2:.0f} {-10 * _RISE * y2:.0f}"
         SubElement(

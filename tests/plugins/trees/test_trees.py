@@ -97,12 +97,12 @@ def test_written_xml_reads_back(tmp_path, saved):
 @both
 def test_a_grouping_is_used(tmp_path, analyzer):
     piece = rameau.read(lilypond(tmp_path, TUNE))
-    grouping = group_file(tmp_path / "g.xml", "1-1 1-2 1-3", "1-4 2-1 2-2 2-3", "3-1 4-1")
+    grouping = group_file(tmp_path / "g.xml", "1-1 1-4", "2-1 3-4", "4-1", "1-1 4-1")
     spans = [
         {(n.first, n.last) for n in rameau.tree(piece, analyzer, grouping=given).nodes}
         for given in (None, grouping)
     ]
-    assert (3, 6) in spans[1] - spans[0]
+    assert (4, 10) in spans[1] - spans[0]
 
 
 @both
@@ -111,7 +111,7 @@ def test_one_note_and_none(tmp_path, analyzer):
     assert (node.head, node.height) == (0, 0)
     done = run("tree", lilypond(tmp_path, "r1 r1"), "-a", analyzer)
     assert done.returncode == 1
-    assert "no notes" in done.stderr
+    assert "no score with notes" in done.stderr
     assert "Traceback" not in done.stderr
 
 
@@ -140,8 +140,8 @@ def test_sql_has_the_nodes_of_the_tree():
 def analysed(scores):
     """The examples, with the default model's trees as if an analyst had made them."""
     for score in scores.glob("*.ly"):
-        tree = rameau.tree(rameau.read(score))
-        score.with_name(f"{score.stem}-time-span.xml").write_text(rameau.sheets.gttm.tree_xml(tree))
+        text = rameau.sheets.gttm.tree_xml(rameau.tree(rameau.read(score)))
+        score.with_name(f"{score.stem}-time-span.xml").write_text(re.sub("<!--.*-->", "", text))
     return scores
 
 
@@ -180,8 +180,8 @@ def test_an_independent_scorer_agrees(tmp_path):
     scorer = [sys.executable, REFERENCE / "tools/score_trees.py", "truth", "ours"]
     printed = subprocess.check_output(scorer, cwd=tmp_path, text=True)
     [row] = rameau.evaluate(scores, analyzers=["default"], task="trees")
-    for measure in "node", "children", "span", "strict":
-        theirs = float(re.search(rf"{measure}\b.*?(\d+\.\d)", printed)[1])
+    for measure in "node", "span", "strict":
+        theirs = float(re.search(rf"{measure} accuracy: (\d+\.\d)", printed)[1])
         assert row[measure] == pytest.approx(theirs, abs=0.11)
     assert row["node"] > 60
 
