@@ -159,3 +159,16 @@ def test_readers_writers_and_collections(install, tmp_path):
             return [Collection('mine', lambda: [Member('1', Path({str(tune)!r}))])]
     """)
     assert rameau("sql", "FROM notes", "mine:all", "-f", "row").stdout == "C4+E4+G4"
+
+
+def test_a_plugin_adds_an_analyzer_of_trees(install):
+    install("""
+        def first(melody):
+            return [Join(0, note) for note in range(1, len(melody.notes))]
+
+        @hookimpl
+        def rameau_analyzers():
+            return [Analyzer("first", first, task="trees")]
+    """)
+    root, *_ = nodes = rows("tree", "examples:lament", "-a", "first")
+    assert (root["head_note"], int(root["height"])) == ("1", len(nodes) // 2)

@@ -97,12 +97,12 @@ def test_written_xml_reads_back(tmp_path, saved):
 @both
 def test_a_grouping_is_used(tmp_path, analyzer):
     piece = rameau.read(lilypond(tmp_path, TUNE))
-    grouping = group_file(tmp_path / "g.xml", "1-1 1-4", "2-1 3-4", "4-1", "1-1 4-1")
+    grouping = group_file(tmp_path / "g.xml", "1-1 2-3", "3-1 3-2", "3-3 4-1", "3-1 4-1")
     spans = [
         {(n.first, n.last) for n in rameau.tree(piece, analyzer, grouping=given).nodes}
         for given in (None, grouping)
     ]
-    assert (4, 10) in spans[1] - spans[0]
+    assert (9, 11) in spans[1] - spans[0]
 
 
 @both
@@ -183,7 +183,7 @@ def test_an_independent_scorer_agrees(tmp_path):
     for measure in "node", "span", "strict":
         theirs = float(re.search(rf"{measure} accuracy: (\d+\.\d)", printed)[1])
         assert row[measure] == pytest.approx(theirs, abs=0.11)
-    assert row["node"] > 60
+    assert row["span"] > 77
 
 
 @needs_data
