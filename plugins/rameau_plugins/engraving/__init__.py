@@ -41,8 +41,7 @@ def rameau_writers() -> list[Writer]:
         Writer(
             "musicxml",
             (".musicxml",),
-            scores=own("annotating", "as_musicxml"),
-            one_piece=True,
-            description="The score in MusicXML, with its labels. A MusicXML score keeps all else.",
+            analysis=own("annotating", "as_musicxml"),
+            description="MusicXML with one analysis. A score that came as MusicXML keeps all else.",
         ),
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rameau import AnalysedPiece
+from rameau import AnalysedPiece, Analysis
 from rameau_plugins.engraving import lilypond, musicxml, own_score
 
 
@@ -11,7 +11,8 @@ def as_lilypond(pieces: Sequence[AnalysedPiece]) -> str:
     return lilypond.annotated(music)
 
 
-def as_musicxml(pieces: Sequence[AnalysedPiece]) -> str:
-    [music] = pieces
-    document = own_score.musicxml_of(music.piece)
-    return own_score.with_labels(document, music) if document else musicxml.written_afresh(music)
+def as_musicxml(analysis: Analysis) -> str:
+    """Only one, since notation programs do not keep several rows of harmonies apart."""
+    if document := own_score.musicxml_of(analysis.piece):
+        return own_score.with_labels(document, analysis)
+    return musicxml.written_afresh(analysis)

@@ -50,7 +50,7 @@ def chart_of(table: Table) -> Chart | None:
 
 def _kind(table: Table, words: list[str]) -> str | None:
     """The first column that sorts the places into a few kinds."""
-    preferred = [name for name in ("rule", "kind") if name in words]
+    preferred = [name for name in ("rule", "kind", "type", "resolution") if name in words]
     for name in [*preferred, *(name for name in words if name not in _NOT_NAMES)]:
         if 1 < len(set(map(cell_text, table.column(name)))) <= _MOST_BARS:
             return name

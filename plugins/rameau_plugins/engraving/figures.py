@@ -1,15 +1,17 @@
 """A piece with its analyses, engraved: whole or in part, with chosen notes in colour."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from rameau import AnalysedPiece, Note, RameauError
 from rameau_plugins.engraving import engraver
 from rameau_plugins.engraving.layout import Layout
-from rameau_plugins.engraving.lettering import Lettering
+from rameau_plugins.engraving.lettering import LINE, Lettering, kept_apart
 from rameau_plugins.engraving.markup import printable
 from rameau_plugins.engraving.mei import Mei, label_id
 from rameau_plugins.engraving.numerals import COLOURS, Entry, Row, key_name, rows_of, within
@@ -61,16 +63,11 @@ class Score:
         rows = [within(row, start, end) for row in self.rows]
         colours = {tone: HIT for note in hits for h in note.written for tone in layout.tones(h)}
         longest = max((len(row.source[:_LONGEST_NAME]) for row in rows), default=0)
-        options: dict[str, object] = {
-            "pageWidth": round(width / SCALE),
-            "pageMarginLeft": 44 + 13 * longest,
-        }
-        options["adjustPageWidth"] = len(bars) < len(layout.bars)
-        pages = engraver.pages(str(Mei(layout, bars, rows, colours)), options)
+        margin = 44 + 13 * longest
+        options: dict[str, object] = {"pageWidth": round(width / SCALE), "pageMarginLeft": margin}
+        pages = _set(str(Mei(layout, bars, rows, colours)), options, len(bars) < len(layout.bars))
         entries = {
-            label_id(r, n): (r, row.source, e)
-            for r, row in enumerate(rows)
-            for n, e in enumerate(row.entries)
+            label_id(r, n): (r, e) for r, row in enumerate(rows) for n, e in enumerate(row.entries)
         }
         onsets = {
             tone.name: event.start
@@ -80,8 +77,8 @@ class Score:
             for tone in event.tones
         }
         for page in pages:
-            for system in [group for group in page.iter("g") if group.get("class") == "system"]:
-                self._label(system, entries)
+            for system in _systems(page):
+                self._label(system, entries, 10 * (size_of(page)[0] - margin))
             for group in page.iter("g"):
                 if (tick := onsets.get(group.get("id", ""))) is not None:
                     group.attrib |= {"data-start": str(tick), "data-midi": self._sounding(tick)}
@@ -93,20 +90,22 @@ class Score:
         heard = self.music.piece.segments_between(tick, tick + 1)
         return " ".join(str(note.pitch.midi) for segment in heard for note in segment.notes)
 
-    def _label(self, system: Element, entries: dict[str, tuple[int, str, Entry]]) -> None:
+    def _label(self, system: Element, entries: dict[str, tuple[int, Entry]], edge: float) -> None:
         """Draw each label where room was kept for it, and name each row in the margin."""
-        named = set()
-        for group in [group for group in system.iter("g") if group.get("id") in entries]:
-            row, source, entry = entries[group.attrib["id"]]
-            kept = next(group.iter("text"))
-            x, y = float(kept.attrib["x"]), float(kept.attrib["y"])
-            group.clear()
-            group.attrib |= self._about(source, entry) | {"data-row": str(row), "tabindex": "0"}
-            SubElement(group, "title").text = printable(f"{source}: {entry.label}")
-            Lettering.of(entry).draw(group, x, y)
-            if source not in named:
-                named.add(source)
-                _name_row(system, source, entry, y)
+        rows: dict[int, list[tuple[Entry, Element, Element]]] = defaultdict(list)
+        for group in (group for group in system.iter("g") if group.get("id") in entries):
+            row, entry = entries[group.attrib["id"]]
+            rows[row].append((entry, group, next(group.iter("text"))))
+        y = -inf
+        for row, own in sorted(rows.items()):
+            source, y = self.rows[row].source, max(y + LINE, float(own[0][2].attrib["y"]))
+            wanted = [(Lettering.of(entry), float(kept.attrib["x"])) for entry, _, kept in own]
+            for (entry, group, _), x in zip(own, kept_apart(wanted, edge), strict=True):
+                group.clear()
+                group.attrib |= self._about(source, entry) | {"data-row": str(row), "tabindex": "0"}
+                SubElement(group, "title").text = printable(f"{source}: {entry.label}")
+                Lettering.of(entry).draw(group, x, y)
+            _name_row(system, source, own[0][0], y)
 
     def _about(self, source: str, entry: Entry) -> dict[str, str]:
         """For the page's script, which plays a chord and shows its other readings."""
@@ -123,6 +122,16 @@ class Score:
         }
         times = {"data-start": str(entry.start), "data-end": str(entry.end)}
         return about | times | {"data-midi": self._sounding(entry.start)}
+
+
+def _set(mei: str, options: dict[str, object], excerpt: bool) -> list[Element]:
+    """An excerpt that fits on one line is no wider than it needs to be."""
+    pages = engraver.pages(mei, options | {"adjustPageWidth": excerpt})
+    return engraver.pages(mei, options) if excerpt and _systems(pages[0])[1:] else pages
+
+
+def _systems(page: Element) -> list[Element]:
+    return [group for group in page.iter("g") if group.get("class") == "system"]
 
 
 def _name_row(system: Element, source: str, first: Entry, y: float) -> None:

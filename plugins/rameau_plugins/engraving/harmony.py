@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rameau import AnalysedPiece, Label
+from rameau import Analysis, Label
 from rameau.marks import AUTOMATIC_MARK, mark
 from rameau_plugins.engraving.markup import element, escaped, printable
-from rameau_plugins.engraving.numerals import COLOURS, Entry, rows_of
+from rameau_plugins.engraving.numerals import entries_of
 
 OWN_ID = "rameau-"
 """How the ids of Rameau's labels begin, so that it can replace them and no others."""
@@ -15,32 +15,32 @@ OWN_ID = "rameau-"
 class Harmony(NamedTuple):
     start: int
     name: str
-    entry: Entry
+    text: str
 
     def xml(self, offset: float, staff: int | str | None) -> str:
-        """`offset` is in divisions, from the place where the element stands."""
-        label, colour = self.entry.label, self.entry.mark and COLOURS[self.entry.mark].upper()
-        text = label.figure or str(Label(None, None, label.chord, label.non_chord_tones))
-        key = f"{label.key}: " if self.entry.new_key else ""
-        function = escaped(f"{key}({text})" if self.entry.held else key + text)
+        """`offset` is in divisions, from the place where the element stands.
+
+        The text is in `<kind>`, since music21 refuses a whole file with a key in a `<function>`,
+        and MuseScore 3.2 does not show one.
+        """
         return element(
             "harmony",
-            {"id": self.name, "placement": "below", "print-frame": "no", "color": colour},
-            element("function", None, function),
-            '<kind text="">none</kind>',
+            {"id": self.name, "placement": "below", "print-frame": "no"},
+            "<function/>",
+            element("kind", {"text": self.text}, "none"),
             f"<offset>{offset:.10g}</offset>" if offset else "",
             element("staff", None, escaped(str(staff))) if staff else "",
         )
 
 
-def harmonies(music: AnalysedPiece) -> Iterator[Harmony]:
-    for row, (_, entries) in enumerate(rows_of(music), 1):
-        for number, entry in enumerate(entries, 1):
-            yield Harmony(entry.start, f"{OWN_ID}{row}-{number}", entry)
+def harmonies(analysis: Analysis) -> Iterator[Harmony]:
+    for number, (start, _, label, new_key, *_) in enumerate(entries_of(analysis, {}), 1):
+        text = label.figure or str(Label(None, None, label.chord, label.non_chord_tones))
+        yield Harmony(start, f"{OWN_ID}{number}", f"{label.key}: " * new_key + text)
 
 
-def marked(text: str, music: AnalysedPiece) -> str:
+def marked(text: str, analysis: Analysis) -> str:
     """With Rameau's mark after the XML declaration, which must have a line to itself."""
     declaration, *rest = (line for line in text.split("\n") if f"<!-- {AUTOMATIC_MARK}" not in line)
-    sources = printable(", ".join(music.analyses)).replace("--", "- - ")
-    return "\n".join([declaration, f"<!-- {mark(sources, [declaration, *rest])} -->", *rest])
+    source = printable(analysis.source).replace("--", "- - ")
+    return "\n".join([declaration, f"<!-- {mark(source, [declaration, *rest])} -->", *rest])

@@ -50,6 +50,7 @@ class Layout:
         for bar, layers in zip(self.bars, self.layers, strict=True):
             self._thin(layers)
             self._spell(bar, layers)
+        _slur([layer for layers in self.layers for layer in layers])
 
     def tones(self, head: Written) -> Sequence[Tone]:
         return self._tones.get(id(head), ())
@@ -130,7 +131,6 @@ class Layout:
 
     def _add_line(self, line: int, chords: list[list[Written]]) -> None:
         events = [event for chord in chords for event in self._events(chord)]
-        _slur(events)
         for index, own in groupby(events, lambda event: self.bar_index(event.start)):
             bar, found = self.bars[index], list(own)
             staff = Counter(event.staff for event in found).most_common(1)[0][0]
@@ -210,15 +210,22 @@ class Layout:
                 tone.accidental, held[place] = alteration != expected, alteration
 
 
-def _slur(events: Sequence[Event]) -> None:
-    """Of slurs that overlap in one line, the one that began last is kept."""
-    first = None
-    for event in (event for event in events if event.tones):
+def _slur(layers: Sequence[Layer]) -> None:
+    """Of slurs that overlap in one line, the last to begin is kept. One that passes to another
+    line of its staff is not drawn.
+    """
+    begun: dict[int, Event] = {}
+    sounding = ((event, layer.line) for layer in layers for event in layer.events if event.tones)
+    for event, line in sorted(sounding, key=lambda pair: pair[0].start):
         heads = [head for head in event.heads if head.start == event.start]
-        if first and any(head.slur_stops for head in heads):
-            first.slur_to, event.slur_from, first = event, first, None
+        if any(head.slur_stops for head in heads):
+            if first := begun.pop(line, None):
+                first.slur_to, event.slur_from = event, first
+            else:
+                near = (other for other in begun if begun[other].staff == event.staff)
+                begun.pop(max(near, key=lambda other: begun[other].start, default=line), None)
         if any(head.slur_starts for head in heads):
-            first = event
+            begun[line] = event
 
 
 def _is_chord(one: Written, other: Written) -> bool:

@@ -1,5 +1,7 @@
 """Labels in SVG. Each run of text is given its width, so they keep apart in whatever font."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
@@ -8,6 +10,7 @@ from rameau_plugins.engraving.numerals import Entry, Run
 
 EM = 405
 """Verovio's size of text, in the units of its SVG."""
+LINE = 1.25 * EM
 
 _WIDTHS = {  # In ems, near those of Times.
     **dict.fromkeys(" ijlt/:.,!", 0.28),
@@ -62,7 +65,7 @@ class Lettering(NamedTuple):
     def draw(self, group: Element, x: float, y: float) -> None:
         x += _HALF_NOTE_HEAD - self.before * EM
         box = {"x": x - 50, "y": y - 0.95 * EM, "width": (self.before + self.after) * EM + 100}
-        sizes = {name: f"{value:.0f}" for name, value in (box | {"height": 1.3 * EM}).items()}
+        sizes = {name: f"{value:.0f}" for name, value in (box | {"height": LINE - 30}).items()}
         SubElement(group, "rect", sizes, rx="60", fill="transparent", style="stroke:none")
         for run in self.runs:
             raised = 0.33 if run.kind == "figures" else 0
@@ -70,6 +73,20 @@ class Lettering(NamedTuple):
                 if text.strip():
                     _text(group, run.kind, text, x, y - rise * EM)
             x += _advance(run) * EM
+
+
+def kept_apart(labels: Sequence[tuple[Lettering, float]], edge: float) -> list[float]:
+    """Where to draw a row's labels, given where their notes are. Verovio can squeeze a system
+    past the room that it kept, and then they give way: to the right, or from the edge to the left.
+    """
+    places = [x for _, x in labels]
+    apart = [EM * (a.after + _GAP / 2 + b.before) for (a, _), (b, _) in pairwise(labels)]
+    for index, distance in enumerate(apart):
+        places[index + 1] = max(places[index + 1], places[index] + distance)
+    places[-1] = min(places[-1], edge - _HALF_NOTE_HEAD - EM * labels[-1][0].after)
+    for index, distance in reversed(list(enumerate(apart))):
+        places[index] = min(places[index], places[index + 1] - distance)
+    return places
 
 
 def _text(group: Element, kind: str, text: str, x: float, y: float) -> None:

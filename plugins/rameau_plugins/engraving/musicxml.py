@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from rameau import AnalysedPiece, Clef, Interval
+from rameau import Analysis, Clef, Interval
 from rameau_plugins.engraving.events import Event, Tone
 from rameau_plugins.engraving.harmony import Harmony, harmonies, marked
 from rameau_plugins.engraving.layout import Layout, is_full
@@ -33,8 +33,8 @@ def _text(name: str, value: object, **attributes: object) -> str:
     return element(name, attributes, escaped(str(value)))
 
 
-def written_afresh(music: AnalysedPiece) -> str:
-    piece, layout = music.piece, Layout(music.piece)
+def written_afresh(analysis: Analysis) -> str:
+    piece, layout = analysis.piece, Layout(analysis.piece)
     lines = [_PROLOGUE, '<score-partwise version="3.1">']
     lines += [element("work", None, _text("work-title", piece.title))] if piece.title else []
     composer = _text("creator", piece.composer, type="composer") if piece.composer else ""
@@ -50,12 +50,12 @@ def written_afresh(music: AnalysedPiece) -> str:
     listed = (element("score-part", {"id": f"P{n}"}, name) for n, name in enumerate(names, 1))
     lines.append(element("part-list", None, *listed))
     labels: dict[int, list[Harmony]] = {}
-    for harmony in harmonies(music):
+    for harmony in harmonies(analysis):
         labels.setdefault(layout.bar_index(harmony.start), []).append(harmony)
     for number, part in enumerate(layout.parts, 1):
         own = labels if number == len(layout.parts) else {}
         lines += [f'<part id="P{number}">', *_Part(layout, part).measures(own), "</part>"]
-    return marked("\n".join([*lines, "</score-partwise>", ""]), music)
+    return marked("\n".join([*lines, "</score-partwise>", ""]), analysis)
 
 
 class _Part:

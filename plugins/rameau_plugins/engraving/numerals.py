@@ -80,11 +80,11 @@ def rows_of(music: AnalysedPiece) -> list[Row]:
     rows = []
     for name, analysis in analyses.items():
         marks = {start: line.marks.get(name) for start, line in zip(starts, lines, strict=False)}
-        rows.append(Row(name, list(_entries(analysis, marks))))
+        rows.append(Row(name, list(entries_of(analysis, marks))))
     return rows
 
 
-def _entries(analysis: Analysis, marks: dict[int, Mark | None]) -> Iterator[Entry]:
+def entries_of(analysis: Analysis, marks: dict[int, Mark | None]) -> Iterator[Entry]:
     """A label is repeated where the first row moves on and so begins to disagree with it."""
     key = None
     for start, end, label in analysis.spans:

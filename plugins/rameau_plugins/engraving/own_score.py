@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.dom.minidom import Comment, Document, Element, parseString
 
-from rameau import AnalysedPiece, Bar, Piece, Written
+from rameau import Analysis, Bar, Piece, Written
 from rameau.files import read_bytes
 from rameau.marks import AUTOMATIC_MARK
 from rameau_plugins.engraving.harmony import OWN_ID, harmonies, marked
@@ -27,9 +27,9 @@ def musicxml_of(piece: Piece) -> Document | None:
     )
 
 
-def with_labels(document: Document, music: AnalysedPiece) -> str:
+def with_labels(document: Document, analysis: Analysis) -> str:
     """Each goes before the last note or rest to begin by then, on the lowest staff with one."""
-    piece, notes = music.piece, list(_notes(document))
+    piece, notes = analysis.piece, list(_notes(document))
     for old in document.getElementsByTagName("harmony"):
         if old.getAttribute("id").startswith(OWN_ID) and old.parentNode:
             old.parentNode.removeChild(old)
@@ -38,7 +38,7 @@ def with_labels(document: Document, music: AnalysedPiece) -> str:
         if head.place and head.place.element and not head.grace:
             in_bar[piece.bars.bar_at(head.start)].append(head)
     every = [head for heads in in_bar.values() for head in heads]
-    for harmony in harmonies(music):
+    for harmony in harmonies(analysis):
         near = (h for h in in_bar[piece.bars.bar_at(harmony.start)] if h.start <= harmony.start)
         head = max(near, key=lambda h: (h.staff, h.start), default=None) or min(
             every, key=lambda h: abs(h.start - harmony.start)
@@ -54,7 +54,7 @@ def with_labels(document: Document, music: AnalysedPiece) -> str:
         n for n in document.childNodes if not (isinstance(n, Comment) and AUTOMATIC_MARK in n.data)
     )
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', *(node.toxml() for node in ours), ""]
-    return marked("\n".join(lines), music)
+    return marked("\n".join(lines), analysis)
 
 
 def _content(element: Element) -> str:

@@ -12,7 +12,7 @@ from rameau_plugins.engraving.figures import finish, size_of
 from rameau_plugins.engraving.layout import Layout
 from rameau_plugins.engraving.mei import Mei
 
-_RISE = 42  # From one height to the next, in Verovio's units, of which its SVG has ten in each.
+_RISE = 54  # From one height to the next, in Verovio's units, of which its SVG has ten in each.
 _GAP = 14  # Over the melody's slurs and bar numbers.
 _HALF_NOTE_HEAD = 113
 _COLOUR = "#1d4e89"

@@ -39,6 +39,10 @@ def sounding(piece):
     return sorted((note.onset, note.duration, note.pitch.name) for note in piece.notes)
 
 
+def places(piece):
+    return [(bar.number, beat) for bar, beat in map(piece.position, piece.segments)]
+
+
 def compile_with_lilypond(path):
     command = ["lilypond", "-dno-print-pages", path.name]
     done = subprocess.run(command, cwd=path.parent, capture_output=True, text=True, check=False)
@@ -51,9 +55,7 @@ def compile_with_lilypond(path):
 def test_it_reads_back_to_the_same_notes_and_bars(tmp_path, score, suffix):
     before, after = map(rameau.read, [score, annotate(score, tmp_path / f"out.{suffix}")])
     assert sounding(after) == sounding(before)
-    assert [str(after.position(note)) for note in after.segments] == [
-        str(before.position(note)) for note in before.segments
-    ]
+    assert places(after) == places(before)
 
 
 @pytest.mark.skipif(not shutil.which("lilypond"), reason="LilyPond is not installed")
@@ -75,6 +77,7 @@ def test_music21_reads_the_notes_and_the_numerals(tmp_path, score):
     piece = rameau.read(score)
     starts = {span.start / piece.bars.resolution for span in rameau.analyze(piece).spans}
     assert starts <= {label.offset for label in labels}
+    assert labels[0].chordKindStr == str(rameau.analyze(piece).spans[0].label)
 
 
 def test_a_users_musicxml_keeps_all_but_gains_the_numerals_once(tmp_path):
@@ -87,12 +90,12 @@ def test_a_users_musicxml_keeps_all_but_gains_the_numerals_once(tmp_path):
     assert tostring(fromstring(without)) == tostring(fromstring(score.read_bytes()))
 
 
-def test_a_compressed_score_keeps_its_instruments_and_lyrics(tmp_path):
+def test_a_compressed_score_keeps_its_parts_and_lyrics(tmp_path):
     score = MUSIC21_CORPUS / "bach/bwv269.mxl"
     with zipfile.ZipFile(score) as archive:
         own = archive.read("bwv269.xml").decode()
     written = annotate(score, tmp_path / "out.musicxml").read_text("utf-8")
-    for tag in "<lyric", "<score-instrument", "<note":
+    for tag in "<lyric", "<part-name", "<note":
         assert written.count(tag) == own.count(tag) > 0
 
 

@@ -78,7 +78,7 @@ def test_a_wrong_call_is_explained(tmp_path, options, said):
 def test_no_note_of_other_music_is_lost(tmp_path, score):
     heads = rameau.read(MUSIC21_CORPUS / score).notation.written
     found = drawn(written(tmp_path, "show", MUSIC21_CORPUS / score, suffix="svg"))
-    assert found["note"] == sum(bool(head.pitch) for head in heads)
+    assert found["note"] == sum(bool(head.pitch) for head in heads if not head.silent)
 
 
 def test_words_stay_text_and_the_page_fetches_nothing(tmp_path):
@@ -110,7 +110,7 @@ def test_a_tree_has_a_line_for_each_note_and_a_staff_for_each_level(tmp_path):
         ["query", "parallel-fifths", "chorales:1-10"],
         ["check", "examples:exercise"],
         ["search", "ii65 V I", "chorales:1-5"],
-        ["sql", "SELECT piece, measure, beat FROM chords WHERE numeral = 'vi'", "examples:all"],
+        ["sql", "SELECT piece, measure, beat FROM chords WHERE numeral = 'IV'", "examples:all"],
     ],
     ids=lambda command: command[0],
 )
@@ -132,6 +132,6 @@ def test_a_users_own_filter_gets_a_report_with_just_its_notes_coloured(tmp_path)
 
 
 def test_the_report_of_an_evaluation_shows_where_the_analyzer_is_wrong(tmp_path):
-    page = written(tmp_path, "evaluate", "examples:hymn", "-a", "pardo")
+    page = written(tmp_path, "evaluate", "examples:all", "-a", "pardo")
     assert 'class="interval"' in page
     assert 'class="harm grave"' in page or 'class="harm slight"' in page

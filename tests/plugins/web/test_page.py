@@ -73,7 +73,7 @@ def test_upload_a_file_follow_a_finding_and_download(page, tmp_path):
     expect(page.locator("#excerpt .note[color]").first).to_be_visible()
     page.get_by_label("Close").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="MusicXML").click()
+        page.get_by_role("button", name="MusicXML", exact=True).click()
     download.value.save_as(saved := tmp_path / download.value.suggested_filename)
     assert len(rameau.read(saved).notes) == len(rameau.read("examples:exercise").notes)
 
