@@ -31,7 +31,7 @@ def folds(database):
 
 def predict(analyzer, lessons, tests, output):
     warnings.simplefilter("ignore")
-    model = rameau.train(analyzer, lessons, task="trees", jobs=1)
+    model = rameau.train(analyzer, lessons, task="trees", jobs=0)
     output.mkdir(parents=True, exist_ok=True)
     model.save(output / f"without-{tests[0].parent.name}.npz")
     for piece in rameau.read_all(tests):

@@ -1,4 +1,4 @@
-"""Rameau, a musicology query engine. The names here are its public API.
+"""Rameau, a musicology query engine. Its public API is the names of `rameau.public`.
 
 >>> import rameau
 >>> piece = rameau.read("chorales:130")
@@ -6,115 +6,19 @@
 >>> table = rameau.query("parallel-fifths", "chorales:1-10")
 """
 
-from rameau.api import (
-    analyze,
-    find_sheet,
-    label,
-    query,
-    read,
-    read_all,
-    read_sheet,
-    read_tree,
-    sql,
-    tree,
-)
-from rameau.extensions import (
-    Analyzer,
-    Collection,
-    Command,
-    Member,
-    Query,
-    Reader,
-    SheetReader,
-    Writer,
-)
-from rameau.hooks import hookimpl
-from rameau.laboratory import agreement, evaluate, train
-from rameau.model.analysis import AnalysedPiece, Analysis, Span
-from rameau.model.bars import Bar, BarMap, Meter, Position
-from rameau.model.chord import Chord, Triad
-from rameau.model.key import Key
-from rameau.model.label import Label
-from rameau.model.melody import Melody
-from rameau.model.motion import Motion
-from rameau.model.notation import Clef, KeySignature, Notation, Staff, Value, Voice, Written
-from rameau.model.note import Note
-from rameau.model.numeral import Numeral
-from rameau.model.piece import Piece
-from rameau.model.pitch import Interval, Pitch, PitchClass
-from rameau.model.segment import Segment
-from rameau.model.sheet import Sheet
-from rameau.model.tree import Join, Lesson, Node, Tree
-from rameau.options import Option
-from rameau.problems import LeftOut, Place, Problem, RameauError, RameauWarning, warn
-from rameau.table import Context, Table
-from rameau.tracking import progress
-from rameau.trained import Model
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "AnalysedPiece",
-    "Analysis",
-    "Analyzer",
-    "Bar",
-    "BarMap",
-    "Chord",
-    "Clef",
-    "Collection",
-    "Command",
-    "Context",
-    "Interval",
-    "Join",
-    "Key",
-    "KeySignature",
-    "Label",
-    "LeftOut",
-    "Lesson",
-    "Melody",
-    "Member",
-    "Meter",
-    "Model",
-    "Motion",
-    "Node",
-    "Notation",
-    "Note",
-    "Numeral",
-    "Option",
-    "Piece",
-    "Pitch",
-    "PitchClass",
-    "Place",
-    "Position",
-    "Problem",
-    "Query",
-    "RameauError",
-    "RameauWarning",
-    "Reader",
-    "Segment",
-    "Sheet",
-    "SheetReader",
-    "Span",
-    "Staff",
-    "Table",
-    "Tree",
-    "Triad",
-    "Value",
-    "Voice",
-    "Writer",
-    "Written",
-    "agreement",
-    "analyze",
-    "evaluate",
-    "find_sheet",
-    "hookimpl",
-    "label",
-    "progress",
-    "query",
-    "read",
-    "read_all",
-    "read_sheet",
-    "read_tree",
-    "sql",
-    "train",
-    "tree",
-    "warn",
-]
+if TYPE_CHECKING:
+    from rameau.public import *  # noqa: F403
+else:
+    # They are imported at first use, so that the command can first take charge of Ctrl-C.
+
+    def __getattr__(name: str) -> object:
+        if name not in __dir__() and name != "__all__":
+            raise AttributeError(f"module 'rameau' has no attribute {name!r}")
+        globals()[name] = getattr(import_module("rameau.public"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return import_module("rameau.public").__all__

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from types import NoneType
+from typing import TYPE_CHECKING
 
 from rameau.analyzers.choosing import GivenModel, choose
 from rameau.analyzers.melodies import melody_of
@@ -21,7 +23,6 @@ from rameau.inputs.naming import name_parts
 from rameau.inputs.selection import DEFAULT_SCORES, Input, Score, select
 from rameau.inputs.sheet_files import SheetFile
 from rameau.inputs.tree_files import with_trees
-from rameau.inputs.workers import Workers
 from rameau.model.analysis import Analysis
 from rameau.model.label import Label
 from rameau.model.piece import Piece
@@ -33,6 +34,10 @@ from rameau.problems import Problem, RameauError, UsageError, collecting, groupe
 from rameau.registry import registry
 from rameau.store.questions import Question
 from rameau.table import Table
+from rameau.work.workers import HERE, Workers
+
+if TYPE_CHECKING:
+    from rameau.store.statements import Sift
 
 _PLACE_DETAILS = frozenset({"onset", "duration", "notes", "release", "measure_name"})
 
@@ -82,7 +87,7 @@ def _checked(piece: Piece) -> Piece:
 def read_all(*scores: Score | Iterable[Score]) -> list[Piece]:
     """Every piece in some files, folders and collections; by default, the chorales."""
     with reporting():
-        found = Workers(jobs=1).each(select(listed_scores(scores)), Music.reported_pieces)
+        found = HERE.each(select(listed_scores(scores)), Music.reported_pieces)
         pieces = [piece for pieces in found for piece in pieces]
         if not pieces:
             raise NothingUsableError
@@ -161,17 +166,21 @@ def sql(
     model: GivenModel | None = None,
     trees: GivenModel | None = None,
     sheets: Score | None = None,
+    db: Score | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Table:
     """One SELECT, as text or in a file, over some scores; by default, the chorales.
 
     `source` is an analyzer's name or "sheet". By default a piece's sheet is used if it fits, and
     else the default analyzer. `sheets` is a folder to look for them in. A `model` that you
     trained is the source. `trees` names where time-span trees come from, in the same ways.
+    `db` is an export, which then stands in for all of those.
     """
-    return answer(
-        statement, scores, Source.named(source, model, trees=trees), sheets, Workers(jobs)
-    )[0]
+    if db:
+        return answer_from(db, statement, scores, source, model, trees, sheets)
+    labels = Source.named(source, model, trees=trees)
+    return answer(statement, scores, labels, sheets, Workers(jobs, scheduler))[0]
 
 
 def query(
@@ -181,10 +190,12 @@ def query(
     model: GivenModel | None = None,
     trees: GivenModel | None = None,
     sheets: Score | None = None,
+    db: Score | None = None,
     where: str | None = None,
     count_by: str | Sequence[str] = (),
     places: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     **options: Setting,
 ) -> Table:
     """A query by name or in a file, with its own options: `query("progressions", length=3)`.
@@ -192,11 +203,61 @@ def query(
     `where` is a condition in SQL, and `count_by` gives frequencies. `places` lists the rows of a
     query that otherwise counts them. The rest is as for `sql`.
     """
-    columns = count_by.replace(",", " ").split() if isinstance(count_by, str) else count_by
-    question = Question(find_query(os.fspath(name)), options, where, columns, places)
-    return answer(
-        question, scores, Source.named(source, model, trees=trees), sheets, Workers(jobs)
-    )[0]
+    question = Question(find_query(os.fspath(name)), options, where, _words(count_by), places)
+    if db:
+        return answer_from(db, question, scores, source, model, trees, sheets)
+    labels = Source.named(source, model, trees=trees)
+    return answer(question, scores, labels, sheets, Workers(jobs, scheduler))[0]
+
+
+def export(
+    target: Score,
+    *scores: Score | Iterable[Score],
+    tables: Sequence[str] = (),
+    force: bool = False,
+    source: str | None = None,
+    model: GivenModel | None = None,
+    trees: GivenModel | None = None,
+    sheets: Score | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> str:
+    """Write the `tables`, or all, to `x.duckdb` or to a folder of Parquet files.
+
+    It replaces an earlier export only by `force`, and gives the line that says what it rests on.
+    """
+    from rameau.store.exporting import write_export
+
+    path, workers = Path(os.path.realpath(os.path.expanduser(target))), Workers(jobs, scheduler)
+    labels, names = Source.named(source, model, trees=trees), _words(tables)
+    with reporting():
+        inputs, known = _selected(scores, labels, sheets)
+        if not (basis := write_export(path, inputs, labels, names, force, workers, known)):
+            raise NothingUsableError
+    return basis
+
+
+def _words(given: str | Sequence[str]) -> Sequence[str]:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
+
+
+def _selected(
+    scores: Sequence[Score | Iterable[Score]], source: Source, sheets: Score | None
+) -> tuple[list[Input], list[Problem]]:
+    with collecting() as known:
+        inputs = select(listed_scores(scores), sheets)
+    return with_trees(inputs, sheets) if source.trees and not source.trees.method else inputs, known
+
+
+def answer_from(db: Score, question: str | Path | Question, *choices: object) -> Table:
+    """From an export, which leaves none of the `choices` of scores and labels open."""
+    from rameau.store.exported import ask_export
+
+    if any(choices):
+        hint = "leave those out; to keep some pieces, use a condition such as piece = 'x'"
+        raise UsageError("an export has its own scores, labels and trees", hint=hint)
+    with reporting():
+        return _for_reading(ask_export(question, Path(db).expanduser().absolute()), question)
 
 
 def answer(
@@ -205,23 +266,24 @@ def answer(
     source: Source,
     sheets: Score | None,
     workers: Workers,
+    sift: "Sift" = list,
 ) -> tuple[Table, list[Input]]:
     """The rows of some SQL or of a query, and the inputs that they come from."""
     from rameau.store.asking import ask
 
     with reporting():
-        with collecting() as known:
-            inputs = select(listed_scores(scores), sheets)
-        if source.trees and not source.trees.method:
-            inputs = with_trees(inputs, sheets)
-        table = ask(question, inputs, source, workers, known)
+        inputs, known = _selected(scores, source, sheets)
+        table = ask(question, inputs, source, workers, known, sift)
         if table is None:
             raise NothingUsableError
-    if isinstance(question, Question) and "measure" in table.columns:
-        empty = {
-            name
-            for name in table.columns
-            if table and not any(x is not None for x in table.column(name))
-        }
-        table = replace(table, details=_PLACE_DETAILS | empty)
-    return table, inputs
+    return _for_reading(table, question), inputs
+
+
+def _for_reading(table: Table, question: str | Path | Question) -> Table:
+    """A query's places are shown without the columns that are meant for programs, or are empty."""
+    if not (isinstance(question, Question) and "measure" in table.columns):
+        return table
+    empty = {
+        name for name in table.columns if table and set(map(type, table.column(name))) == {NoneType}
+    }
+    return replace(table, details=_PLACE_DETAILS | empty)

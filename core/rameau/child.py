@@ -35,7 +35,8 @@ class Child:
         with self._lock:
             if not self._process or self._process.poll() is not None:
                 self.stop()
-                command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+                program = f"from {__name__} import serve; serve({os.getpid()})"
+                command = [sys.executable, "-P", "-c", program]
                 pipe = subprocess.PIPE
                 self._process = subprocess.Popen(
                     command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
@@ -89,22 +90,27 @@ class Child:
                     member.kill()
 
 
-def end_with_parent() -> None:
+def end_with_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end if it is killed."""
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    def watch(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+    def watch() -> None:
+        time.sleep(1)
+        import psutil
+
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
         os._exit(1)
 
-    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
-def serve() -> None:
-    end_with_parent()
+def serve(parent: int) -> None:
+    end_with_parent(parent)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not pass for an answer.
     for line in sys.stdin.buffer:

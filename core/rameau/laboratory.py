@@ -20,11 +20,11 @@ from rameau.extensions import Analyzer, Task
 from rameau.inputs.analysts import EVERY_ANALYST, with_chosen_sheets
 from rameau.inputs.selection import Input, Score, select
 from rameau.inputs.tree_files import with_trees
-from rameau.inputs.workers import Workers
 from rameau.problems import RameauError, UsageError, check_choice, counted
 from rameau.registry import registry
 from rameau.table import Table
 from rameau.trained import Model
+from rameau.work.workers import HERE, Workers
 
 T = TypeVar("T")
 
@@ -40,6 +40,7 @@ def train(
     sheets: Score | None = None,
     analysts: Sequence[str] = (),
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Model:
     """Learn from the scores that have sheets: `train("knn:before=1", "chorales:1-10")`.
 
@@ -51,7 +52,7 @@ def train(
     method.check_trainable()
     _check_at_least(seed=(seed, 0))
     with reporting():
-        inputs, workers = _inputs(method.task, scores, sheets, analysts), Workers(jobs)
+        inputs, workers = _inputs(method.task, scores, sheets, analysts), Workers(jobs, scheduler)
         examples: Sequence[AnyExample] = (
             list(workers.each(inputs, lesson_in))
             if method.unsupervised
@@ -83,6 +84,7 @@ def evaluate(
     accept: Accept = "majority",
     grouped: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Table:
     """Analyzers against answer sheets. The parameters are the options of `rameau evaluate`."""
     for given, kind in (metric, Metric), (by, By), (measure, Measure), (accept, Accept):
@@ -101,13 +103,13 @@ def evaluate(
     )
     _check_task(rules, by, measure)
     _check_together(by, expert_error, bool(folds and train_on), curve)
-    report, workers = reports.Report(rules, measure, expert_error, seed), Workers(jobs)
+    report, workers = reports.Report(rules, measure, expert_error, seed), Workers(jobs, scheduler)
     with reporting():
         inputs = _inputs(task, scores, sheets, analysts, sheet_files)
         if not (folds or train_on):
             results = trials.as_they_are(methods, inputs, rules, workers)
             table = concluded(report.table(results, by), results, report, by)
-            return table if task == "trees" else with_disagreements(table, methods, inputs)
+            return table if task == "trees" else with_disagreements(table, methods, inputs, workers)
         examples = gather(inputs, task, workers)
         if folds:
             splits, how = trials.folded(examples, folds, seed), f", in {folds} folds"
@@ -142,7 +144,7 @@ def agreement(
         files = [file for item in inputs for file in item.sheets]
         named = {file.analyst for file in files if file.reader.item.chord_names}
         task: Task = "chords" if len(named) > 1 or (named and sheet_files) else "functional"
-        piece, analyses = _one_example(gather(inputs, task, Workers(jobs=1)))
+        piece, analyses = _one_example(gather(inputs, task, HERE))
     panel = Panel(analyses, reader(metric, task), measure)
     basis = f"{counted(len(analyses), 'analyst')}, {counted(len(piece.segments), 'segment')}"
     table = side_by_side.as_table(side_by_side.with_majority(piece, panel), basis=basis)

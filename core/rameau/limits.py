@@ -27,3 +27,8 @@ MAX_LABELS = 200_000
 
 MAX_MODEL_BYTES = 500_000_000
 """Of a trained model, once unpacked."""
+
+MAX_SECONDS = 600
+"""Of work on one file among several, unless the variable `TIMEOUT` says otherwise."""
+
+TIMEOUT = "RAMEAU_TIMEOUT"

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -19,6 +20,8 @@ from rameau.hooks import GROUP, RETURNS, Hooks
 from rameau.model.analysis import SHEET
 from rameau.problems import Place, PluginError, Problem, RameauError, UsageError, did_you_mean, warn
 
+DISTRIBUTION = "rameau-musicology"
+CORE_PACKAGES = "rameau", "rameau_grammars"
 DEBUG = "RAMEAU_DEBUG"
 DEBUG_HINT = f"this is a fault in the program; set {DEBUG}=1 for the traceback to report"
 _OWN_FILE_HINT = f"mend the file; {DEBUG}=1 shows the traceback"
@@ -26,6 +29,7 @@ _OWN_FILE_HINT = f"mend the file; {DEBUG}=1 shows the traceback"
 E = TypeVar("E", bound=Extension, covariant=True)
 Kind = TypeVar("Kind", bound=Extension)
 AnyReader = TypeVar("AnyReader", Reader, SheetReader)
+_Identity = tuple[str, str, str | None]
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,32 @@ class Installed(Generic[E]):
         return _package(self.entry)
 
     @property
+    def module(self) -> str:
+        """The top one."""
+        return self.entry.module.partition(".")[0]
+
+    @property
     def kind(self) -> str:
         return _kind(type(self.item))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process takes its own copy, whose model may lie elsewhere on another machine."""
+        entry = self.entry.name, self.entry.value
+        if not self.entry.dist:
+            return _uninstalled, (self.item, *entry)
+        return _own_copy, (*entry, _identity(self.item))
+
+
+def _uninstalled(item: Extension, name: str, value: str) -> Installed[Extension]:
+    return Installed(item, EntryPoint(name, value, GROUP))
+
+
+@cache
+def _own_copy(name: str, value: str, identity: _Identity) -> Installed[Extension]:
+    for entry in _entries().select(name=name, value=value):
+        for item in (item for item in _load(entry) if _identity(item) == identity):
+            return Installed(item, entry)
+    raise ModuleNotFoundError(f'the plugin "{name}" is not installed there')
 
 
 @dataclass(frozen=True)
@@ -84,9 +112,9 @@ class Registry:
 
     def clashes(self) -> list[Problem]:
         """Names that two plugins claim. Neither wins: using the name is an error."""
-        claims: dict[tuple[str, str, str | None], list[Installed[Extension]]] = defaultdict(list)
+        claims: dict[_Identity, list[Installed[Extension]]] = defaultdict(list)
         for installed in self.installed:
-            claims[installed.kind, installed.item.name, _task(installed.item)].append(installed)
+            claims[_identity(installed.item)].append(installed)
         return [
             _clash(f'{kind} called "{name}"', found)
             for (kind, name, _), found in claims.items()
@@ -97,14 +125,11 @@ class Registry:
 @cache
 def registry() -> Registry:
     """Load every plugin, once. One that fails is reported and adds nothing; the rest work."""
-    manager = pluggy.PluginManager(GROUP)
-    manager.add_hookspecs(Hooks)
     installed: list[Installed[Extension]] = []
     failures = []
-    for entry in entry_points(group=GROUP):
+    for entry in _entries():
         try:
-            with redirect_stdout(sys.stderr):
-                installed += [Installed(item, entry) for item in _load(entry, manager)]
+            installed += [Installed(item, entry) for item in _load(entry)]
         except (Exception, SystemExit) as error:
             package = _package(entry)
             message = f'the plugin "{entry.name}" of {package} did not load: {describe(error)}'
@@ -114,20 +139,40 @@ def registry() -> Registry:
     return Registry(tuple(installed), tuple(failures))
 
 
-def _load(entry: EntryPoint, manager: pluggy.PluginManager) -> Iterator[Extension]:
-    plugin = entry.load()
-    manager.register(plugin, entry.value)
-    try:
+@cache
+def _entries() -> EntryPoints:
+    return entry_points(group=GROUP)
+
+
+@cache
+def _load(entry: EntryPoint) -> list[Extension]:
+    """Each has a manager of its own, so that its failure is its own."""
+    manager = pluggy.PluginManager(GROUP)
+    manager.add_hookspecs(Hooks)
+    with redirect_stdout(sys.stderr):
+        manager.register(plugin := entry.load(), entry.value)
         manager.check_pending()
-        hooks = manager.get_hookcallers(plugin)
-        if not hooks:
+        if not (hooks := manager.get_hookcallers(plugin)):
             raise ValueError("it has no function marked with @hookimpl")
-        for hook in hooks:
-            for item in (item for result in hook() for item in result):
-                _check(item, hook.name)
-                yield item
-    finally:
-        manager.unregister(plugin)  # Each is asked alone, so that its failure is its own.
+        found = [(item, hook.name) for hook in hooks for result in hook() for item in result]
+    for item, hook_name in found:
+        _check(item, hook_name)
+    return [item for item, _ in found]
+
+
+def package_files(name: str, neighbours: bool) -> list[str]:
+    """Of a top-level package, or of a lone module with the `neighbours` that it may import."""
+    loaded = sys.modules.get(name)
+    spec = loaded.__spec__ if loaded else find_spec(name)
+    folders = spec.submodule_search_locations if spec else None
+    file = getattr(loaded, "__file__", None) or (spec and spec.origin)
+    files: list[str] = []
+    if file and not folders:
+        files += map(str, Path(file).parent.glob("*.py")) if neighbours else [file]
+    for root, subfolders, names in (found for folder in folders or () for found in os.walk(folder)):
+        subfolders[:] = [n for n in subfolders if n != "__pycache__" and n[0] != "."]
+        files += [os.path.join(root, n) for n in names if n[0] != "."]
+    return sorted(filter(os.path.exists, files))
 
 
 def _check(item: Extension, hook: str) -> None:
@@ -193,6 +238,10 @@ def _kind(kind: type) -> str:
 
 def _task(item: Extension) -> str | None:
     return item.task if isinstance(item, Analyzer) else None
+
+
+def _identity(item: Extension) -> _Identity:
+    return _kind(type(item)), item.name, _task(item)
 
 
 def _clash(what: str, found: list[Installed[Extension]]) -> Problem:

@@ -1,28 +1,9 @@
 import subprocess
 import sys
-from textwrap import dedent
 
 import pytest
 
 from helpers import ROOT, rameau, rows
-
-HEADER = """
-from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
-from rameau import *
-"""
-
-
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    """Install a one-file plugin as pip would, for the commands that the test runs."""
-    site = tmp_path / "site"
-    (site / "trial-1.dist-info").mkdir(parents=True)
-    (site / "trial-1.dist-info/METADATA").write_text("Name: trial\nVersion: 1\n")
-    (site / "trial-1.dist-info/entry_points.txt").write_text("[rameau]\ntrial = trial\n")
-    monkeypatch.setenv("PYTHONPATH", str(site))
-    return lambda code: (site / "trial.py").write_text(HEADER + dedent(code))
 
 
 def test_the_example_plugin_installs_and_works(tmp_path, monkeypatch):

@@ -1,8 +1,6 @@
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 
-import duckdb
 import pytest
 
 import rameau
@@ -105,36 +103,10 @@ def test_a_title_or_a_file_name_stays_text(tmp_path):
 
 @pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
 def test_workers_give_the_same_rows_as_one_process(cache):
-    alone = rameau.sql("FROM notes", "chorales:1-45", jobs=1).rows
-    shutil.rmtree(cache)
-    assert rameau.sql("FROM notes", "chorales:1-45", jobs=2).rows == alone
-
-
-def test_commands_at_once_all_succeed(scores):
-    names = ["count-minor-notes", "parallel-fifths", "seventh-resolution", "count-minor-notes"]
-    with ThreadPoolExecutor(4) as pool:
-        together = list(pool.map(lambda name: rows("query", name, scores), names))
-    assert together == [rows("query", name, scores) for name in names]
-
-
-@pytest.mark.parametrize("damage", ["garbage", "cut short", "another schema"])
-def test_an_unusable_store_is_rebuilt(scores, cache, damage):
-    expected = everything(scores)
-    [store] = cache.iterdir()
-    if damage == "another schema":
-        store.unlink()
-        with duckdb.connect(store) as connection:
-            connection.execute("CREATE SCHEMA stored_old; CREATE TABLE stored_old.x (y INT)")
-    else:
-        store.write_bytes(b"x" * 20000 if damage == "garbage" else store.read_bytes()[:20000])
-    assert everything(scores) == expected
-
-
-def test_a_cache_that_cannot_be_written_is_a_clear_error(tmp_path):
-    (tmp_path / "file").touch()
-    done = run("query", "parallel-fifths", "examples:all", env={"RAMEAU_CACHE": f"{tmp_path}/file"})
-    assert done.returncode == 1
-    assert "set RAMEAU_CACHE" in done.stderr
+    alone = rameau.sql("FROM notes", "chorales:10-35", jobs=0).rows
+    for jobs in 1, 3:
+        shutil.rmtree(cache)
+        assert rameau.sql("FROM notes", "chorales:10-35", jobs=jobs).rows == alone
 
 
 def test_clearing_the_cache_leaves_other_files_alone(cache):

@@ -1,7 +1,7 @@
 """Several analyses of each piece, to be shown together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rameau.analyzers.choosing import GivenModel, choose
 from rameau.analyzers.sources import Source
@@ -52,9 +52,8 @@ class Shelf:
 
     @staticmethod
     def of(inputs: Sequence[Input], source: Source, *rivals: Source) -> "Shelf":
-        """With the labels that a query used. Against a rival, it does not fall back on a sheet."""
-        own = replace(source, sheet=False) if rivals and source.method else source
-        return Shelf(inputs, Comparison((*rivals, own), sheets=False))
+        """With the labels that a query used."""
+        return Shelf(inputs, Comparison((*rivals, source.against(rivals)), sheets=False))
 
     def __call__(self, name: str) -> AnalysedPiece:
         own = name if name in self._inputs else name.rpartition("#")[0]

@@ -10,12 +10,12 @@ from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
 from rameau.inputs.sheet_files import SheetFile, automatic_sheet
 from rameau.inputs.tree_files import WHERE_TREES_GO
-from rameau.inputs.workers import Workers
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.chord_names import as_chord_names
 from rameau.model.piece import Piece
 from rameau.model.tree import Lesson
 from rameau.problems import LEFT_OUT, Problem, RameauError, warn
+from rameau.work.workers import Workers
 
 
 class Example(NamedTuple):

@@ -9,7 +9,6 @@ from typing import Any
 from rameau.analyzers.examples import AnyExample, Example, gather
 from rameau.extensions import Analyzer, Task
 from rameau.inputs.selection import select
-from rameau.inputs.workers import Workers
 from rameau.model.analysis import Analysis
 from rameau.model.label import Label
 from rameau.model.melody import Melody
@@ -20,6 +19,7 @@ from rameau.options import Setting
 from rameau.problems import UsageError, collecting, counted
 from rameau.registry import Installed, blaming
 from rameau.trained import Model
+from rameau.work.workers import HERE
 
 FIRST_LESSONS = "chorales:1-20"
 """What an analyzer that comes with no model learns from when it is first used."""
@@ -129,7 +129,7 @@ def _own_model(method: Method) -> Model:
         hint = f"make one with `rameau train {analyzer.name}`, and give it with --model"
         raise UsageError(f"{analyzer.name} comes with no model", hint=hint)
     with collecting():  # The flaws of these sheets are nothing that the user asked about.
-        examples = gather(select([FIRST_LESSONS]), analyzer.task, Workers(jobs=1))
+        examples = gather(select([FIRST_LESSONS]), analyzer.task, HERE)
     return method.learn(examples)
 
 

@@ -1,5 +1,6 @@
 """Where the labels and the tree of a piece come from."""
 
+from collections.abc import Sized
 from dataclasses import dataclass, replace
 
 from rameau.analyzers.choosing import GivenModel, choose
@@ -88,6 +89,10 @@ class Source:
     def narrowed(self, item: Input) -> "Source":
         """For an input with no sheet, "the sheet or else the analyzer" is just the analyzer."""
         return Source(False, self.method) if self.method and not item.sheets else self
+
+    def against(self, rivals: Sized) -> "Source":
+        """Beside other sources it does not fall back on a sheet, which could meet itself."""
+        return replace(self, sheet=False) if len(rivals) and self.method else self
 
     def chosen_sheet(self, music: Music, piece: Piece) -> Sheet | None:
         """The first sheet that fits. To stand in for an analyzer it must be whole and give keys."""

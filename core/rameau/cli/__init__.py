@@ -12,17 +12,24 @@ from rameau.cli.bars import Bars
 from rameau.cli.messages import Messages
 from rameau.extensions import Command
 from rameau.problems import Problem, RameauError, RameauWarning, UsageError
-from rameau.registry import DEBUG, DEBUG_HINT, Installed, blaming, describe, raised_at, registry
+from rameau.registry import (
+    DEBUG,
+    DEBUG_HINT,
+    DISTRIBUTION,
+    Installed,
+    blaming,
+    describe,
+    raised_at,
+    registry,
+)
 from rameau.tracking import showing_progress
-
-_INTERRUPTED = 130
 
 
 def _version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        typer.echo(f"rameau {version('rameau-musicology')}")
+        typer.echo(f"rameau {version(DISTRIBUTION)}")
         raise typer.Exit
 
 
@@ -85,8 +92,6 @@ def _run(messages: Messages) -> int:
     except RameauError as error:
         messages.show(error.problem)
         return 2 if isinstance(error, UsageError) else 1
-    except KeyboardInterrupt:
-        return _INTERRUPTED
     except Exception as error:
         if os.environ.get(DEBUG):
             raise
@@ -94,12 +99,12 @@ def _run(messages: Messages) -> int:
     return int(messages.failed)
 
 
-def main() -> None:
-    """Exit with 0 when done, 1 if an input could not be used, and 2 after a wrong call."""
+def run() -> int:
+    """Its exit status."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     messages = Messages()
     with warnings.catch_warnings(action="always", category=RameauWarning):
         warnings.showwarning = messages.show_warning
-        sys.exit(_run(messages))
+        return _run(messages)

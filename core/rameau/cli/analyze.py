@@ -9,16 +9,25 @@ import typer
 
 from rameau.analyzers.comparing import Comparison
 from rameau.api import NothingUsableError, reporting
-from rameau.cli.options import Analysts, Jobs, Models, Scores, SheetFiles, Sheets, TaskName
+from rameau.cli.options import (
+    Analysts,
+    Jobs,
+    Models,
+    Scheduler,
+    Scores,
+    SheetFiles,
+    Sheets,
+    TaskName,
+)
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
 from rameau.evaluation import side_by_side
 from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.music import Music
-from rameau.inputs.selection import select
-from rameau.inputs.workers import Workers
+from rameau.inputs.selection import files_of, select
 from rameau.model.analysis import AnalysedPiece, Analysis
 from rameau.problems import Problem, UsageError, counted, warn
+from rameau.work.workers import Workers
 
 
 def analyze(
@@ -50,10 +59,11 @@ def analyze(
         ),
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Show analyses beside the answer sheet, with disagreements coloured, or write them out."""
     destination = Destination.of(format, output, "analysis", "scores")
-    writer, workers = destination.writer.item, Workers(jobs)
+    writer, workers = destination.writer.item, Workers(jobs, scheduler)
     asked = bool(sheet_files or analysts) and bool(writer.scores)
     beside = asked or not (writer.analysis or writer.one_piece)
     comparison = Comparison.of(analyzers or (), models or (), task, beside)
@@ -70,7 +80,7 @@ def analyze(
     lines = [line for _, found in results for line in found]
     people = (name for names, _ in results for name in names)
     table = side_by_side.as_table(lines, people, counted(len(results), "piece"))
-    destination.show(table, (file for item in inputs for file in item.files))
+    destination.show(table, files_of(inputs))
 
 
 def _lines(comparison: Comparison, music: Music) -> list[tuple[list[str], list[side_by_side.Line]]]:

@@ -16,6 +16,7 @@ from rameau.cli.options import (
     Jobs,
     Models,
     Output,
+    Scheduler,
     Scores,
     SheetFiles,
     Sheets,
@@ -55,6 +56,7 @@ def train(
     sheets: Sheets = None,
     analysts: Analysts = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     help: Annotated[bool, Option("--help", help="Show this, and the options of NAME.")] = False,
 ) -> None:
     """Train an analyzer on scores with answer sheets.
@@ -83,6 +85,7 @@ def train(
         sheets=sheets,
         analysts=analysts or (),
         jobs=jobs,
+        scheduler=scheduler,
     )
     emit(trained.to_bytes(), output)
     path, pieces = short(output.absolute()), counted(len(trained.pieces), "piece")
@@ -151,6 +154,7 @@ def evaluate(
     format: Format = None,
     output: Output = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Score analyzers against answer sheets, or against analysts' time-span trees."""
     destination = Destination.of(format, output)
@@ -178,6 +182,7 @@ def evaluate(
         accept=accept,
         grouped=grouped,
         jobs=jobs,
+        scheduler=scheduler,
     )
     destination.show(table, map(Path, models or ()))
     if plot:

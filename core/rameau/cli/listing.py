@@ -7,14 +7,14 @@ from typing import Annotated, Any
 import typer
 
 from rameau.api import NothingUsableError, reporting
-from rameau.cli.options import Format, Jobs, Output, Scores
+from rameau.cli.options import Format, Jobs, Output, Scheduler, Scores
 from rameau.cli.output import Destination
 from rameau.evaluation.side_by_side import PLACE, place
 from rameau.inputs.music import Music
-from rameau.inputs.selection import select
-from rameau.inputs.workers import Workers
+from rameau.inputs.selection import files_of, select
 from rameau.problems import counted
 from rameau.table import Table
+from rameau.work.workers import Workers
 
 Rows = list[tuple[Any, ...]]
 
@@ -30,23 +30,30 @@ def notes(
     format: Format = None,
     output: Output = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """List the notes, with ties merged and at concert pitch."""
     destination = Destination.of(format, output)
     if written:
         columns: tuple[str, ...] = "piece", "score", "onset", "duration", "pitch"
-        _list(scores, columns, _written_rows, destination, jobs, lone_file_drops=1)
+        _list(
+            scores, columns, _written_rows, destination, Workers(jobs, scheduler), lone_file_drops=1
+        )
     else:
         columns = (*PLACE, "note", "voice", "pitch", "midi", "fermata")
-        _list(scores, columns, _note_rows, destination, jobs)
+        _list(scores, columns, _note_rows, destination, Workers(jobs, scheduler))
 
 
 def segments(
-    scores: Scores, format: Format = None, output: Output = None, jobs: Jobs = None
+    scores: Scores,
+    format: Format = None,
+    output: Output = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """List the minimal segments: the stretches in which no note starts or ends."""
     columns = (*PLACE, "segment", "bass", "pitches", "fermata")
-    _list(scores, columns, _segment_rows, Destination.of(format, output), jobs)
+    _list(scores, columns, _segment_rows, Destination.of(format, output), Workers(jobs, scheduler))
 
 
 def _list(
@@ -54,19 +61,19 @@ def _list(
     columns: tuple[str, ...],
     rows_of: Callable[[Music], Rows],
     destination: Destination,
-    jobs: int | None,
+    workers: Workers,
     lone_file_drops: int = 0,
 ) -> None:
     """`lone_file_drops` is how many leading columns say nothing when there is only one input."""
     with reporting():
         inputs = select(scores)
-        results = list(Workers(jobs).each(inputs, rows_of))
+        results = list(workers.each(inputs, rows_of))
         if not results:
             raise NothingUsableError
     first = lone_file_drops if len(inputs) == 1 else 0
     rows = [row[first:] for result in results for row in result]
     basis = counted(len(results), "file") if len(inputs) > 1 else None
-    destination.show(Table(columns[first:], rows, basis), (f for i in inputs for f in i.files))
+    destination.show(Table(columns[first:], rows, basis), files_of(inputs))
 
 
 def _note_rows(music: Music) -> Rows:

@@ -1,11 +1,19 @@
 """Arguments and options that commands share. A plugin's commands may use them too."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from rameau.extensions import Task
+from rameau.extensions import Analyzer, Extension, Task, Writer
+from rameau.registry import registry
+
+
+def completing(kind: type[Extension], *also: str) -> Callable[[], list[str]]:
+    """For the shell, which offers files where no name matches."""
+    return lambda: sorted({*also, *(own.item.name for own in registry().all(kind))})
+
 
 _SCORES = "Files, folders and collections, such as chorales:1-10,42 or examples:all."
 
@@ -18,11 +26,15 @@ Source = Annotated[
     Option(
         "--source",
         metavar="NAME",
+        autocompletion=completing(Analyzer, "sheet"),
         help="An analyzer, or 'sheet'. By default a sheet that fits, else the default analyzer.",
     ),
 ]
 Sheets = Annotated[
     Path | None, Option("--sheets", metavar="FOLDER", help="Look for answer sheets here, by name.")
+]
+Db = Annotated[
+    Path | None, Option("--db", metavar="EXPORT", help="Answer from an export, not from scores.")
 ]
 Format = Annotated[
     str | None,
@@ -30,6 +42,7 @@ Format = Annotated[
         "--format",
         "-f",
         metavar="NAME",
+        autocompletion=completing(Writer),
         help="table, csv, json, markdown, latex or html. By default it follows the suffix of -o.",
     ),
 ]
@@ -38,7 +51,11 @@ Output = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    Option("--jobs", "-j", metavar="N", min=1, help="Worker processes. By default, every core."),
+    Option("--jobs", "-j", metavar="N", min=0, help="Worker processes. By default, every core."),
+]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster."),
 ]
 Model = Annotated[
     str | None,

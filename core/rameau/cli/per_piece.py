@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from rameau.api import NothingUsableError
@@ -11,9 +12,9 @@ from rameau.cli.output import Destination, check_replaceable, emit, real_paths
 from rameau.inputs.music import Music
 from rameau.inputs.naming import file_name
 from rameau.inputs.selection import Input
-from rameau.inputs.workers import Workers
 from rameau.problems import RameauError, UsageError, counted, warn
 from rameau.registry import blaming
+from rameau.work.workers import Workers
 
 T = TypeVar("T")
 Maker = Callable[[Music], dict[str, T]]
@@ -30,20 +31,18 @@ def write_pieces(
     # XML that was only found in a folder may be trees from an earlier run.
     scores = (item for item in inputs if item.named or item.path.suffix != ".xml")
     protected = real_paths(file for item in scores for file in (item.path, *item.includes))
+    texts = partial(_texts, make, write, destination)
     if destination.folder:
-        found = workers.each(inputs, partial(_texts, make, write, destination))
-        count = sum(_write_files(found, destination, protected))
+        count = sum(_write_files(workers.each(inputs, texts), destination, protected))
     else:
         if destination.path:
             check_replaceable(destination.path, protected)
-        results: list[T] = []
-        for made in workers.each(inputs, make):
-            results += made.values()
-            if len(results) > 1 and not destination.holds_several:
-                raise UsageError("there are several pieces", hint="give -o FOLDER, for a file each")
-        with blaming(destination.writer):
-            text = write(results) if results else ""
-        if count := len(results):
+        count, text = (
+            _together(workers.each(inputs, make), write, destination)
+            if destination.holds_several
+            else _only_one(workers.each(inputs, texts))
+        )
+        if count:
             emit(text, destination.path, protected)
     if not count:
         raise NothingUsableError
@@ -57,6 +56,21 @@ def _texts(
     made = make(music)
     with blaming(destination.writer):
         return {piece: write([result]) for piece, result in made.items()}
+
+
+def _together(
+    found: Iterator[dict[str, T]], write: Callable[[Sequence[T]], str], destination: Destination
+) -> tuple[int, str]:
+    results = [result for made in found for result in made.values()]
+    with blaming(destination.writer):
+        return len(results), write(results) if results else ""
+
+
+def _only_one(found: Iterator[dict[str, str]]) -> tuple[int, str]:
+    texts = list(islice((text for made in found for text in made.values()), 2))
+    if len(texts) > 1:
+        raise UsageError("there are several pieces", hint="give -o FOLDER, for a file each")
+    return len(texts), "".join(texts)
 
 
 def _write_files(

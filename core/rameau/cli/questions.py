@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -9,38 +10,46 @@ import typer
 
 from rameau.analyzers.comparing import Shelf
 from rameau.analyzers.sources import Source as Labels
-from rameau.api import answer
+from rameau.api import answer, answer_from
 from rameau.cli.about import summary
 from rameau.cli.messages import short
 from rameau.cli.options import (
     CountBy,
+    Db,
     Format,
     Jobs,
     Model,
     OptionalScores,
     Output,
+    Scheduler,
     Sheets,
     Source,
     TaskName,
     Trees,
     comma_separated,
+    completing,
 )
 from rameau.cli.output import Destination
 from rameau.extensions import Query
-from rameau.inputs.workers import Workers
+from rameau.inputs.selection import files_of
 from rameau.options import Options, as_flag, describe_options
 from rameau.own_queries import find_query
-from rameau.problems import UsageError, collecting, did_you_mean
+from rameau.problems import UsageError, collecting
 from rameau.registry import Installed, registry
 from rameau.store.questions import Question, options_of
 from rameau.table import Context, Table
+from rameau.work.workers import Workers
 
 
 def query(
     context: typer.Context,
     name: Annotated[
         str | None,
-        typer.Argument(metavar="[NAME]", help="The query, or your own .sql or .py file."),
+        typer.Argument(
+            metavar="[NAME]",
+            help="The query, or your own .sql or .py file.",
+            autocompletion=completing(Query),
+        ),
     ] = None,
     scores: OptionalScores = None,
     source: Source = None,
@@ -48,6 +57,7 @@ def query(
     task: TaskName = None,
     trees: Trees = None,
     sheets: Sheets = None,
+    db: Db = None,
     where: Annotated[
         str | None, typer.Option(metavar="SQL", help="Keep only some rows: \"voice = 'Bass'\"")
     ] = None,
@@ -58,6 +68,7 @@ def query(
     format: Format = None,
     output: Output = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     help: Annotated[bool, typer.Option("--help", help="Show this, or what NAME counts.")] = False,
 ) -> None:
     """Run a query by name, or list the queries."""
@@ -74,18 +85,25 @@ def query(
         return
     options, scores = _own_options(options_of(chosen), scores or [])
     question = Question(chosen, options, where, comma_separated(count_by), places)
+    if db:
+        given = scores, source, model, task, trees, sheets
+        table = replace(
+            answer_from(db, question, *given), context=Context(name or "", question.about)
+        )
+        destination.show(table, [chosen.item.file, db])
+        return
     labels = Labels.named(source, model, task, trees)
-    table, inputs = answer(question, scores, labels, sheets, Workers(jobs))
+    table, inputs = answer(question, scores, labels, sheets, Workers(jobs, scheduler))
 
     def counted_rows() -> Table:
         listing = replace(question, count_by=(), places=True)
         with collecting():  # They are the problems that have just been reported.
-            return answer(listing, scores, labels, sheets, Workers(jobs))[0]
+            return answer(listing, scores, labels, sheets, Workers(jobs, scheduler))[0]
 
     shelf = Shelf.of(inputs, labels, *question.rival_sources)
     listed = counted_rows if question.counts else None
     table = replace(table, context=Context(chosen.item.name, question.about, shelf, listed))
-    destination.show(table, [chosen.item.file, *(file for item in inputs for file in item.files)])
+    destination.show(table, chain([chosen.item.file], files_of(inputs)))
 
 
 def _help(query: Installed[Query]) -> str:
@@ -125,9 +143,11 @@ def sql(
     task: TaskName = None,
     trees: Trees = None,
     sheets: Sheets = None,
+    db: Db = None,
     format: Format = None,
     output: Output = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Ask in SQL. `rameau schema` describes the tables."""
     destination = Destination.of(format, output)
@@ -139,12 +159,16 @@ def sql(
         question = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     elif statement.lower().endswith(".sql") and "\n" not in statement:
         question = Path(statement)
-    labels = Labels.named(source, model, task, trees)
-    table, inputs = answer(question, scores or (), labels, sheets, Workers(jobs))
-    shelf = Shelf.of(inputs, labels)
-    table = replace(table, context=Context("A question in SQL", str(question), shelf))
     files = [question] if isinstance(question, Path) else []
-    destination.show(table, files + [file for item in inputs for file in item.files])
+    context = Context("A question in SQL", str(question))
+    if db:
+        table = answer_from(db, question, scores, source, model, task, trees, sheets)
+        destination.show(replace(table, context=context), [*files, db])
+        return
+    labels = Labels.named(source, model, task, trees)
+    table, inputs = answer(question, scores or (), labels, sheets, Workers(jobs, scheduler))
+    table = replace(table, context=replace(context, music=Shelf.of(inputs, labels)))
+    destination.show(table, chain(files, files_of(inputs)))
 
 
 def schema(
@@ -155,13 +179,6 @@ def schema(
     output: Output = None,
 ) -> None:
     """Describe the tables that SQL can use. Each query is one of them."""
-    from rameau.store.catalogue import describe_tables
-    from rameau.store.views import table_names
+    from rameau.store.catalogue import checked_names, describe_tables
 
-    destination = Destination.of(format, output)
-    names = [table.lower().replace("-", "_") for table in tables or ()]
-    for name in names:
-        if name not in table_names():
-            hint = did_you_mean(name, table_names(), "`rameau schema` lists them")
-            raise UsageError(f'there is no table called "{name}"', hint=hint)
-    destination.show(describe_tables(names or table_names()))
+    Destination.of(format, output).show(describe_tables(checked_names(tables or ())))

@@ -9,17 +9,17 @@ import typer
 
 from rameau.analyzers.sources import TreeSource
 from rameau.api import NothingUsableError, reporting
-from rameau.cli.options import Jobs, Model, Scores, Sheets
+from rameau.cli.options import Jobs, Model, Scheduler, Scores, Sheets
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
-from rameau.inputs.selection import select
+from rameau.inputs.selection import files_of, select
 from rameau.inputs.tree_files import with_groupings, with_trees
-from rameau.inputs.workers import Workers
 from rameau.model.tree import Tree
 from rameau.problems import UsageError, counted
 from rameau.store.rows import place, tree_rows
 from rameau.store.schema import PIECE, PLACE, TABLES
 from rameau.table import Table
+from rameau.work.workers import Workers
 
 
 def tree(
@@ -67,11 +67,12 @@ def tree(
         typer.Option("--output", "-o", metavar="PATH", help="A file, or a folder for a file each."),
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find the time-span tree of a melody, and its reductions."""
     listing = reductions or level is not None
     destination = Destination.of(format, output, *["trees"] * (not listing))
-    source, workers = TreeSource.named(analyzer, model), Workers(jobs)
+    source, workers = TreeSource.named(analyzer, model), Workers(jobs, scheduler)
     if grouping and not source.method:
         raise UsageError("an analyst's tree takes no grouping", hint="leave out one of the two")
     write = None if listing else destination.writer.item.trees
@@ -86,7 +87,7 @@ def tree(
         if not trees:
             raise NothingUsableError
     table = _reductions(trees, level) if listing else _nodes(trees)
-    destination.show(table, (file for item in inputs for file in item.files))
+    destination.show(table, files_of(inputs))
 
 
 def _nodes(trees: Sequence[Tree]) -> Table:

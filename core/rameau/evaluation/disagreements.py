@@ -11,22 +11,24 @@ from rameau.analyzers.sources import Source
 from rameau.evaluation.side_by_side import PLACE, compared, place
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
-from rameau.inputs.workers import Workers
 from rameau.model.analysis import SHEET
 from rameau.problems import collecting
 from rameau.table import Context, Table
+from rameau.work.workers import Workers
 
 
-def with_disagreements(table: Table, methods: Sequence[Method], inputs: Sequence[Input]) -> Table:
+def with_disagreements(
+    table: Table, methods: Sequence[Method], inputs: Sequence[Input], workers: Workers
+) -> Table:
     comparison = Comparison(tuple(Source(False, method) for method in methods), sheets=True)
     judged = [item for item in inputs if item.sheets]
-    places = partial(_places, comparison, judged)
+    places = partial(_places, comparison, judged, workers)
     return replace(table, context=Context("Evaluation", "", Shelf(judged, comparison), places))
 
 
-def _places(comparison: Comparison, inputs: Sequence[Input]) -> Table:
+def _places(comparison: Comparison, inputs: Sequence[Input], workers: Workers) -> Table:
     with collecting():  # The evaluation has reported the same problems.
-        found = [row for rows in Workers().each(inputs, partial(_rows, comparison)) for row in rows]
+        found = [row for rows in workers.each(inputs, partial(_rows, comparison)) for row in rows]
     return Table((*PLACE, "analyzer", "label", SHEET), found)
 
 

@@ -12,13 +12,13 @@ from rameau.evaluation.scoring import Rules, Score, add_to
 from rameau.evaluation.trees import add_tree
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
-from rameau.inputs.workers import Workers
 from rameau.model.analysis import Analysis
 from rameau.model.piece import Piece
 from rameau.model.resemblance import Sketch, passages
 from rameau.model.tree import Lesson
 from rameau.problems import RameauError, UsageError, counted, warn
 from rameau.tracking import progress
+from rameau.work.workers import Workers
 
 T = TypeVar("T")
 Scores = dict[str, list[Score]]

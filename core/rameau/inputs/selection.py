@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -25,7 +25,7 @@ _EDITORS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Input:
     """One score file, with all that is needed to read it in another process."""
 
@@ -46,6 +46,10 @@ class Input:
     def files(self) -> tuple[Path, ...]:
         analysts = *(sheet.path for sheet in self.sheets), *self.trees, self.grouping
         return self.path, *self.includes, *filter(None, analysts)
+
+
+def files_of(inputs: Iterable[Input]) -> Iterator[Path]:
+    return (file for item in inputs for file in item.files)
 
 
 def select(scores: Sequence[Score], sheets: Score | None = None) -> list[Input]:

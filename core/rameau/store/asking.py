@@ -1,6 +1,9 @@
 """Answering SQL over the scores that a command was given."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -9,7 +12,6 @@ from duckdb import DuckDBPyConnection as Connection
 from rameau.analyzers.sources import Source
 from rameau.files import read_text
 from rameau.inputs.selection import Input
-from rameau.inputs.workers import Workers
 from rameau.problems import LEFT_OUT, Problem, UsageError, counted, warn
 from rameau.store import database
 from rameau.store.needs import Needs
@@ -17,9 +19,10 @@ from rameau.store.questions import Question
 from rameau.store.refresh import Session
 from rameau.store.schema import quoted, text_literal
 from rameau.store.stages import Reading
-from rameau.store.statements import explained, rehearse, run_select
+from rameau.store.statements import Sift, explained, rehearse, run_select
 from rameau.store.views import PIECE_NAME, Plan
 from rameau.table import Table
+from rameau.work.workers import Workers
 
 _NO_SHEET = "no sheet fits, so there are no labels"
 
@@ -30,13 +33,14 @@ def ask(
     source: Source,
     workers: Workers,
     known: Sequence[Problem] = (),
+    sift: Sift = list,
 ) -> Table | None:
     """The rows of some SQL, of a file of it, or of a query; `None` if no piece could be used.
 
     Problems are reported, after the `known` ones, which the `problems` table includes.
     """
     asked = question if isinstance(question, Question) else None
-    texts = _texts(question)
+    texts = statements_of(question)
     sql = texts[-1][0]
     catalogue = Needs.of(sql).catalogue
     session = Session(inputs, Plan.of(sql, source, catalogue, asked), list(known))
@@ -44,28 +48,29 @@ def ask(
         message = f"this asks nothing of time-span trees, so {source.trees} has nothing to give"
         raise UsageError(message, hint="leave it out, or use the table tree_nodes")
 
-    def check() -> None:
-        """Find a mistake now, and not after a long analysis."""
-        rehearse(sql, session.plan)
+    def use(connection: Connection) -> tuple[Table, list[Problem]]:
+        if catalogue:
+            _comment(connection, session.plan)
+        columns, rows = run_select(connection, sql, sift)
+        basis, unlabelled = basis_of(connection, session.plan)
+        return Table(columns, rows, basis), unlabelled
 
     try:
-        with session.opened(workers, check) as connection:
-            if catalogue:
-                _comment(connection, session.plan)
-            columns, rows = run_select(connection, sql)
-            basis, unlabelled = _basis(connection, session.plan)
+        # A mistake is found in rehearsal, and not after a long analysis.
+        table, unlabelled = session.run(use, workers, partial(rehearse, sql, session.plan))
     except duckdb.Error as error:
         raise explained(error, texts, source, asked) from None
     for problem in session.problems + unlabelled:
         warn(problem)
     lacking = {p.piece for p in session.problems if p.message.startswith(LEFT_OUT)}
     lacking |= {p.piece for p in unlabelled if asked and p.message == _NO_SHEET}
+    basis = table.basis
     if basis and session.plan.parsed_by:
         basis += f"; trees from {session.plan.parsed_by}"
     if basis and lacking:
         basis += f"; {len(lacking):,} left out"
     usable = basis is not None or "problems" in session.plan.views
-    return Table(columns, rows, basis) if usable else None
+    return replace(table, basis=basis) if usable else None
 
 
 def prepare(
@@ -73,13 +78,12 @@ def prepare(
 ) -> None:
     """Put in the store what a question needs, without running any of its SQL."""
     asked = question if isinstance(question, Question) else None
-    sql = _texts(question)[-1][0]
+    sql = statements_of(question)[-1][0]
     plan = Plan.of(sql, source, Needs.of(sql).catalogue, asked)
-    with Session(inputs, plan).opened(workers, lambda: None):
-        pass
+    Session(inputs, plan).run(lambda _: None, workers, lambda: None)
 
 
-def _texts(question: str | Path | Question) -> list[tuple[str, Path | None]]:
+def statements_of(question: str | Path | Question) -> list[tuple[str, Path | None]]:
     """The statement to run, after any SQL that it wraps, each with the file that it is from."""
     if not isinstance(question, Question):
         return [(read_text(question), question) if isinstance(question, Path) else (question, None)]
@@ -97,7 +101,7 @@ def _comment(connection: Connection, plan: Plan) -> None:
             connection.execute(f"COMMENT ON COLUMN {target} IS {text_literal(column.comment)}")
 
 
-def _basis(connection: Connection, plan: Plan) -> tuple[str | None, list[Problem]]:
+def basis_of(connection: Connection, plan: Plan) -> tuple[str | None, list[Problem]]:
     """What the result rests on, and a warning for each piece that it lacks keys for."""
     select = f"SELECT {PIECE_NAME}"
     rows = plan.rows("pieces", Reading())
@@ -109,8 +113,8 @@ def _basis(connection: Connection, plan: Plan) -> tuple[str | None, list[Problem
         f" ON a.unit = {plan.unit(plan.labelled_by)} AND a.score = r.score"
         " ORDER BY g.position, r.score"
     ).fetchall()
-    sources = [source for _, source, _ in pieces]
-    shares = [f"{name or 'none'} ({sources.count(name):,})" for name in dict.fromkeys(sources)]
+    sources = Counter(source for _, source, _ in pieces)
+    shares = [f"{name or 'none'} ({count:,})" for name, count in sources.items()]
     problems = []
     for piece, source, key in pieces:
         if source and not key:

@@ -9,15 +9,21 @@ import duckdb
 
 from rameau.analyzers.sources import Source
 from rameau.extensions import Query
-from rameau.problems import (
-    RameauError,
-    warn,
-)
+from rameau.problems import RameauError, UsageError, did_you_mean, warn
 from rameau.registry import registry
 from rameau.store.schema import TABLES, Column, quoted, visible_columns
 from rameau.store.statements import empty_store, explained
-from rameau.store.views import Plan
+from rameau.store.views import Plan, table_names
 from rameau.table import Table
+
+
+def checked_names(given: Sequence[str]) -> list[str]:
+    """Tables as a user may write them; with none, all."""
+    names, known = [name.lower().replace("-", "_") for name in given], table_names()
+    for name in (name for name in names if name not in known):
+        hint = did_you_mean(name, known, "`rameau schema` lists them")
+        raise UsageError(f'there is no table called "{name}"', hint=hint)
+    return names or known
 
 
 def describe_tables(names: Sequence[str]) -> Table:

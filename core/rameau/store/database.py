@@ -4,11 +4,12 @@ In DuckDB a writer locks out every other process, and a reader locks out a write
 opens the file, does one thing and closes it, and whoever finds it locked waits.
 """
 
+import errno
 import json
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import duckdb
@@ -22,6 +23,11 @@ from rameau.store.stages import Payload, Unit
 
 _LOCK_SECONDS = 300
 _LOCK_MESSAGES = "Could not set lock", "being used by another process", "already open"
+_DAMAGE_MESSAGES = "Corrupt database file", "Could not read enough bytes"
+_NO_ROOM_MESSAGES = (
+    *map(os.strerror, [errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES]),
+    "not enough space",
+)
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -43,18 +49,24 @@ def stored(table: str) -> str:
 
 
 def _connect(path: Path, read_only: bool) -> Connection:
+    """What does not fit in memory goes to a folder, which two readers must not share."""
+    config = {"temp_directory": f"{path}.{os.getpid()}.tmp"} | _CONFIG
     deadline = time.monotonic() + _LOCK_SECONDS
     while True:
         try:
-            return duckdb.connect(path, read_only=read_only, config=_CONFIG)
+            return duckdb.connect(path, read_only=read_only, config=config)
         except (duckdb.IOException, duckdb.ConnectionException) as error:
             other_thread = isinstance(error, duckdb.ConnectionException)
-            if not other_thread and not any(text in str(error) for text in _LOCK_MESSAGES):
+            if not (other_thread or is_lock(error)):
                 raise
             if time.monotonic() > deadline:
                 hint = "close the program that has it open, or set RAMEAU_CACHE to another folder"
                 raise RameauError("the cache stays locked", Place(path), hint) from None
             time.sleep(0.05)
+
+
+def is_lock(error: Exception) -> bool:
+    return any(text in str(error) for text in _LOCK_MESSAGES)
 
 
 def _create(connection: Connection) -> None:
@@ -66,32 +78,38 @@ def _create(connection: Connection) -> None:
         connection.execute(f"CREATE TABLE {stored(table)} ({own}, {listed})")
 
 
+def in_memory() -> Connection:
+    return duckdb.connect(config=_CONFIG)
+
+
 def empty() -> Connection:
-    """A store in memory with no rows, to check SQL against."""
-    connection = duckdb.connect(config=_CONFIG)
+    """A store with no rows, to check SQL against."""
+    connection = in_memory()
     _create(connection)
     return connection
 
 
-@contextmanager
-def reading(keys: Iterable[str]) -> Iterator[tuple[Connection | None, dict[str, int]]]:
-    """The store, if there is a usable one, and the id of each of these units that it holds."""
-    connection = None
-    ids: dict[str, int] = {}
-    try:
-        try:
-            if os.path.exists(store_path()):
-                connection = _connect(store_path(), read_only=True)
-                ids = _ids(connection, "key", keys)
-        except duckdb.Error:
-            pass  # Damaged or outdated: `save` replaces it.
-        yield connection if ids else None, ids
-    finally:
-        if connection:
-            connection.close()
+def reading() -> Connection:
+    """The store, or an empty one if it is missing or unusable. `save` then replaces it."""
+    with suppress(duckdb.Error), ExitStack() as stack:
+        if os.path.exists(store_path()):
+            connection = stack.enter_context(_connect(store_path(), read_only=True))
+            connection.execute(f"FROM {stored('units')} LIMIT 0")
+            stack.pop_all()
+            return connection
+    return empty()
 
 
-def _ids(connection: Connection, column: str, values: Iterable[str]) -> dict[str, int]:
+def is_damage(error: duckdb.Error) -> bool:
+    """Whether the file is at fault, and not what was asked of it."""
+    unreadable = isinstance(error, duckdb.IOException | duckdb.FatalException)
+    return isinstance(error, duckdb.SerializationException) or (
+        unreadable and any(text in str(error) for text in _DAMAGE_MESSAGES)
+    )
+
+
+def unit_ids(connection: Connection, column: str, values: Iterable[str]) -> dict[str, int]:
+    """Of those units that the store holds, by their keys or their slots."""
     wanted = f"{column} IN (SELECT unnest(string_split(?, ' ')))"
     query = f"SELECT {column}, id FROM {stored('units')} WHERE {wanted}"
     return dict(connection.execute(query, [" ".join(values)]).fetchall())
@@ -104,13 +122,20 @@ def save(results: Sequence[tuple[Unit, Payload]]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             _save(path, results)
-        except duckdb.Error:
+        except duckdb.Error as error:
+            if any(text in str(error) for text in _NO_ROOM_MESSAGES):
+                raise
             discard_store()  # If it was only damaged, a new one will do.
             _save(path, results)
     except (OSError, duckdb.Error) as error:
-        reason = error.strerror if isinstance(error, OSError) else str(error).split("\n")[0]
         hint = "make room there, or set RAMEAU_CACHE to a folder that you can write to"
-        raise RameauError(f"the cache cannot be written: {reason}", Place(path), hint) from None
+        message = f"the cache cannot be written: {reason(error)}"
+        raise RameauError(message, Place(path), hint) from None
+
+
+def reason(error: OSError | duckdb.Error) -> str:
+    known = (text for text in _NO_ROOM_MESSAGES if text in str(error))
+    return next(known, getattr(error, "strerror", None) or str(error).partition("\n")[0])
 
 
 def _save(path: Path, results: Sequence[tuple[Unit, Payload]]) -> None:
@@ -125,7 +150,9 @@ def _save(path: Path, results: Sequence[tuple[Unit, Payload]]) -> None:
         [(first,)] = connection.execute(
             f"SELECT coalesce(max(id), 0) + 1 FROM {stored('units')}"
         ).fetchall()
-        _delete(connection, _ids(connection, "slot", (unit.slot for unit, _ in results)).values())
+        _delete(
+            connection, unit_ids(connection, "slot", (unit.slot for unit, _ in results)).values()
+        )
         listed = [[first + index, *unit] for index, (unit, _) in enumerate(results)]
         connection.execute(
             f"INSERT INTO {stored('units')} SELECT unit[1], unit[2], unit[3]"

@@ -2,13 +2,12 @@
 
 import hashlib
 import os
-import sys
 from functools import cache
 from pathlib import Path
 
 from rameau.extensions import Extension
 from rameau.limits import MAX_FILE_BYTES
-from rameau.registry import Installed
+from rameau.registry import CORE_PACKAGES, Installed, package_files
 
 
 def chain(*parts: object) -> str:
@@ -28,27 +27,16 @@ def of_file(path: Path) -> str:
 def of_extension(installed: Installed[Extension]) -> str:
     """Its declared version and the files of its package, so that editing a plugin is enough."""
     version = getattr(installed.item, "version", None)
-    return chain(installed.item.name, version, _of_package(installed.entry.module.split(".")[0]))
+    return chain(installed.item.name, version, _of_package(installed.module))
 
 
 @cache
 def of_core() -> str:
-    __import__("rameau_grammars")
-    return chain(_of_package("rameau"), _of_package("rameau_grammars"))
+    return chain(*map(_of_package, CORE_PACKAGES))
 
 
 @cache
 def _of_package(name: str) -> str:
     """Taken once, as the code is loaded once: a later edit must not vouch for this process."""
-    module = sys.modules[name]
-    files: list[str] = []
-    if module.__file__ and not hasattr(module, "__path__"):
-        files += map(
-            str, Path(module.__file__).parent.glob("*.py")
-        )  # It may import its neighbours.
-    for folder in getattr(module, "__path__", ()):
-        for root, subfolders, names in os.walk(folder):
-            subfolders[:] = [n for n in subfolders if n != "__pycache__" and n[0] != "."]
-            files += [os.path.join(root, n) for n in names if n[0] != "."]
-    stats = ((file, os.stat(file)) for file in sorted(files) if os.path.exists(file))
+    stats = ((file, os.stat(file)) for file in package_files(name, neighbours=True))
     return chain([(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats])

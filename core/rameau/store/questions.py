@@ -62,6 +62,11 @@ class Question:
         return defaults | parse_options(self.query.item.name, known, self.given.items(), as_flag)
 
     @property
+    def has_options(self) -> bool:
+        """Whether any differs from its default."""
+        return self.settings != Question(self.query).settings
+
+    @property
     def rivals(self) -> tuple[str, ...]:
         """The options that name further sources."""
         definition = self.query.item.definition

@@ -2,113 +2,133 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
+import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from rameau.inputs.selection import Input
-from rameau.inputs.workers import Workers
-from rameau.problems import Place, Problem, RameauError, UsageError
+from rameau.problems import Place, Problem, RameauError
 from rameau.store import database
-from rameau.store.location import store_path
+from rameau.store.location import discard_store, store_path
 from rameau.store.rows import problem_row
-from rameau.store.schema import TABLES, quoted
-from rameau.store.stages import NO_SCORE, Payload, Unit, compute, json_text, units
-from rameau.store.views import GIVEN, PIECE_NAME, PROBLEMS, Plan
+from rameau.store.schema import TABLES
+from rameau.store.stages import (
+    NO_SCORE,
+    Payload,
+    Stage,
+    Unit,
+    compute,
+    json_text,
+    unit_keys,
+    unit_slot,
+)
+from rameau.store.views import GIVEN, PIECE_NAME, PROBLEMS, Plan, create_views
+from rameau.work.workers import Workers
 
-# Results are saved in batches, so memory stays bounded and an interrupted run keeps its work.
+T = TypeVar("T")
+
+_SLICE = 10_000  # Inputs that are looked up at once.
 _BATCH_CHARACTERS = 8_000_000
-_BATCH_SECONDS = 10
-_TRIES = 4
+_BATCH_SECONDS = 2
+_TRIES = 5
+_MISSING = 0
 
 
 @dataclass
 class Session:
-    """One command's inputs and plan."""
+    """One command's inputs and plan. Of each input it keeps only a few keys or numbers."""
 
     inputs: Sequence[Input]
     plan: Plan
     problems: list[Problem] = field(default_factory=list)
     _failed: set[str] = field(default_factory=set)
+    """The keys of units that could not be computed, and are not tried again."""
+    _lost: set[int] = field(default_factory=set)
+    """Inputs whose work failed altogether. What is left of them from other commands is not used."""
 
-    @contextmanager
-    def opened(self, workers: Workers, before_work: Callable[[], None]) -> Iterator[Connection]:
-        """A read-only connection with the plan's tables. Only what is stale is computed first.
+    def run(
+        self, use: Callable[[Connection], T], workers: Workers, before_work: Callable[[], object]
+    ) -> T:
+        """Use a read-only connection with the plan's tables, after computing what is stale.
 
         Another command can replace rows between this one's writing and its reading, so what is
         there is checked on the very connection that will be used.
         """
         for _ in range(_TRIES):
-            wanted = list(units(self.inputs, self.plan.stages))
-            keys = {unit.key for row in wanted for unit in row} - self._failed
-            with database.reading(keys) as (connection, ids):
-                if keys <= ids.keys():
-                    connection = connection or database.empty()
-                    self.install(connection, [[ids.get(u.key) for u in row] for row in wanted])
-                    yield connection
-                    return
+            keys = list(map(" ".join, unit_keys(self.inputs, self.plan.stages)))
+            try:
+                with database.reading() as connection:
+                    ids = list(_ids(connection, keys))
+                    stale = [n for n, own in enumerate(ids) if self._stale(keys[n], own)]
+                    if not stale:
+                        for number in self._lost:
+                            ids[number] = [_MISSING] * len(self.plan.stages)
+                        self.install(connection, ids)
+                        return use(connection)
+            except duckdb.Error as error:
+                if not database.is_damage(error):
+                    raise
+                discard_store()
+                continue
             before_work()
-            self._compute(wanted, keys - ids.keys(), workers)
+            self._compute(stale, keys, ids, workers.for_inputs(len(self.inputs)))
         hint = "wait until no other program is changing the scores or the cache, and try again"
         raise RameauError("the results keep going out of date", Place(store_path()), hint)
 
-    def _compute(self, wanted: list[list[Unit]], stale: set[str], workers: Workers) -> None:
-        tasks, expected = [], []
-        for item, row in zip(self.inputs, wanted, strict=True):
-            todo = {
-                u: stage for u, stage in zip(row, self.plan.stages, strict=True) if u.key in stale
-            }
-            if todo:
-                tasks.append((item, partial(compute, list(todo.values()))))
-                expected.append(list(todo))
-        batch: list[tuple[Unit, Payload]] = []
-        size, due = 0, time.monotonic() + _BATCH_SECONDS
-        for outcome, made in zip(workers.run(tasks), expected, strict=True):
-            self.problems += outcome.problems
-            for unit, payload in zip(made, outcome.result or [None] * len(made), strict=True):
-                if payload is None:
-                    self._failed.add(unit.key)
-                else:
-                    batch.append((unit, payload))
-                    size += sum(map(len, payload.values()))
-            if batch and (size > _BATCH_CHARACTERS or time.monotonic() > due):
-                database.save(batch)
-                batch, size, due = [], 0, time.monotonic() + _BATCH_SECONDS
-        if batch:
-            database.save(batch)
+    def _stale(self, keys: str, ids: Sequence[int]) -> dict[str, Stage]:
+        """Of one input, by their keys."""
+        own = zip(keys.split(), ids, self.plan.stages, strict=True) if _MISSING in ids else ()
+        return {key: stage for key, id, stage in own if id == _MISSING and key not in self._failed}
 
-    def install(self, connection: Connection, ids: Sequence[Sequence[int | None]]) -> None:
+    def _compute(
+        self, stale: list[int], keys: list[str], ids: Sequence[Sequence[int]], workers: Workers
+    ) -> None:
+        def todo(number: int) -> dict[str, Stage]:
+            return self._stale(keys[number], ids[number])
+
+        tasks = ((self.inputs[n], partial(compute, list(todo(n).values()))) for n in stale)
+        problems: dict[int, Sequence[Problem]] = {}
+        with closing(_Batches()) as batches, closing(workers.run(tasks, len(stale))) as finished:
+            for index, outcome in finished:
+                item, stages = self.inputs[stale[index]], todo(stale[index])
+                self._lost.update([stale[index]] * (outcome.result is None))
+                problems |= {index: outcome.problems} if outcome.problems else {}
+                for key, payload in zip(
+                    stages, outcome.result or [None] * len(stages), strict=True
+                ):
+                    if payload is None:
+                        self._failed.add(key)
+                    else:
+                        batches.add(Unit(unit_slot(item, stages[key]), key), payload)
+        self.problems += [problem for index in sorted(problems) for problem in problems[index]]
+
+    def install(self, connection: Connection, ids: Sequence[Sequence[int]]) -> None:
         """Create the plan's tables over these units: a row of them for each input."""
         unit_columns = {f"unit{index}": "BIGINT" for index in range(len(self.plan.stages))}
         texts = dict.fromkeys(("name", "path", "collection", "duplicate_of"), "VARCHAR")
-        _temporary(
+        temporary_table(
             connection,
             GIVEN,
             {"position": "INTEGER", "named": "BOOLEAN"} | texts | unit_columns,
-            [
+            (
                 (position, item.named, item.name, str(item.path), *_membership(item), *row)
                 for position, (item, row) in enumerate(zip(self.inputs, ids, strict=True))
-            ],
+            ),
         )
         self.problems = list(dict.fromkeys(self.problems + self._stored_problems(connection)))
         if "problems" in self.plan.views:
             columns = {"piece": "VARCHAR"} | {c.name: c.type for c in TABLES["problems"].stored}
-            listed = [(p.piece, *problem_row(p))[: len(columns)] for p in self.problems]
-            _temporary(connection, PROBLEMS, columns, listed)
-        for name, select in self.plan.views.items():
-            create, *more = connection.extract_statements(
-                f"CREATE TEMP VIEW {quoted(name)} AS {select}"
-            )
-            if more:
-                hint = "remove what follows its first semicolon"
-                raise UsageError(
-                    f"the query {name} must be exactly one SELECT statement", hint=hint
-                )
-            connection.execute(create)
+            listed = ((p.piece, *problem_row(p))[: len(columns)] for p in self.problems)
+            temporary_table(connection, PROBLEMS, columns, listed)
+        create_views(connection, self.plan.views)
 
     def _stored_problems(self, connection: Connection) -> list[Problem]:
         found = connection.execute(
@@ -135,11 +155,43 @@ def _membership(item: Input) -> tuple[str | None, str | None]:
     return collection, original and f"{collection}:{original}"
 
 
-def _temporary(
-    connection: Connection, name: str, columns: dict[str, str], rows: Sequence[Sequence[object]]
+class _Batches:
+    """Results are saved as they come, so memory stays bounded and a killed run keeps its work."""
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[Unit, Payload]] = []
+        self._size, self._due = 0, time.monotonic() + _BATCH_SECONDS
+
+    def add(self, unit: Unit, payload: Payload) -> None:
+        self._waiting.append((unit, payload))
+        self._size += 100 + sum(map(len, payload.values()))
+        if self._size > _BATCH_CHARACTERS or time.monotonic() > self._due:
+            self.close()
+
+    def close(self) -> None:
+        """Save what is waiting, and then let 20 times as long pass as that took."""
+        batch, self._waiting, self._size, began = self._waiting, [], 0, time.monotonic()
+        if batch:
+            database.save(batch)
+        self._due = time.monotonic() + max(_BATCH_SECONDS, 20 * (time.monotonic() - began))
+
+
+def _slices(items: Iterable[T]) -> Iterator[list[T]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, _SLICE)), [])
+
+
+def _ids(connection: Connection, keys: Sequence[str]) -> Iterator[Sequence[int]]:
+    for some in _slices(keys):
+        found = database.unit_ids(connection, "key", some)
+        yield from (array("q", [found.get(key, _MISSING) for key in own.split()]) for own in some)
+
+
+def temporary_table(
+    connection: Connection, name: str, columns: dict[str, str], rows: Iterable[Sequence[object]]
 ) -> None:
-    records = json_text([dict(zip(columns, row, strict=True)) for row in rows])
-    connection.execute(
-        f"CREATE TEMP TABLE {name} AS SELECT unnest(from_json(?, ?), max_depth := 2)",
-        [records, json.dumps([columns])],
-    )
+    connection.execute(f"CREATE TEMP TABLE {name} ({', '.join(map(' '.join, columns.items()))})")
+    for some in _slices(rows):
+        records = json_text([dict(zip(columns, row, strict=True)) for row in some])
+        insert = f"INSERT INTO {name} SELECT unnest(from_json(?, ?), max_depth := 2)"
+        connection.execute(insert, [records, json.dumps([columns])])

@@ -6,7 +6,8 @@ Degrees, intervals and the ends of notes are worked out here, exactly, so that S
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import zip_longest
+from itertools import repeat, zip_longest
+from operator import add
 
 from rameau.model.analysis import Analysis, Span
 from rameau.model.label import Label
@@ -15,6 +16,7 @@ from rameau.model.piece import Piece
 from rameau.model.pitch import Interval
 from rameau.model.tree import Tree
 from rameau.problems import Problem
+from rameau.store.schema import TABLES
 
 Row = tuple[object, ...]
 
@@ -85,11 +87,17 @@ def _label_row(label: Label | None) -> Row:
     return *_label_values(label), label.confidence, others, chances
 
 
-def analysed_piece_row(analysis: Analysis, fit: float | None) -> Row:
-    return *_label_values(Label(analysis.key))[:2], analysis.source, fit and round(fit, 3)
+def analysed_piece_row(piece: Piece, analysis: Analysis | None, fit: float | None) -> Row:
+    key, source = (analysis.key, analysis.source) if analysis else (None, None)
+    return *piece_row(piece), *_label_values(Label(key))[:2], source, fit and round(fit, 3)
 
 
-def analysed_note_rows(analysis: Analysis) -> Iterator[Row]:
+def analysed_note_rows(piece: Piece, analysis: Analysis | None) -> Iterator[Row]:
+    missing = repeat((None,) * len(TABLES["notes"].analysed))
+    return map(add, note_rows(piece), _note_labels(analysis) if analysis else missing)
+
+
+def _note_labels(analysis: Analysis) -> Iterator[Row]:
     values = {span.start: _label_values(span.label) for span in analysis.spans}
     unlabelled = Span(-1, -1, Label())
     for note in analysis.piece.notes:

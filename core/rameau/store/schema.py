@@ -190,8 +190,12 @@ HIT_NOTES = Column("notes", "INTEGER[]", "The numbers of the notes concerned, as
 
 STORED: dict[str, tuple[Column, ...]] = {
     **{name: TABLES[name].stored for name in TABLES},
-    "pieces_analysed": TABLES["pieces"].analysed,
-    "notes_analysed": TABLES["notes"].analysed,
+    # These repeat the plain columns, since a join would need memory for every note.
+    **{
+        f"{name}_analysed": own.stored + own.analysed
+        for name, own in TABLES.items()
+        if own.analysed
+    },
     "hits": (*PLACE, *PLACE_DETAILS, HIT_NOTES, Column("fields", "VARCHAR", "A JSON list")),
     "problems": (
         *TABLES["problems"].stored,

@@ -99,13 +99,14 @@ class Analysing(Stage):
         return [self._analyzer, *files]
 
     def rows(self, music: Music, piece: Piece) -> Rows:
-        if analysis := self.source.analysis(music, piece):
-            sheet = self.source.chosen_sheet(music, piece)
-            yield (
-                "pieces_analysed",
-                [rows.analysed_piece_row(analysis, sheet.fit if sheet else None)],
-            )
-            yield "notes_analysed", rows.analysed_note_rows(analysis)
+        analysis = self.source.analysis(music, piece)
+        sheet = self.source.chosen_sheet(music, piece)
+        yield (
+            "pieces_analysed",
+            [rows.analysed_piece_row(piece, analysis, sheet.fit if sheet else None)],
+        )
+        yield "notes_analysed", rows.analysed_note_rows(piece, analysis)
+        if analysis:
             yield "chords", rows.chord_rows(analysis)
             yield "labels", rows.label_rows(analysis)
 
@@ -187,18 +188,24 @@ class Unit(NamedTuple):
     """Changes when anything that the rows depend on does."""
 
 
-def units(inputs: Sequence[Input], stages: Sequence[Stage]) -> Iterator[list[Unit]]:
-    """For each input, the unit of each stage."""
+def unit_keys(inputs: Iterable[Input], stages: Sequence[Stage]) -> Iterator[list[str]]:
+    """For each input, the key of each stage's unit."""
     code: dict[tuple[str, str | None], str] = {}
     for item in inputs:
         used = item.reader.item.name, item.collection.item.name if item.collection else None
         if used not in code:
             collection = item.collection and of_extension(item.collection)
             code[used] = chain(of_core(), of_extension(item.reader), collection)
-        identity = str(item.path), item.member and item.name
-        score = chain(identity, code[used], *map(of_file, (item.path, *item.includes)))
-        variants = [(stage, stage.variant(item)) for stage in stages]
-        yield [Unit(chain(identity, v), chain(score, v, s.depends_on(item))) for s, v in variants]
+        score = chain(_identity(item), code[used], *map(of_file, (item.path, *item.includes)))
+        yield [chain(score, stage.variant(item), stage.depends_on(item)) for stage in stages]
+
+
+def unit_slot(item: Input, stage: Stage) -> str:
+    return chain(_identity(item), stage.variant(item))
+
+
+def _identity(item: Input) -> tuple[str, str | None]:
+    return str(item.path), item.name if item.member else None
 
 
 def compute(stages: Sequence[Stage], music: Music) -> list[Payload | None]:

@@ -1,7 +1,9 @@
 """Running one statement, and saying what is wrong with it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import duckdb
@@ -19,7 +21,11 @@ from rameau.store import database
 from rameau.store.needs import Needs, tokens
 from rameau.store.questions import Question
 from rameau.store.refresh import Session
+from rameau.store.rows import Row
 from rameau.store.views import Plan, table_names
+
+Sift = Callable[[Iterator[Row]], list[Row]]
+"""Makes a result of the rows as they come, so that they need not all be in memory."""
 
 _SCHEMA_HINT = "`rameau schema` lists the tables and their columns"
 _COLUMN_HINT = (
@@ -29,13 +35,14 @@ _COLUMN_HINT = (
 
 
 def run_select(
-    connection: Connection, sql: str
-) -> tuple[tuple[str, ...], list[tuple[object, ...]]]:
+    connection: Connection, sql: str, sift: Sift = list
+) -> tuple[tuple[str, ...], list[Row]]:
     if not _only_reads(connection, sql):
         hint = "the tables cannot be changed; save a result with -o FILE"
         raise UsageError("give exactly one SELECT statement", hint=hint)
     result = connection.execute(sql)
-    return tuple(column[0] for column in result.description), result.fetchall()
+    rows = chain.from_iterable(iter(partial(result.fetchmany, 10_000), []))
+    return tuple(column[0] for column in result.description), sift(rows)
 
 
 def _only_reads(connection: Connection, sql: str) -> bool:
@@ -49,7 +56,7 @@ def _only_reads(connection: Connection, sql: str) -> bool:
 
 def empty_store(plan: Plan) -> Connection:
     connection = database.empty()
-    Session([], plan).install(connection, [])
+    Session([], plan).install(connection, ())
     return connection
 
 
@@ -70,27 +77,25 @@ def explained(
 
     Each is asked again with every table, for better hints.
     """
-    if isinstance(error, duckdb.FatalException | duckdb.InternalException) or "orrupt" in str(
-        error
-    ):
-        message = f"the cache is damaged: {str(error).splitlines()[0]}"
-        return RameauError(message, hint="run `rameau cache clear`, and try again")
     for sql, origin in texts:
         try:
             rehearse(sql, Plan.of(sql, source, True, asked))
         except duckdb.Error as fuller:
-            return _reworded(fuller, sql, origin, made=bool(asked and not origin))
-    return _reworded(error, *texts[-1], made=bool(asked))
+            return reworded(fuller, sql, origin, made=bool(asked and not origin))
+    return reworded(error, *texts[-1], made=bool(asked))
 
 
-def _reworded(error: duckdb.Error, sql: str, origin: Path | None, made: bool) -> RameauError:
+def reworded(
+    error: duckdb.Error, sql: str, origin: Path | None, made: bool, exported: Sequence[str] = ()
+) -> RameauError:
     """SQL that Rameau `made` from options is not shown."""
     said, _, pointer = str(error).partition("\n\nLINE ")
     message, *advice = re.sub(r"^[A-Za-z ]+ Error: ", "", said.strip()).split("\n")
     hint = "; ".join([*(line.strip() for line in advice[:1]), _SCHEMA_HINT])
     if table := re.match(r'Table with name "?(.+?)"? does not exist', message):
         message = f'there is no table called "{table[1]}"'
-        hint = did_you_mean(table[1], table_names(), _SCHEMA_HINT)
+        listed = f"the export has {', '.join(exported)}" if exported else _SCHEMA_HINT
+        hint = did_you_mean(table[1], exported or table_names(), listed)
     elif isinstance(error, duckdb.ParserException):
         hint = "look for a mistyped keyword, or a missing comma, quote or bracket, just before it"
     elif made and (column := re.match(r'Referenced column "(.+?)" not found', message)):

@@ -1,15 +1,17 @@
 """The tables that SQL sees: views of the store, limited to the scores of one command."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from duckdb import DuckDBPyConnection as Connection
 
 from rameau.analyzers.choosing import DEFAULT_ANALYZER
 from rameau.analyzers.sources import Source, TreeSource
 from rameau.extensions import Query
 from rameau.files import read_text
 from rameau.model.analysis import SHEET
-from rameau.problems import PluginError
+from rameau.problems import PluginError, UsageError
 from rameau.registry import blaming, registry
 from rameau.store.database import stored
 from rameau.store.filters import FilterShape
@@ -31,6 +33,7 @@ class Plan:
     """The stages that some SQL needs, and the views to create, each after those that it uses."""
 
     source: Source
+    questions: Sequence[Question]
     stages: list[Stage] = field(default_factory=lambda: [Reading()])
     views: dict[str, str] = field(default_factory=dict)
     columns: dict[str, tuple[Column, ...]] = field(default_factory=dict)
@@ -43,19 +46,13 @@ class Plan:
         sql: str, source: Source, every_table: bool = False, asked: Question | None = None
     ) -> "Plan":
         """Queries have their default options, except the one that is `asked`."""
-        queries = {query.item.table: Question(query) for query in registry().all(Query)}
-        queries = {name: query for name, query in queries.items() if name not in TABLES}
-        queries |= {asked.query.item.table: asked} if asked else {}
-        used: dict[str, Question] = {}
-        needs = _gather(sql, queries, used, ())
-        plan = Plan(source)
+        needs, used = queries_used(sql, asked)
+        plan = Plan(source, list(used.values()))
         for name in TABLES:
             if every_table or name in needs.words:
                 analysed = [column.name for column in TABLES[name].analysed]
                 plan._add_table(name, every_table or needs.reaches(analysed))
         for question in used.values():
-            if question is not asked:
-                registry().get(Query, question.query.item.name)  # An error if two have the name.
             plan._add_query(question)
         return plan
 
@@ -74,10 +71,11 @@ class Plan:
         each = f"unnest({units}) AS unit, generate_subscripts({units}, 1) AS stage"
         return f"(SELECT *, {each} FROM {GIVEN} g) g JOIN {stored(table)} r USING (unit)"
 
-    def _labelling(self) -> Analysing:
-        self.labelled_by = Analysing(self.source)
+    def _labelling(self, source: Source | None = None) -> Analysing:
+        stage = Analysing(source or self.source)
+        self.labelled_by = self.labelled_by or stage
         self.unit(self.labelled_by)
-        return self.labelled_by
+        return stage
 
     def _add_table(self, name: str, analysed: bool) -> None:
         schema = TABLES[name]
@@ -98,14 +96,11 @@ class Plan:
         if name == "tree_nodes":
             self.parsed_by = self.source.trees or TreeSource.named(None)
             stage = Parsing(self.parsed_by)
-        rows = self.rows(name, stage or self._labelling())
         if analysed and schema.analysed:
-            shown += [f"a.{column.name}" for column in schema.analysed]
-            rows += (
-                f" LEFT JOIN {stored(f'{name}_analysed')} a"
-                f" ON a.unit = {self.unit(self._labelling())}"
-                " AND a.score = r.score AND a.number = r.number"
-            )
+            shown += [f"r.{column.name}" for column in schema.analysed]
+            rows = self.rows(f"{name}_analysed", self._labelling())
+        else:
+            rows = self.rows(name, stage or self._labelling())
         self.views[name] = f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}"
 
     def _add_query(self, question: Question) -> None:
@@ -117,10 +112,8 @@ class Plan:
         with blaming(query):
             shape = FilterShape.of(definition)
         rivals = tuple(Analysing(Source.named(str(settings[option]))) for option in shape.rivals)
-        if rivals and self.source.sheet and self.source.method:
-            self.source = replace(self.source, sheet=False)  # Or a sheet would meet itself.
         analysed = shape.needs_analysis or any(settings[flag] for flag in shape.flags)
-        analysing = self._labelling() if analysed else None
+        analysing = self._labelling(self.source.against(rivals)) if analysed else None
         stage = Filtering(query, shape, tuple(settings.items()), analysing, rivals)
         values = {"piece": PIECE_NAME} | {
             field.name: f"CAST(r.fields ->> {index} AS {field.type})"
@@ -133,6 +126,19 @@ class Plan:
 
 PROBLEMS = "_problems"
 """A temporary table with the problems of this command's inputs, stored or not."""
+
+
+def queries_used(
+    sql: str, asked: Question | None, at_hand: Container[str] = TABLES
+) -> tuple[Needs, dict[str, Question]]:
+    """What some SQL needs, and the queries that it uses besides the tables `at_hand`."""
+    questions = [*map(Question, registry().all(Query)), *filter(None, [asked])]
+    queries = {q.query.item.table: q for q in questions if q.query.item.table not in at_hand}
+    used: dict[str, Question] = {}
+    needs = _gather(sql, queries, used, ())
+    for question in (question for question in used.values() if question is not asked):
+        registry().get(Query, question.query.item.name)  # An error if two have the name.
+    return needs, used
 
 
 def _gather(
@@ -156,6 +162,17 @@ def _gather(
             needs = Needs(needs.words | inner.words, needs.every_column or inner.every_column)
         used[name] = queries[name]
     return needs
+
+
+def create_views(connection: Connection, views: Mapping[str, str]) -> None:
+    for name, select in views.items():
+        create, *more = connection.extract_statements(
+            f"CREATE OR REPLACE TEMP VIEW {quoted(name)} AS {select}"
+        )
+        if more:
+            hint = "remove what follows its first semicolon"
+            raise UsageError(f"the query {name} must be exactly one SELECT statement", hint=hint)
+        connection.execute(create)
 
 
 def table_names() -> list[str]:

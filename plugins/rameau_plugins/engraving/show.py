@@ -9,13 +9,22 @@ from typer import Option
 
 from rameau.analyzers.comparing import Comparison
 from rameau.api import reporting
-from rameau.cli.options import Analysts, Jobs, Models, Scores, SheetFiles, Sheets, TaskName
+from rameau.cli.options import (
+    Analysts,
+    Jobs,
+    Models,
+    Scheduler,
+    Scores,
+    SheetFiles,
+    Sheets,
+    TaskName,
+)
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
 from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.selection import select
-from rameau.inputs.workers import Workers
 from rameau.problems import UsageError
+from rameau.work.workers import Workers
 
 
 def show(
@@ -51,6 +60,7 @@ def show(
         str | None, Option("--format", "-f", metavar="NAME", help="html or svg.")
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Engrave scores, with a row of numerals for each source and disagreements in colour."""
     from rameau_plugins.engraving import pages
@@ -70,7 +80,11 @@ def show(
     with reporting():
         inputs = with_chosen_sheets(select(scores, sheets), analysts or (), sheet_files or ())
         write_pieces(
-            inputs, comparison.each, write, Destination.of(name, output, "scores"), Workers(jobs)
+            inputs,
+            comparison.each,
+            write,
+            Destination.of(name, output, "scores"),
+            Workers(jobs, scheduler),
         )
 
 

@@ -13,12 +13,12 @@ from jinja2 import ChoiceLoader, PackageLoader
 from rameau import AnalysedPiece, Collection, Query, RameauError, Table
 from rameau.cli.about import summary
 from rameau.inputs.naming import file_name
-from rameau.inputs.workers import Workers
 from rameau.problems import UsageError, collecting, grouped
 from rameau.registry import blaming, registry
 from rameau.store.catalogue import describe_tables
 from rameau.store.questions import Question, options_of
 from rameau.store.views import table_names
+from rameau.work.workers import Workers
 from rameau_plugins.engraving.charts import chart_of
 from rameau_plugins.engraving.figures import WIDTH, Score
 from rameau_plugins.engraving.pages import STATIC, Figure, heading_of

@@ -14,13 +14,13 @@ from rameau.analyzers.sources import Source
 from rameau.api import answer
 from rameau.child import Child
 from rameau.inputs.selection import select
-from rameau.inputs.workers import Task, Workers
 from rameau.problems import Problem, collecting
 from rameau.registry import registry
 from rameau.store import database
 from rameau.store.asking import prepare
 from rameau.store.questions import Question
 from rameau.table import cell_text
+from rameau.work.workers import HERE, Workers
 from rameau_plugins.web.desk import strictly
 
 MOST_ROWS = 1000
@@ -80,14 +80,14 @@ class _UnpreparedError(Exception):
 
 
 class _Idle(Workers):
-    def run(self, tasks: Sequence[Task[Any]]) -> Any:
+    def for_inputs(self, count: int) -> Workers:
         raise _UnpreparedError
 
 
 def _answer(values: dict[str, Any], prepared: bool) -> list[object] | None:
     """`None` if the SQL is sound but the cache lacks its rows."""
     database.confine()
-    asked, workers = Asked(**values), Workers(1) if prepared else _Idle()
+    asked, workers = Asked(**values), HERE if prepared else _Idle()
     try:
         with collecting() as problems:
             source = Source.named(asked.source)

@@ -16,8 +16,8 @@ from waitress.server import create_server
 
 from rameau import RameauError, warn
 from rameau.cli.messages import say
-from rameau.inputs.workers import Workers
 from rameau.problems import UsageError
+from rameau.work.workers import Workers
 from rameau_plugins.web.app import create_app
 from rameau_plugins.web.desk import MAX_UPLOAD_BYTES, Desk
 

@@ -14,11 +14,21 @@ from rameau.analyzers import sources
 from rameau.analyzers.comparing import Shelf
 from rameau.api import answer
 from rameau.cli.messages import say
-from rameau.cli.options import Format, Jobs, Model, Output, Sheets, Source, comma_separated
+from rameau.cli.options import (
+    Format,
+    Jobs,
+    Model,
+    Output,
+    Scheduler,
+    Sheets,
+    Source,
+    comma_separated,
+)
 from rameau.cli.output import Destination
 from rameau.extensions import help_of
-from rameau.inputs.workers import Workers
+from rameau.inputs.selection import files_of
 from rameau.problems import LEFT_OUT, UsageError, counted, did_you_mean, some_of
+from rameau.work.workers import Workers
 from rameau_queries.check.rules import RULES
 
 BACH = Path(__file__).with_name("bach.csv")
@@ -51,6 +61,7 @@ def check(
     format: Format = None,
     output: Output = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Check part-writing against the textbook's rules, and say how often Bach breaks each."""
     destination, bach = Destination.of(format, output), _in_bach()
@@ -69,7 +80,7 @@ def check(
         " ORDER BY turn, place"
     )
     labels = sources.Source.named(source, model)
-    table, inputs = answer(sql, scores, labels, sheets, Workers(jobs))
+    table, inputs = answer(sql, scores, labels, sheets, Workers(jobs, scheduler))
     faults: dict[str, Counter[str]] = {piece: Counter() for piece in table.column("piece")}
     findings = []
     for row in table:
@@ -83,9 +94,7 @@ def check(
     if summary:
         context = replace(context, places=partial(replace, table))
         table = replace(_summary(faults), basis=table.basis)
-    destination.show(
-        replace(table, context=context), (file for item in inputs for file in item.files)
-    )
+    destination.show(replace(table, context=context), files_of(inputs))
     if clean := [piece for piece, own in faults.items() if not own]:
         say(f"nothing found in {counted(len(clean), 'piece')}: {some_of(clean)}")
 

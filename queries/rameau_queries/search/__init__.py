@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from rameau import Context
+from rameau import Context, Table
 from rameau.analyzers import sources
 from rameau.analyzers.comparing import Shelf
 from rameau.api import answer
@@ -17,13 +17,15 @@ from rameau.cli.options import (
     Model,
     OptionalScores,
     Output,
+    Scheduler,
     Sheets,
     Source,
     comma_separated,
 )
 from rameau.cli.output import Destination
-from rameau.inputs.workers import Workers
+from rameau.inputs.selection import files_of
 from rameau.problems import UsageError
+from rameau.work.workers import Workers
 
 
 def search(
@@ -50,6 +52,7 @@ def search(
     format: Format = None,
     output: Output = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find a progression or a melody, in any key.
 
@@ -72,19 +75,16 @@ def search(
         raise UsageError(f"an option does not suit a pattern of {parsed.kind}s", hint=hint)
     sql = progressions.SQL if harmonic else melodies.notes_sql(voice)
     labels = sources.Source.named(source, model)
-    rows, inputs = answer(sql, scores or (), labels, sheets, Workers(jobs))
-    table = (
-        progressions.progressions(parsed, rows, inversions)
+    lacking: set[str] = set()
+    columns, sift = (
+        (progressions.COLUMNS, partial(progressions.progressions, parsed, inversions))
         if harmonic
-        else melodies.melodies(parsed, rows, repeats)
+        else (melodies.COLUMNS, partial(melodies.melodies, parsed, repeats, lacking))
     )
-    kept = [
-        row
-        for row, own in zip(table.rows, table.column("mode"), strict=True)
-        if mode in (None, own)
-    ]
-    basis = f"{len(kept):,} found in {table.basis}"
-    table = replace(table, rows=kept, basis=basis, details=frozenset({"onset", "duration"}))
+    found, inputs = answer(sql, scores or (), labels, sheets, Workers(jobs, scheduler), sift)
+    kept = [row for row in found.rows if mode in (None, row[columns.index("mode")])]
+    basis = f"{len(kept):,} found in {found.basis}" + f"; {len(lacking):,} left out" * bool(lacking)
+    table = Table(columns, kept, basis, frozenset({"onset", "duration"}))
     context = Context(f"Search: {pattern}", "", Shelf.of(inputs, labels))
     if count_by or not (harmonic or places):
         context = replace(context, places=partial(replace, table))
@@ -92,6 +92,4 @@ def search(
         table = table.count_by(*comma_separated(count_by))
     elif not (harmonic or places):
         table = melodies.harmonisations(table)
-    destination.show(
-        replace(table, context=context), (file for item in inputs for file in item.files)
-    )
+    destination.show(replace(table, context=context), files_of(inputs))

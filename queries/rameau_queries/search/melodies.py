@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import rameau
 from rameau import Interval, Key, Pitch, Problem, Table, warn
-from rameau.problems import LEFT_OUT, some_of
+from rameau.problems import LEFT_OUT
 from rameau.store.schema import text_literal
-from rameau_queries.search.patterns import ANY, DEGREE, GENERIC, Pattern, shortest_match
+from rameau_queries.search.patterns import ANY, DEGREE, GENERIC, Pattern, Row, shortest_match
 
-_COLUMNS = (
+COLUMNS = (
     "piece",
     "measure",
     "beat",
@@ -121,7 +121,7 @@ def _matches(pattern: Pattern, line: list[_Note]) -> Iterator[list[_Note]]:
             yield backwards[start:stop][::-1]
 
 
-def _lines(notes: Sequence[_Note], repeats: bool) -> Iterator[list[_Note]]:
+def _lines(notes: Iterator[_Note], repeats: bool) -> Iterator[list[_Note]]:
     for _, voice in groupby(notes, lambda note: note[:2]):
         line: list[_Note] = []
         for note in voice:
@@ -145,10 +145,15 @@ def _figures(chords: str | None, home: str | None) -> str:
     return "-".join(figure for figure, _ in groupby(figures))
 
 
-def melodies(pattern: Pattern, table: Table, repeats: bool) -> Table:
-    notes = [_Note(*row) for row in table.rows]
-    rows = []
-    for line in _lines([note for note in notes if note.voice], repeats):
+def melodies(pattern: Pattern, repeats: bool, lacking: set[str], notes: Iterator[Row]) -> list[Row]:
+    """The pieces that are `lacking` the voice are added to that."""
+    rows: list[Row] = []
+    for line in _lines(map(_Note._make, notes), repeats):
+        if line and not line[0].voice:
+            lacking.add(line[0].piece)
+            hint = 'to see their names, run rameau sql "SELECT piece, voices FROM pieces"'
+            warn(Problem(f"{LEFT_OUT}it has no such voice", hint=hint, piece=line[0].piece))
+            continue
         for found in _matches(pattern, line):
             first, key = found[0], found[-1].key
             place = (
@@ -161,12 +166,7 @@ def melodies(pattern: Pattern, table: Table, repeats: bool) -> Table:
             pitches = " ".join(note.pitch for note in found)
             chords = " ".join(_figures(note.chords, key) for note in found)
             rows.append((*place, first.voice, key, key and _key(key).mode, pitches, chords))
-    basis = table.basis
-    if lacking := [note.piece for note in notes if not note.voice]:
-        hint = 'to see their names, run rameau sql "SELECT piece, voices FROM pieces"'
-        warn(Problem(f"{LEFT_OUT}it has no such voice", hint=hint, piece=some_of(lacking)))
-        basis = f"{basis}; {len(lacking):,} left out"
-    return Table(_COLUMNS, rows, basis)
+    return rows
 
 
 def harmonisations(found: Table) -> Table:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from lark import Token, Tree, UnexpectedInput
 
@@ -14,6 +14,8 @@ from rameau.problems import UsageError, excerpt
 
 T = TypeVar("T")
 Kind = Literal["numeral", "degree", "interval"]
+
+Row = tuple[Any, ...]
 
 ANY, RUN = "?", "*"
 LONGEST_RUN = 8

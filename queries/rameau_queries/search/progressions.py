@@ -5,12 +5,11 @@ from functools import cache, partial
 from itertools import groupby
 
 import rameau
-from rameau import Table
 from rameau.model.likeness import Function, function_of
-from rameau_queries.search.patterns import ANY, RUN, Pattern, shortest_match
+from rameau_queries.search.patterns import ANY, RUN, Pattern, Row, shortest_match
 
 SQL = "SELECT piece, measure, beat, onset, release, key, mode, numeral, stay FROM chords_in_key"
-_COLUMNS = "piece", "measure", "beat", "onset", "duration", "key", "mode", "chords"
+COLUMNS = "piece", "measure", "beat", "onset", "duration", "key", "mode", "chords"
 
 
 @cache
@@ -40,9 +39,9 @@ def _ends(chords: Sequence[Function], inversions: bool, word: str, at: int) -> I
         yield from [stop] * (len(wanted.quality) < 4 or wanted.quality in heard)
 
 
-def progressions(pattern: Pattern, chords: Table, inversions: bool) -> Table:
-    rows = []
-    for _, stay in groupby(chords.rows, lambda row: row[-1]):
+def progressions(pattern: Pattern, inversions: bool, chords: Iterator[Row]) -> list[Row]:
+    rows: list[Row] = []
+    for _, stay in groupby(chords, lambda row: row[-1]):
         own = list(stay)
         piece, *_, key, mode, _, _ = own[0]
         numerals = [row[-2] for row in own]
@@ -51,4 +50,4 @@ def progressions(pattern: Pattern, chords: Table, inversions: bool) -> Table:
             if stop := shortest_match(pattern.elements, start, len(own), ends):
                 found, release = " ".join(numerals[start:stop]), own[stop - 1][4]
                 rows.append((piece, measure, beat, onset, release - onset, key, mode, found))
-    return Table(_COLUMNS, rows, chords.basis)
+    return rows

@@ -158,15 +158,15 @@ def test_the_grammar_learns_trees_and_both_tables_are_printed(analysed, tmp_path
 @pytest.mark.parametrize("learning", ["em", "gibbs"])
 def test_the_grammar_learns_without_trees(learning):
     name = f"pcfg:learning={learning},iterations=2"
-    model = rameau.train(name, "examples:all", jobs=1)
-    assert model == rameau.train(name, "examples:all", jobs=1)
+    model = rameau.train(name, "examples:all", jobs=0)
+    assert model == rameau.train(name, "examples:all", jobs=0)
     assert rameau.tree(rameau.read("chorales:1"), model=model).is_nested
 
 
 @pytest.mark.skipif(not find_spec("torch"), reason="only training needs PyTorch")
 def test_training_the_network_learns_its_trees(analysed):
-    model = rameau.train("default:networks=1,passes=40", analysed, task="trees", jobs=1)
-    [row] = rameau.evaluate(analysed, models=[model], jobs=1)
+    model = rameau.train("default:networks=1,passes=40", analysed, task="trees", jobs=0)
+    [row] = rameau.evaluate(analysed, models=[model], jobs=0)
     assert row["node"] > 80
 
 

@@ -1,0 +1,87 @@
+"""Rameau on large corpora: growth, the cost of one more piece, and SQL on ten million notes.
+
+python benchmarks/scale.py
+"""
+
+import shutil
+import tempfile
+import warnings
+from pathlib import Path
+from statistics import median
+
+import duckdb
+from commands import RAMEAU, measured
+
+import rameau
+
+NOTES = 10_000_000
+QUESTIONS = {
+    "count-minor-notes": ["query", "count-minor-notes"],
+    "ranges of the voices": ["sql", "SELECT voice, min(midi), max(midi) FROM notes GROUP BY ALL"],
+    "notes with the next": [
+        "sql",
+        "SELECT a.degree, b.degree, count(*) FROM notes a JOIN notes b"
+        " ON a.piece = b.piece AND a.next_note = b.note GROUP BY ALL",
+    ],
+}
+
+
+def copies(folder, times):
+    """Of the chorales. Each is a file of its own, and is read and analysed like any other."""
+    folder.mkdir(exist_ok=True)
+    for number, path in enumerate(rameau.sql("SELECT path FROM pieces").column("path")):
+        for copy in range(times):
+            shutil.copy(path, folder / f"{number}-{copy}{Path(path).suffix}")
+    return folder
+
+
+def growth(scratch):
+    """Gives the cache of the larger corpus."""
+    once, tenfold = (
+        measured([*RAMEAU, "query", "count-minor-notes", copies(scratch / name, times)], cache)
+        for name, times, cache in [("1", 1, scratch / "small"), ("10", 10, scratch / "large")]
+    )
+    print(f"the chorales    {once.seconds:6.1f} s {once.megabytes:5.0f} MB")
+    ratio = tenfold.seconds / once.seconds
+    print(f"ten times those {tenfold.seconds:6.1f} s {tenfold.megabytes:5.0f} MB  {ratio:.1f}x")
+    return scratch / "large"
+
+
+def one_more(scratch, large):
+    times = []
+    for turn in range(7):
+        piece = shutil.copy(rameau.read("chorales:30").path, scratch / f"new-{turn}.mxl")
+        command = [*RAMEAU, "query", "count-minor-notes", piece]
+        times.append([measured(command, own).seconds for own in (scratch / f"empty-{turn}", large)])
+    empty, full = map(median, zip(*times, strict=True))
+    print(f"one more piece  {full:6.2f} s, in an empty store {empty:.2f} s  {full / empty:.2f}x")
+
+
+def many_notes(scratch, large):
+    """The export of the larger corpus, with its pieces repeated under other names."""
+    export = scratch / "many.duckdb"
+    measured([*RAMEAU, "export", export, scratch / "10", "--tables", "notes"], large)
+    with duckdb.connect(export) as connection:
+        [(count,)] = connection.execute("SELECT count(*) FROM notes").fetchall()
+        for copy in range(NOTES // count):
+            own = f"SELECT * REPLACE (piece || '/{copy}' AS piece) FROM notes LIMIT {count}"
+            connection.execute(f"INSERT INTO notes {own}")
+    for name, question in QUESTIONS.items():
+        cached = measured([*RAMEAU, *question, scratch / "10"], large)
+        kept = measured([*RAMEAU, *question, "--db", export], large)
+        print(
+            f"{name:21} {count:,} notes in the cache {cached.seconds:5.2f} s;"
+            f" {(NOTES // count + 1) * count:,} in an export {kept.seconds:5.2f} s"
+        )
+
+
+def main():
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as folder:
+        large = growth(Path(folder))
+        one_more(Path(folder), large)
+        many_notes(Path(folder), large)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Rameau's commands on the 371 chorales beside a music21 script, and then on larger corpora.
+
+    python benchmarks/speed.py BASELINE.py
+
+The script takes `parallels` or `degrees`, and `--cold` to bypass music21's own cache.
+"""
+
+import sys
+import tempfile
+from statistics import median
+
+import scale
+from commands import RAMEAU, measured
+
+JOBS = {"parallel-fifths": "parallels", "count-minor-notes": "degrees"}
+
+
+def compare(query, baseline, scratch):
+    ours, caches = [*RAMEAU, "query", query], [tempfile.mkdtemp(dir=scratch) for _ in range(3)]
+    cold, memory = map(median, zip(*(measured(ours, cache) for cache in caches), strict=True))
+    warm = median(measured(ours, caches[0]).seconds for _ in range(9))
+    their_cold = measured([*baseline, "--cold"], scratch).seconds
+    measured(baseline, scratch)  # Fills music21's cache.
+    their_warm = measured(baseline, scratch).seconds
+    for state, own, theirs in ("empty cache", cold, their_cold), ("warm", warm, their_warm):
+        print(f"{query:18} {state:12} {own:6.2f} s  music21 {theirs:5.1f} s  {theirs / own:5.1f}x")
+    print(f"{query:18} {'memory':12} {memory:6.0f} MB")
+
+
+def main():
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as scratch:
+        for query, job in JOBS.items():
+            compare(query, [sys.executable, sys.argv[1], job], scratch)
+    scale.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+"""`rameau export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rameau import api
+from rameau.cli.messages import say
+from rameau.cli.options import (
+    Jobs,
+    Model,
+    OptionalScores,
+    Scheduler,
+    Sheets,
+    Source,
+    Trees,
+    comma_separated,
+)
+
+
+def export(
+    target: Annotated[
+        Path, Argument(metavar="TARGET", help="x.duckdb, or a folder for Parquet files.")
+    ],
+    scores: OptionalScores = None,
+    tables: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", help="Only these, such as notes,chords. By default, all."),
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Replace an earlier export.")] = False,
+    source: Source = None,
+    model: Model = None,
+    trees: Trees = None,
+    sheets: Sheets = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Write the tables to keep or share. They open in DuckDB, pandas and R, and with --db."""
+    basis = api.export(
+        target,
+        *scores or (),
+        tables=comma_separated(tables),
+        force=force,
+        source=source,
+        model=model,
+        trees=trees,
+        sheets=sheets,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    say(f"{basis}; written to {target}")

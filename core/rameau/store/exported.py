@@ -1,0 +1,105 @@
+"""Answering from an export. Every format that has been released must stay readable."""
+
+import glob
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+
+from rameau.problems import Place, Problem, RameauError, UsageError, counted, warn
+from rameau.store import database
+from rameau.store.asking import statements_of
+from rameau.store.questions import Question
+from rameau.store.schema import TABLES, quoted, text_literal
+from rameau.store.statements import reworded, run_select
+from rameau.store.views import create_views, queries_used
+from rameau.table import Table
+
+FORMAT = 1
+PARQUET = ".parquet"
+INFO, PLUGINS, OMITTED = "export_info", "export_plugins", "export_left_out"
+
+
+def ask_export(question: str | Path | Question, path: Path) -> Table:
+    """A query's stored rows are its answer. One in SQL can also be run afresh on the tables."""
+    asked = question if isinstance(question, Question) else None
+    texts = statements_of(question)
+    sql = texts[-1][0]
+    with database.in_memory() as connection:
+        tables, basis = _opened(connection, path)
+        stored = set(tables) - ({asked.query.item.table} if asked and asked.has_options else set())
+        needs, used = queries_used(sql, asked, {*stored, *TABLES})
+        try:
+            create_views(connection, {name: _definition(q, path) for name, q in used.items()})
+            columns, rows = run_select(connection, sql)
+            lacking = _reported(connection, sorted(needs.words & stored))
+        except duckdb.Error as error:
+            if database.is_damage(error):
+                raise _unreadable(path) from None
+            own = texts[0] if used or not texts[1:] else texts[-1]
+            raise reworded(error, *own, bool(asked and not own[1]), tables) from None
+    return Table(columns, rows, f"{basis}{lacking}; from {path.name}")
+
+
+def _definition(question: Question, path: Path) -> str:
+    query = question.query.item
+    if not isinstance(query.definition, Path):
+        held = "only with its default options" if question.has_options else "not at all"
+        message = f"{query.name} needs the scores, and the export has its rows {held}"
+        raise UsageError(message, Place(path), "name the scores in place of --db")
+    return question.definition(query.definition)
+
+
+def _opened(connection: Connection, path: Path) -> tuple[list[str], str]:
+    """Make a view of each table, and of nothing that could run; give their names and the basis."""
+    if not path.exists():
+        raise RameauError("there is no such export", Place(path), "make one with `rameau export`")
+    try:
+        selects = _of_parquet(path) if path.is_dir() else _of_database(connection, path)
+        info = dict(connection.execute(f"SELECT name, value {selects[INFO]}").fetchall())
+        if int(info["format_version"]) > FORMAT:
+            message = f"the export has format {info['format_version']}; this Rameau reads {FORMAT}"
+            raise RameauError(message, Place(path), "upgrade Rameau")
+        if missing := sorted(set(info["tables"].split()) - set(selects)):
+            raise RameauError(f"the export lacks {missing[0]}", Place(path), "copy it again, whole")
+        create_views(connection, selects)
+        return list(selects), info["basis"]
+    except (duckdb.Error, KeyError, ValueError) as error:
+        if database.is_lock(error):
+            hint = "close it there, or open it there read-only"
+            raise RameauError("another program is writing to it", Place(path), hint) from None
+        raise _unreadable(path) from None
+
+
+def _unreadable(path: Path) -> RameauError:
+    hint = "copy it again, or make one with `rameau export`"
+    return RameauError("this is damaged, or is not an export of Rameau's", Place(path), hint)
+
+
+def parquet_rows(file: Path) -> str:
+    return f"FROM read_parquet({text_literal(glob.escape(str(file)))}, hive_partitioning = false)"
+
+
+def _of_parquet(folder: Path) -> dict[str, str]:
+    return {file.stem: parquet_rows(file) for file in sorted(folder.glob(f"[!.]*{PARQUET}"))}
+
+
+def _of_database(connection: Connection, path: Path) -> dict[str, str]:
+    connection.execute(f"ATTACH {text_literal(str(path))} AS export (READ_ONLY, TYPE duckdb)")
+    own = "database_name = 'export' AND schema_name = 'main'"
+    found = connection.execute(f"SELECT table_name FROM duckdb_tables() WHERE {own}").fetchall()
+    return {name: f"FROM export.main.{quoted(name)}" for (name,) in found}
+
+
+def _reported(connection: Connection, tables: list[str]) -> str:
+    """Warn of what the answer lacks, and say how many pieces that is."""
+    errors = "SELECT count(*) FROM problems WHERE severity = 'error'"
+    [(failed,)] = connection.execute(errors).fetchall()
+    if failed and "problems" not in tables:
+        message = f"the export was made with {counted(failed, 'error')}, so it lacks some music"
+        warn(Problem(message, hint="its table problems names them"))
+    query = f"SELECT piece, message, hint FROM {OMITTED} WHERE list_contains(?, query)"
+    omitted = connection.execute(query, [tables]).fetchall()
+    for piece, message, hint in omitted:
+        warn(Problem(message, hint=hint, piece=piece))
+    return f"; {len({piece for piece, *_ in omitted}):,} left out" if omitted else ""

@@ -1,0 +1,48 @@
+"""One piece of work on one input, whose failure is its own."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from rameau.inputs.music import Music
+from rameau.inputs.selection import Input
+from rameau.problems import NotAScoreError, Place, Problem, RameauError, collecting, warn
+from rameau.registry import DEBUG, DEBUG_HINT, describe
+
+T = TypeVar("T")
+Task = tuple[Input, Callable[[Music], T]]
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
+    """The result for one input, or `None` if it failed or was passed over."""
+
+    result: T | None
+    problems: Sequence[Problem]
+
+
+def failure(item: Input, message: str, hint: str) -> Outcome[Any]:
+    return Outcome(None, [Problem(message, Place(item.path), hint, None, "error", item.name)])
+
+
+def attempt(task: Task[T]) -> Outcome[T]:
+    item, work = task
+    result = None
+    with collecting() as problems, redirect_stdout(sys.stderr):
+        try:
+            result = work(Music(item))
+        except RameauError as error:
+            if item.named or not isinstance(error, NotAScoreError):
+                warn(error.problem)
+        except Exception as error:
+            if os.environ.get(DEBUG):
+                raise
+            return failure(item, describe(error), DEBUG_HINT)
+    return Outcome(result, [replace(p, piece=p.piece or item.name) for p in problems])
+
+
+def attempt_all(tasks: Sequence[Task[T]]) -> list[Outcome[T]]:
+    return list(map(attempt, tasks))

@@ -1,0 +1,105 @@
+"""The same work on a Dask cluster. Each of its threads drives a process of a `Crew`."""
+
+import hashlib
+import logging
+import multiprocessing
+import os
+from collections.abc import Sequence
+from functools import cache, partial
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from rameau.problems import RameauError
+from rameau.registry import CORE_PACKAGES, describe, package_files, registry
+from rameau.work.attempts import Outcome, T, Task
+from rameau.work.crew import Crew
+from rameau.work.parcels import Mirror, Parcel, packed, with_paths
+
+_CONNECT_SECONDS = 10
+_FIRST_WORKER_SECONDS = 60
+_FEWEST_THREADS = 16  # Workers may yet join.
+_SAME = "install the same Rameau and plugins on the scheduler and every worker, and restart them"
+
+
+class Cluster:
+    def __init__(self, address: str, at_home: Crew) -> None:
+        """What cannot be sent is done `at_home`."""
+        if not find_spec("distributed"):
+            hint = 'in a clone of Rameau, run pip install ".[cluster]"'
+            raise RameauError("--scheduler needs Dask", hint=hint)
+        from distributed import Client
+
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        self._address, self._at_home = address, at_home
+        names = {*CORE_PACKAGES, *(installed.module for installed in registry().installed)}
+        self._code = {name: _digest(name) for name in names}
+        try:
+            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError):
+            hint = "start one with `dask scheduler`, and give its address, as tcp://host:8786"
+            raise RameauError(f"no Dask scheduler answers at {address}", hint=hint) from None
+        try:
+            self._client.wait_for_workers(1, _FIRST_WORKER_SECONDS)
+        except TimeoutError:
+            self.close()
+            hint = f"start some with `dask worker {address}`"
+            raise RameauError(f"the cluster at {address} has no workers", hint=hint) from None
+        self.width = max(_FEWEST_THREADS, 2 * sum(self._client.nthreads().values()))
+
+    def attempt(self, seconds: float, tasks: Sequence[Task[T]]) -> list[Outcome[T]]:
+        items = [with_paths(item, lambda path: Path(os.path.abspath(path))) for item, _ in tasks]
+        sent = [(item, work) for item, (_, work) in zip(items, tasks, strict=True)]
+        # As arguments, Dask would look for tasks of its own in them.
+        call = partial(_on_worker, self._code, seconds, sent, list(map(packed, items)))
+        try:
+            outcomes = self._client.submit(call, pure=False).result()
+        except RameauError:
+            raise
+        except Exception as error:
+            message = f"the cluster at {self._address} failed: {describe(error)}"
+            hint = f"try again, which goes on from here; if it fails at once, {_SAME}"
+            raise RameauError(message, hint=hint) from None
+        return [
+            outcome or self._at_home.attempt(seconds, [task])[0]
+            for outcome, task in zip(outcomes, tasks, strict=True)
+        ]
+
+    def close(self) -> None:
+        self._client.close()
+
+
+@cache
+def _digest(package: str) -> str | None:
+    """`None` if it is not installed."""
+    files = package_files(package, neighbours=False)
+    hashes = (hashlib.blake2b(Path(file).read_bytes()).digest() for file in files)
+    return hashlib.blake2b(b"".join(sorted(hashes))).hexdigest() if files else None
+
+
+@cache
+def _crew() -> Crew:
+    multiprocessing.current_process().daemon = False  # Dask's are, and so could have no children.
+    return Crew()
+
+
+def _on_worker(
+    code: dict[str, str | None],
+    seconds: float,
+    tasks: Sequence[Task[T]],
+    parcels: Sequence[Parcel | None],
+) -> list[Outcome[T] | None]:
+    """`None` for each that must be done at home. Results are cached as those of the code there."""
+    for package, digest in code.items():
+        if _digest(package) not in (digest, None):
+            raise RameauError(f"a worker of the cluster has another {package}", hint=_SAME)
+    with TemporaryDirectory(prefix="rameau-", ignore_cleanup_errors=True) as folder:
+        mirror = Mirror(Path(folder))
+        moved = {
+            index: (here, work)
+            for index, ((item, work), parcel) in enumerate(zip(tasks, parcels, strict=True))
+            if parcel and (here := mirror.unpacked(item, parcel))
+        }
+        done = dict(zip(moved, _crew().attempt(seconds, list(moved.values())), strict=True))
+    return [mirror.restored(done.get(index)) for index in range(len(tasks))]

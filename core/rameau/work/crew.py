@@ -1,0 +1,117 @@
+"""Worker processes that may crash or hang without taking any other's work with them."""
+
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
+from typing import Any
+
+import loky
+
+from rameau.child import end_with_parent
+from rameau.limits import TIMEOUT
+from rameau.work.attempts import Outcome, T, Task, attempt_all, failure
+
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYTHONFAULTHANDLER": "",  # Or loky has a crash print a traceback.
+}
+_IDLE_SECONDS = 60
+
+
+class Crew:
+    """Each process has an executor of its own, and serves one thread at a time."""
+
+    def __init__(self) -> None:
+        self._all: set[Any] = set()
+        self._idle: list[Any] = []
+        self._lock = threading.Lock()
+        self._closed = False
+        # loky renews a process that has grown or stood idle, which is no news to a user.
+        warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while some jobs")
+
+    def hire(self, count: int) -> None:
+        with _interrupt_deferred():
+            self._idle += [self._started() for _ in range(count)]
+
+    def _started(self) -> Any:
+        executor = loky.ProcessPoolExecutor(
+            1,
+            timeout=_IDLE_SECONDS,
+            initializer=end_with_parent,
+            initargs=[os.getpid()],
+            env=_ENVIRONMENT,
+        )
+        self._all.add(executor)
+        with _interrupt_blocked():
+            executor.submit(int)
+        return executor
+
+    def attempt(self, seconds: float, tasks: Sequence[Task[T]]) -> list[Outcome[T]]:
+        """If the process is lost, each task is tried alone, to find the one that is to blame."""
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            executor = self._idle.pop() if self._idle else self._started()
+        try:
+            outcomes: list[Outcome[T]] = executor.submit(attempt_all, tasks).result(seconds)
+        except TimeoutError:
+            message = f"the work on it took more than {seconds:g} seconds, which is the limit"
+            hint = f"leave it out, or set {TIMEOUT} to more seconds"
+        except loky.BrokenProcessPool:
+            message = "the work on it crashed, or ran out of memory"
+            hint = "leave it out, or name it alone to see more"
+        else:
+            self._idle.append(executor)
+            return outcomes
+        self._dismiss(executor)
+        if len(tasks) == 1:
+            return [failure(tasks[0][0], message, hint)]
+        return [outcome for task in tasks for outcome in self.attempt(seconds, [task])]
+
+    def _dismiss(self, executor: Any) -> None:
+        with self._lock:
+            self._all.discard(executor)
+            executor.shutdown(kill_workers=True)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for executor in list(self._all):
+            self._dismiss(executor)
+
+
+@contextmanager
+def _interrupt_deferred() -> Iterator[None]:
+    """Ctrl-C takes effect afterwards, since a worker that is half started would never end."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
+
+
+@contextmanager
+def _interrupt_blocked() -> Iterator[None]:
+    """A process that is started meanwhile never hears Ctrl-C, and so prints no traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would lift the block.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -1,0 +1,99 @@
+"""`--scheduler`, against a real Dask scheduler and workers on loopback."""
+
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from distributed import Client
+
+from helpers import ROOT, lilypond, rameau, rows
+
+FILTER = """
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+class Row(NamedTuple):
+    on_cluster: bool
+    a_copy: bool
+
+def where(piece) -> Iterator[Row]:
+    if piece.name == "crash":
+        os._exit(1)
+    yield Row("ON_CLUSTER" in os.environ, not piece.path.with_suffix(".txt").exists())
+"""
+
+
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    address, folder = free_address(), tmp_path_factory.mktemp("dask")
+    quiet = "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    commands = (
+        ["scheduler", "--host", address, *quiet],
+        ["worker", address, "--host", "127.0.0.1", "--nworkers", "2", "--nthreads", "1", *quiet],
+    )
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ON_CLUSTER", "1")
+        for command in commands:
+            process = subprocess.Popen([sys.executable, "-m", "dask", *command], cwd=folder)
+            stack.enter_context(process)
+            stack.callback(process.terminate)
+        patch.undo()
+        with Client(address, timeout=120) as client:
+            client.wait_for_workers(2, 120)
+        yield address
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["sql", "FROM notes JOIN pieces USING (piece) ORDER BY piece, note"],
+        ["sql", "FROM problems"],
+        ["analyze", "-a", "hmm"],
+    ],
+    ids=["notes", "problems", "analyze"],
+)
+def test_the_output_is_the_same(address, scores, cache, command):
+    (scores / "parts").mkdir()
+    (scores / "parts/tune.ily").write_text("c d e f")
+    (scores / "near.ly").write_text('{ \\include "parts/tune.ily" }')
+    (scores / "far.ly").write_text(f'{{ \\include "{scores.as_posix()}/parts/tune.ily" }}')
+    (scores / "cut.ly").write_text("{ c d")
+    (scores / "near.rntxt").write_text("m1 C: nonsense")
+    here = rameau(*command, scores, "chorales:9-14")
+    shutil.rmtree(cache)
+    there = rameau(*command, scores, "chorales:9-14", "--scheduler", address)
+    assert (there.returncode, there.stdout, there.stderr) == (1, here.stdout, here.stderr)
+    assert "near" in here.stdout and "cut.ly" in here.stderr
+
+
+def test_workers_read_copies_and_a_crash_costs_only_itself(address, tmp_path):
+    (tmp_path / "where.py").write_text(FILTER)
+    scores = [lilypond(tmp_path, "c d", name=name) for name in ("a", "crash", "z")]
+    (tmp_path / "a.txt").touch()
+    done = rameau("query", tmp_path / "where.py", *scores, "--scheduler", address, "-f", "csv")
+    assert done.stdout.split()[1:] == ["a,true,true", "z,true,true"]
+    assert f"{scores[1]}: the work on it crashed" in done.stderr
+
+
+def test_workers_with_other_code_are_refused(address, tmp_path):
+    other = shutil.copytree(ROOT / "queries/rameau_queries", tmp_path / "rameau_queries")
+    (other / "later.py").touch()
+    arguments = "query", "parallel-fifths", "examples:all", "--scheduler", address
+    done = rameau(*arguments, env={"PYTHONPATH": str(tmp_path)})
+    assert done.returncode == 1 and "has another rameau_queries" in done.stderr
+    assert rows(*arguments)
+
+
+def test_a_scheduler_that_does_not_answer_is_a_clear_error():
+    done = rameau("notes", "examples:all", "--scheduler", free_address())
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 2)
+    assert "no Dask scheduler answers" in done.stderr

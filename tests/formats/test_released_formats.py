@@ -1,0 +1,35 @@
+"""What users have stored must open in every later version. Never write these files again.
+
+Each folder is one format version: exports of the project's examples, and models trained on them.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import rameau
+
+each_version = pytest.mark.parametrize(
+    "folder", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda f: f.name
+)
+
+
+def expected(folder):
+    return json.loads((folder / "expected.json").read_text("utf-8"))
+
+
+@each_version
+@pytest.mark.parametrize("name", ["export.duckdb", "parquet"])
+def test_an_export_opens_whole(folder, name):
+    for table, rows in expected(folder)["tables"].items():
+        assert list(rameau.sql(f"FROM {table}", db=folder / name)) == rows
+    assert rameau.query("count-major-notes", db=folder / name).column("degree")[0] == "1"
+    assert rameau.query("parallel-fifths", db=folder / name).column("measure") == [2]
+
+
+@each_version
+def test_models_give_what_they_gave(folder):
+    piece, then = rameau.read("examples:minuet"), expected(folder)
+    assert list(map(str, rameau.analyze(piece, model=folder / "hmm.npz").labels)) == then["labels"]
+    assert list(map(list, rameau.tree(piece, model=folder / "pcfg.npz").joins)) == then["joins"]
