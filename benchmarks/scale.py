@@ -3,6 +3,7 @@
 python benchmarks/scale.py
 """
 
+import random
 import shutil
 import tempfile
 import warnings
@@ -75,12 +76,26 @@ def many_notes(scratch, large):
         )
 
 
+def many_files(scratch):
+    """Of 40 random notes each, in folders of a thousand, and with no analysis."""
+    dice, pitches = random.Random(0), "CDEFGABcdefgab"
+    for number in range(NOTES // 40):
+        chords = ("\t".join(f"4{p}" for p in dice.choices(pitches, k=4)) for _ in range(10))
+        file = scratch / "many" / str(number // 1000) / f"{number}.krn"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("\n".join(["\t".join(["**kern"] * 4), *chords, "\t".join(["*-"] * 4)]))
+    for state in "empty cache", "warm":
+        cost = measured([*RAMEAU, *QUESTIONS["ranges of the voices"], scratch / "many"], scratch)
+        print(f"{NOTES // 40:,} files, {state:11} {cost.seconds:5.0f} s {cost.megabytes:5.0f} MB")
+
+
 def main():
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
         large = growth(Path(folder))
         one_more(Path(folder), large)
         many_notes(Path(folder), large)
+        many_files(Path(folder))
 
 
 if __name__ == "__main__":

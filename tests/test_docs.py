@@ -16,15 +16,18 @@ def blocks(language):
 
 
 COMMANDS = [
-    line for code in blocks("sh") for line in code.splitlines() if line.startswith("rameau")
+    [line for line in code.splitlines() if line.startswith("rameau")] for code in blocks("sh")
 ]
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_commands(command):
-    done = rameau(*shlex.split(command)[1:])
-    assert done.returncode == 0, done.stderr
-    assert len(done.stdout.splitlines()) > 2
+@pytest.mark.parametrize("commands", [*filter(None, COMMANDS)], ids=lambda own: own[0][:50])
+def test_commands(commands, tmp_path):
+    """Each prints some rows or writes a file. Those of one block run in turn, in one folder."""
+    for command in commands:
+        before = set(tmp_path.iterdir())
+        done = rameau(*shlex.split(command)[1:], cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        assert len(done.stdout.splitlines()) > 2 or set(tmp_path.iterdir()) > before, command
 
 
 def test_python():

@@ -3,13 +3,14 @@
 import gc
 import sys
 
+from rameau.memory import collect_seldom
+
 _INTERRUPTED = 130
 
 
 def main() -> None:
     """Exit with 0 when done, 1 if an input could not be used, and 2 after a wrong call."""
-    # Most of a short command is importing, which makes no garbage that is worth looking for.
-    gc.set_threshold(50_000)
+    collect_seldom()
     try:
         from rameau.cli import run
 
@@ -17,7 +18,7 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     finally:
-        gc.freeze()
+        gc.freeze()  # Or leaving would take a last look at every object.
 
 
 if __name__ == "__main__":

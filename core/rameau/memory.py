@@ -1,8 +1,13 @@
-"""Keeping Python's cycle collector out of the way of a reader."""
+"""Keeping Python's cycle collector out of the way."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def collect_seldom() -> None:
+    """For Rameau's own processes. Neither importing nor music makes many cycles."""
+    gc.set_threshold(50_000)
 
 
 @contextmanager

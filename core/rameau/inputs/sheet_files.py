@@ -48,9 +48,11 @@ class SheetFinder:
             self._index(folder.absolute())
 
     def for_file(self, name: str, path: Path) -> tuple[SheetFile, ...]:
+        beside = self._listing(path.parent)
+        if not (beside or self._under):
+            return ()
         *folders, stem = name_parts(path)
         found = self._by_name(name, [file_name(name), stem], folders, Path(path.anchor, *folders))
-        beside = self._listing(path.parent)
         stems = (own.casefold() for own in (path.name, path.stem, stem))
         return _by_people(name, found or next((beside[own] for own in stems if own in beside), []))
 
@@ -100,16 +102,13 @@ class SheetFinder:
         """The sheets in a folder by the stem of their score, the preferred one first."""
         if folder not in self._listed:
             try:
-                names = sorted(path.name for path in folder.iterdir())
+                names = sorted(os.listdir(folder))
             except OSError:
                 names = []
-            stems = {
-                name.rpartition(".")[0].casefold()
-                for name in names
-                if not self._sheet(folder, name)
-            }
+            sheets = {name: self._sheet(folder, name) for name in names}
+            stems = {name.rpartition(".")[0].casefold() for name in names if not sheets[name]}
             listing = self._listed[folder] = defaultdict(list)
-            found = filter(None, (self._sheet(folder, name) for name in names))
+            found = filter(None, sheets.values())
             for stem, sheet in sorted(found, key=lambda pair: pair[1].reader.item.rank or 0):
                 listing[stem].append(sheet)
                 further = re.fullmatch(r"(.+)-([2-9]|[1-9]\d+)", stem)

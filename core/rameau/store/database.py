@@ -102,10 +102,8 @@ def reading() -> Connection:
 
 def is_damage(error: duckdb.Error) -> bool:
     """Whether the file is at fault, and not what was asked of it."""
-    unreadable = isinstance(error, duckdb.IOException | duckdb.FatalException)
-    return isinstance(error, duckdb.SerializationException) or (
-        unreadable and any(text in str(error) for text in _DAMAGE_MESSAGES)
-    )
+    said = str(error).removeprefix("IO Error: ")
+    return isinstance(error, duckdb.SerializationException) or said.startswith(_DAMAGE_MESSAGES)
 
 
 def unit_ids(connection: Connection, column: str, values: Iterable[str]) -> dict[str, int]:

@@ -15,6 +15,7 @@ import loky
 
 from rameau.child import end_with_parent
 from rameau.limits import TIMEOUT
+from rameau.memory import collect_seldom
 from rameau.work.attempts import Outcome, T, Task, attempt_all, failure
 
 _ENVIRONMENT = {
@@ -44,7 +45,7 @@ class Crew:
         executor = loky.ProcessPoolExecutor(
             1,
             timeout=_IDLE_SECONDS,
-            initializer=end_with_parent,
+            initializer=_prepare,
             initargs=[os.getpid()],
             env=_ENVIRONMENT,
         )
@@ -85,6 +86,11 @@ class Crew:
             self._closed = True
         for executor in list(self._all):
             self._dismiss(executor)
+
+
+def _prepare(parent: int) -> None:
+    end_with_parent(parent)
+    collect_seldom()
 
 
 @contextmanager
