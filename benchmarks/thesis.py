@@ -13,7 +13,7 @@ from pathlib import Path
 
 import rameau
 from rameau.evaluation.plot import curve_picture
-from rameau_plugins.writers import markdown
+from rameau_plugins.writers.tables import markdown
 
 TRAINING = 1, 2, 3, 6, 42
 TUNING = 42, 54

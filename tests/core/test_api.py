@@ -36,7 +36,7 @@ def test_a_warm_query_imports_nothing_heavy():
         "import sys, rameau; rameau.query('count-minor-notes', 'examples:all'); print(*sys.modules)"
     )
     cold, warm = (subprocess.check_output([sys.executable, "-c", code], text=True) for _ in "12")
-    assert "lark" in cold.split()
+    assert "loky" in cold.split()
     assert not {"lark", "numpy", "music21", "rich", "loky"} & set(warm.split())
 
 

@@ -33,6 +33,7 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
 }
+_confinement: list[str] = []
 _SCHEMA = (
     "stored_" + chain([(f"all_{table}", [c[:2] for c in STORED[table]]) for table in STORED])[:8]
 )
@@ -41,7 +42,13 @@ _SCHEMA = (
 
 def confine() -> None:
     """From now on, no SQL in this process can reach another file or change that."""
-    _CONFIG.update(enable_external_access=False, temp_directory="", lock_configuration=True)
+    _confinement[:] = "temp_directory = ''", "enable_external_access = 0", "lock_configuration = 1"
+
+
+def _confined(connection: Connection) -> Connection:
+    for setting in _confinement:  # Their order matters, and a `config` has none.
+        connection.execute(f"SET {setting}")
+    return connection
 
 
 def stored(table: str) -> str:
@@ -54,7 +61,7 @@ def _connect(path: Path, read_only: bool) -> Connection:
     deadline = time.monotonic() + _LOCK_SECONDS
     while True:
         try:
-            return duckdb.connect(path, read_only=read_only, config=config)
+            return _confined(duckdb.connect(path, read_only=read_only, config=config))
         except (duckdb.IOException, duckdb.ConnectionException) as error:
             other_thread = isinstance(error, duckdb.ConnectionException)
             if not (other_thread or is_lock(error)):
@@ -79,7 +86,7 @@ def _create(connection: Connection) -> None:
 
 
 def in_memory() -> Connection:
-    return duckdb.connect(config=_CONFIG)
+    return _confined(duckdb.connect(config=_CONFIG))
 
 
 def empty() -> Connection:
