@@ -40,5 +40,11 @@ def test_python():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+    text = page.read_text(encoding="utf-8")
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)", text):
+        file = page.parent / (target or page.name)
+        assert file.exists(), target
+        headings = re.findall(r"(?m)^#+ (.*)", file.read_text("utf-8")) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings]
+    for benchmark in re.findall(r"benchmarks/\w+\.py", text):
+        assert (ROOT / benchmark).exists()

@@ -28,7 +28,7 @@ from rameau.model.label import Label
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
 from rameau.model.tree import Tree
-from rameau.options import Setting
+from rameau.options import Setting, comma_separated
 from rameau.own_queries import find_query
 from rameau.problems import Problem, RameauError, UsageError, collecting, grouped, warn
 from rameau.registry import registry
@@ -203,7 +203,9 @@ def query(
     `where` is a condition in SQL, and `count_by` gives frequencies. `places` lists the rows of a
     query that otherwise counts them. The rest is as for `sql`.
     """
-    question = Question(find_query(os.fspath(name)), options, where, _words(count_by), places)
+    question = Question(
+        find_query(os.fspath(name)), options, where, comma_separated(count_by), places
+    )
     if db:
         return answer_from(db, question, scores, source, model, trees, sheets)
     labels = Source.named(source, model, trees=trees)
@@ -229,16 +231,12 @@ def export(
     from rameau.store.exporting import write_export
 
     path, workers = Path(os.path.realpath(os.path.expanduser(target))), Workers(jobs, scheduler)
-    labels, names = Source.named(source, model, trees=trees), _words(tables)
+    labels, names = Source.named(source, model, trees=trees), comma_separated(tables)
     with reporting():
         inputs, known = _selected(scores, labels, sheets)
         if not (basis := write_export(path, inputs, labels, names, force, workers, known)):
             raise NothingUsableError
     return basis
-
-
-def _words(given: str | Sequence[str]) -> Sequence[str]:
-    return given.replace(",", " ").split() if isinstance(given, str) else given
 
 
 def _selected(

@@ -29,6 +29,10 @@ def help_of(function: Callable[..., object]) -> str:
     return inspect.getdoc(function) or ""
 
 
+def summary(help: str) -> str:
+    return " ".join(help.partition("\n\n")[0].split())
+
+
 @dataclass(frozen=True)
 class Analyzer:
     """A way of labelling music, or of finding a melody's time-span tree."""

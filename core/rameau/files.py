@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from rameau.limits import MAX_BARS, MAX_FILE_BYTES, MAX_NOTES
-from rameau.problems import Place, RameauError
+from rameau.problems import Place, RameauError, UnreadableError
 
 
 def read_bytes(
@@ -23,10 +23,10 @@ def read_bytes(
             raise RameauError(message, Place(path), if_large)
         data = path.read_bytes()
     except FileNotFoundError:
-        raise RameauError("there is no such file", Place(path), "check the path") from None
+        raise UnreadableError("there is no such file", Place(path), "check the path") from None
     except OSError as error:
         message = f"the file cannot be read: {error.strerror}"
-        raise RameauError(message, Place(path), "check its permissions") from None
+        raise UnreadableError(message, Place(path), "check its permissions") from None
     if not data.strip():
         raise RameauError("the file is empty", Place(path), "save or download it again")
     return data
@@ -58,6 +58,15 @@ def check_size(place: Place, notes: int = 0, bars: int = 0) -> None:
         if count > limit:
             message = f"the score has more than {limit:,} {things}, which is the limit"
             raise RameauError(message, place, "save each movement as a file of its own")
+
+
+def check_writable(path: Path) -> None:
+    """Long work calls this first, so that its result is not lost for want of a place."""
+    target = Path(os.path.realpath(path))
+    folder = next((parent for parent in target.parents if os.path.exists(parent)), target)
+    if not os.path.exists(path) and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        message = f"the file cannot be written: {folder} is no folder that you may write in"
+        raise RameauError(message, Place(path), "choose another place")
 
 
 def write_bytes(path: Path, data: bytes) -> None:

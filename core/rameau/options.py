@@ -1,6 +1,6 @@
 """The options of analyzers and queries, as the user writes and reads them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from math import isfinite
 from typing import NamedTuple
@@ -80,3 +80,8 @@ def describe_options(about: str, heading: str, known: Options, spell: Spelling) 
     width = max(map(len, helps), default=0)
     lines = [f"  {setting:{width}}  {text}".rstrip() for setting, text in helps.items()]
     return "\n".join([about, *(["", heading, *lines] if lines else [])])
+
+
+def comma_separated(given: str | Sequence[str] | None) -> list[str]:
+    """The names in an option that may be repeated, or given a list."""
+    return " ".join([given] if isinstance(given, str) else given or ()).replace(",", " ").split()

@@ -5,16 +5,18 @@ import re
 import sys
 import zlib
 from collections.abc import Iterable
+from contextlib import redirect_stdout
 from functools import cache, update_wrapper
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from types import ModuleType
 
 from rameau.extensions import Filter, Query
+from rameau.faults import describe, raised_at
 from rameau.files import read_text
 from rameau.hooks import GROUP
 from rameau.problems import Place, RameauError, UsageError
-from rameau.registry import Installed, describe, raised_at, registry
+from rameau.registry import Installed, registry
 
 _FILE = re.compile(r"(?is)(.+\.sql)|(.+\.py)(?::([\w-]+))?")
 
@@ -57,7 +59,8 @@ def _module(path: Path, text: str) -> ModuleType:
     module.__file__ = str(path)
     sys.path.append(str(path.parent))
     try:
-        exec(compile(text, path, "exec"), vars(module))
+        with redirect_stdout(sys.stderr):
+            exec(compile(text, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         place = Place(path, error.lineno) if isinstance(error, SyntaxError) else raised_at(error)
         message = f"the file does not run: {describe(error)}"

@@ -75,6 +75,10 @@ class NotAScoreError(RameauError):
     """A sound file of another kind, such as XML that holds no music. Folders pass these over."""
 
 
+class UnreadableError(RameauError):
+    """A file that the system would not give. That may pass, so it is never remembered."""
+
+
 class PluginError(RameauError):
     """A fault in a plugin's code rather than in its input."""
 

@@ -9,21 +9,17 @@ from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import pluggy
 
 from rameau.extensions import Analyzer, Extension, Query, Reader, SheetReader
+from rameau.faults import DEBUG, DEBUG_HINT, describe, raised_at
 from rameau.hooks import GROUP, RETURNS, Hooks
 from rameau.model.analysis import SHEET
 from rameau.problems import Place, PluginError, Problem, RameauError, UsageError, did_you_mean, warn
 
-DISTRIBUTION = "rameau-musicology"
-CORE_PACKAGES = "rameau", "rameau_grammars"
-DEBUG = "RAMEAU_DEBUG"
-DEBUG_HINT = f"this is a fault in the program; set {DEBUG}=1 for the traceback to report"
 _OWN_FILE_HINT = f"mend the file; {DEBUG}=1 shows the traceback"
 
 E = TypeVar("E", bound=Extension, covariant=True)
@@ -160,21 +156,6 @@ def _load(entry: EntryPoint) -> list[Extension]:
     return [item for item, _ in found]
 
 
-def package_files(name: str, neighbours: bool) -> list[str]:
-    """Of a top-level package, or of a lone module with the `neighbours` that it may import."""
-    loaded = sys.modules.get(name)
-    spec = loaded.__spec__ if loaded else find_spec(name)
-    folders = spec.submodule_search_locations if spec else None
-    file = getattr(loaded, "__file__", None) or (spec and spec.origin)
-    files: list[str] = []
-    if file and not folders:
-        files += map(str, Path(file).parent.glob("*.py")) if neighbours else [file]
-    for root, subfolders, names in (found for folder in folders or () for found in os.walk(folder)):
-        subfolders[:] = [n for n in subfolders if n != "__pycache__" and n[0] != "."]
-        files += [os.path.join(root, n) for n in names if n[0] != "."]
-    return sorted(filter(os.path.exists, files))
-
-
 def _check(item: Extension, hook: str) -> None:
     if not isinstance(item, RETURNS[hook]):
         wanted = " or ".join(kind.__name__ for kind in RETURNS[hook])
@@ -206,26 +187,6 @@ def blaming(installed: Installed[Extension]) -> Iterator[None]:
         if installed.entry.dist:
             who, hint = f"{who} of {installed.package}", DEBUG_HINT
         raise PluginError(f"{who} failed: {describe(error)}", raised_at(error), hint) from error
-
-
-def describe(error: BaseException) -> str:
-    """An exception from a plugin's code, in one line."""
-    return f"{type(error).__name__}: {error}".removesuffix(": ").split("\n")[0]
-
-
-def raised_at(error: BaseException) -> Place | None:
-    """The last line outside Rameau's core and Python's library that an exception went through."""
-    import sysconfig
-    from traceback import walk_tb
-
-    library = Path(sysconfig.get_path("stdlib"))
-    ours = Path(__file__).parent, Path(pluggy.__file__).parent
-    for frame, line in reversed(list(walk_tb(error.__traceback__))):
-        path = Path(frame.f_code.co_filename)
-        standard = path.is_relative_to(library) and "site-packages" not in path.parts
-        if path.is_file() and not standard and not any(map(path.is_relative_to, ours)):
-            return Place(path, line)
-    return None
 
 
 def _package(entry: EntryPoint) -> str:

@@ -7,9 +7,14 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from rameau.model.analysis import AnalysedPiece
+from rameau.model.note import Note
+from rameau.model.piece import Piece
+from rameau.model.segment import Segment
 from rameau.problems import UsageError, did_you_mean
 
 Mark = Literal["grave", "slight"]
+
+PLACE = "piece", "measure", "beat", "onset", "duration"
 
 _NOTEBOOK_ROWS = 50
 
@@ -99,6 +104,11 @@ class Table:
         )
         foot = escape("; ".join(filter(None, [f"{len(shown)} of {len(self)} rows", self.basis])))
         return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table><p>{foot}</p>"
+
+
+def place(piece: Piece, item: Note | Segment) -> tuple[str, int, float, Fraction, Fraction]:
+    bar, beat = piece.position(item)
+    return piece.name, bar.number, float(beat), item.onset, item.duration
 
 
 def cell_text(value: object) -> str:

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from rameau import Member, Piece, Problem, RameauError
+from rameau.model.parts import CHOIR
 
 _COUNT = 371
-_VOICES = ("Soprano", "Alto", "Tenor", "Bass")
 _INDEX_LINE = re.compile(r"(\d+)---\|\|---(.+?)---\|\|---(.+?)---\|\|---\d")
 _RENAMED = {"18.5-l": "18.5-lz"}
 _FLAWS = {
@@ -59,7 +59,7 @@ def _index(corpus: Path) -> dict[int, tuple[str, str]]:
 
 def _prepare(number: int, title: str, piece: Piece) -> Piece:
     """Keep the singers, and drop from their names the instruments that double them."""
-    piece = piece.with_voices(lambda voice: voice.part.partition(" ")[0] in _VOICES)
+    piece = piece.with_voices(lambda voice: voice.part.partition(" ")[0] in CHOIR)
     notation = replace(
         piece.notation,
         voices=tuple(v._replace(name=_singer(v.name), part=_singer(v.part)) for v in piece.voices),

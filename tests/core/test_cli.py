@@ -150,3 +150,23 @@ def test_an_error_says_what_and_what_next(tmp_path, cache, arguments, status, sa
     assert said in done.stderr
     assert "\nhint: " in done.stderr
     assert len(done.stderr.splitlines()) <= 4
+
+
+def test_wildcards_are_expanded_where_the_shell_leaves_them(scores):
+    found = rows("sql", "SELECT piece FROM pieces", scores / "*e?t.ly")
+    assert found == [{"piece": "lament"}]
+
+
+def test_a_sheet_is_found_however_its_accents_are_stored(scores):
+    (scores / "hymn.ly").rename(scores / "Dvo\u0159\u00e1k.ly")
+    (scores / "hymn.rntxt").rename(scores / "Dvor\u030ca\u0301k.rntxt")
+    assert rows("sql", "SELECT source FROM pieces", scores / "Dvo*.ly") == [{"source": "sheet"}]
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("ex", "export"), ("query count-mi", "count-minor-notes"), ("sql x --source hm", "hmm")],
+)
+def test_the_shell_completes_names(typed, offered):
+    asking = {"COMP_WORDS": f"rameau {typed}", "COMP_CWORD": str(len(typed.split()))}
+    assert rameau(env={"_RAMEAU_COMPLETE": "complete_bash"} | asking).stdout.split() == [offered]

@@ -1,5 +1,6 @@
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -76,6 +77,8 @@ def test_a_warm_query_writes_nothing(scores, cache):
         ('SELECT "Degree" FROM notes', True),
         ("SELECT COLUMNS('deg.*') FROM notes", True),
         ("FROM count_minor_notes", True),
+        ("SELECT count(*) AS chords FROM pieces WHERE title != 'cadences' ORDER BY chords", False),
+        ("SELECT title FROM pieces WHERE piece IN (SELECT c.piece FROM segments, chords c)", True),
     ],
 )
 def test_an_analysis_is_made_only_if_the_sql_can_reach_it(statement, analysed):
@@ -107,6 +110,43 @@ def test_workers_give_the_same_rows_as_one_process(cache):
     for jobs in 1, 3:
         shutil.rmtree(cache)
         assert rameau.sql("FROM notes", "chorales:10-35", jobs=jobs).rows == alone
+
+
+def test_threads_do_not_mix_their_rows():
+    scores = [f"chorales:{number}" for number in range(21, 27)]
+    with ThreadPoolExecutor(6) as pool:
+        tables = pool.map(lambda own: rameau.sql("SELECT note FROM notes", own), scores)
+        assert list(map(len, tables)) == [len(rameau.read(own).notes) for own in scores]
+
+
+def test_a_value_that_does_not_fit_costs_only_its_piece(scores):
+    clean = run("sql", "SELECT count(*) FROM notes", scores)
+    (scores / "odd.ly").write_text("{ \\set Score.currentBarNumber = #9999999999 c1 d1 }")
+    for folder in {}, {"RAMEAU_CACHE": str(scores / ".cache")}:
+        done = run("sql", "SELECT count(*) FROM notes", scores, env=folder)
+        assert (done.returncode, done.stdout) == (1, clean.stdout)
+        assert "odd.ly: a value does not fit" in done.stderr
+
+
+def test_a_file_that_changes_and_changes_back_meanwhile_is_not_misremembered(install, tmp_path):
+    install("""
+        import os, rameau.lilypond as own
+
+        def read(path):
+            text, marker = path.read_text(), path.with_name("once")
+            if not marker.exists():
+                marker.touch()
+                path.write_text("{ c }")
+            pieces = own.rameau_readers()[0].read(path)
+            path.read_text() == text or path.write_text(text)
+            return pieces
+
+        @hookimpl
+        def rameau_readers():
+            return [Reader("unsteady", (".unsteady",), read)]
+    """)
+    (tmp_path / "x.unsteady").write_text("{ c d e }")
+    assert len(rows("sql", "SELECT pitch FROM notes", tmp_path / "x.unsteady")) == 3
 
 
 def test_clearing_the_cache_leaves_other_files_alone(cache):

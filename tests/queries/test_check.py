@@ -142,3 +142,10 @@ def test_bachs_rates_are_those_of_the_chorales():
     assert "left out" not in table.basis
     # Another processor may round a near tie in the analysis the other way.
     assert stored == pytest.approx({row[:2]: row[2] for row in table.rows}, abs=2)
+
+
+def test_a_piece_that_is_not_checked_does_not_pass(scores):
+    for sheet in set(scores.glob("exercise.*")) - {scores / "exercise.ly"}:
+        sheet.unlink()
+    checked = rows("check", scores, "--source", "sheet", "--summary")
+    assert "exercise" not in [row["piece"] for row in checked] != []

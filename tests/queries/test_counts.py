@@ -5,7 +5,7 @@ from helpers import rameau as run
 
 def test_a_held_note_counts_once_and_an_applied_chord_is_no_new_key(tmp_path):
     score = lilypond(tmp_path, "c'2 dis' e'1 e'1", "a1~ a2 gis c1")
-    score.with_suffix(".fun").write_text("a: i vii°4.3/V V - C: I")
+    score.with_suffix(".fun").write_text("a: i vii°4.3/V V - C: I", encoding="utf-8")
     assert rameau.query("count-minor-notes", score).rows == [
         ("#4", 1, 20.0, 12.5),
         ("1", 1, 20.0, 37.5),

@@ -11,17 +11,10 @@ import typer
 from rameau.cli.bars import Bars
 from rameau.cli.messages import Messages
 from rameau.extensions import Command
+from rameau.faults import DEBUG, DEBUG_HINT, describe, raised_at
+from rameau.packages import DISTRIBUTION
 from rameau.problems import Problem, RameauError, RameauWarning, UsageError
-from rameau.registry import (
-    DEBUG,
-    DEBUG_HINT,
-    DISTRIBUTION,
-    Installed,
-    blaming,
-    describe,
-    raised_at,
-    registry,
-)
+from rameau.registry import Installed, blaming, registry
 from rameau.tracking import showing_progress
 
 
@@ -84,7 +77,8 @@ def _commands(arguments: list[str], messages: Messages) -> list[Installed[Comman
 def _run(messages: Messages) -> int:
     try:
         with showing_progress(Bars().track):
-            _app(_commands(sys.argv[1:], messages))(prog_name="rameau")
+            # A pattern or SQL is no wildcard. Those among the scores are expanded later.
+            _app(_commands(sys.argv[1:], messages))(prog_name="rameau", windows_expand_args=False)
     except SystemExit as finished:
         if not isinstance(finished.code, int | None):
             raise

@@ -8,14 +8,11 @@ import typer
 from rameau.cli.messages import say
 from rameau.cli.options import Format, Output
 from rameau.cli.output import Destination
+from rameau.extensions import summary
 from rameau.problems import Place, Problem, RameauError, warn
 from rameau.registry import registry
 from rameau.store.location import discard_store, store_path
 from rameau.table import Table
-
-
-def summary(help: str) -> str:
-    return " ".join(help.partition("\n\n")[0].split())
 
 
 def plugins(format: Format = None, output: Output = None) -> None:
@@ -36,7 +33,6 @@ class CacheAction(StrEnum):
 
 def cache(
     action: Annotated[CacheAction, typer.Argument(help="What to do.")] = CacheAction.SHOW,
-    clear: Annotated[bool, typer.Option("--clear", help="The same as the action clear.")] = False,
     format: Format = None,
     output: Output = None,
 ) -> None:
@@ -47,7 +43,7 @@ def cache(
     destination, path = Destination.of(format, output), store_path()
     try:
         size = path.stat().st_size if path.exists() else 0
-        if clear or action is CacheAction.CLEAR:
+        if action is CacheAction.CLEAR:
             discard_store()
             say(f"cleared {size / 1e6:.1f} MB from {path.parent}")
             return

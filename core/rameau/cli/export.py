@@ -7,16 +7,7 @@ from typer import Argument, Option
 
 from rameau import api
 from rameau.cli.messages import say
-from rameau.cli.options import (
-    Jobs,
-    Model,
-    OptionalScores,
-    Scheduler,
-    Sheets,
-    Source,
-    Trees,
-    comma_separated,
-)
+from rameau.cli.options import Jobs, Model, OptionalScores, Scheduler, Sheets, Source, Trees
 
 
 def export(
@@ -40,7 +31,7 @@ def export(
     basis = api.export(
         target,
         *scores or (),
-        tables=comma_separated(tables),
+        tables=tables or (),
         force=force,
         source=source,
         model=model,

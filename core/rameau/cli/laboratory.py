@@ -22,7 +22,8 @@ from rameau.cli.options import (
     Sheets,
     TaskName,
 )
-from rameau.cli.output import Destination, check_replaceable, emit
+from rameau.cli.output import Destination, emit
+from rameau.cli.precious import check_replaceable
 from rameau.evaluation.metrics import LabelMeasure, Measure, Metric
 from rameau.evaluation.plot import FORMATS, curve_picture
 from rameau.evaluation.reports import EXPERT_ERROR, By

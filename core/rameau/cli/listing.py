@@ -9,11 +9,10 @@ import typer
 from rameau.api import NothingUsableError, reporting
 from rameau.cli.options import Format, Jobs, Output, Scheduler, Scores
 from rameau.cli.output import Destination
-from rameau.evaluation.side_by_side import PLACE, place
 from rameau.inputs.music import Music
 from rameau.inputs.selection import files_of, select
 from rameau.problems import counted
-from rameau.table import Table
+from rameau.table import PLACE, Table, place
 from rameau.work.workers import Workers
 
 Rows = list[tuple[Any, ...]]

@@ -93,8 +93,3 @@ CountBy = Annotated[
         "--count-by", metavar="COLUMN", help="Show how often each value occurs. May be repeated."
     ),
 ]
-
-
-def comma_separated(given: list[str] | None) -> list[str]:
-    """The values of an option that may be repeated, or given a list."""
-    return [part.strip() for each in given or () for part in each.split(",") if part.strip()]

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from rameau.api import NothingUsableError
 from rameau.cli.messages import say, short
-from rameau.cli.output import Destination, check_replaceable, emit, real_paths
+from rameau.cli.output import Destination, emit
+from rameau.cli.precious import check_replaceable, real_paths
 from rameau.inputs.music import Music
 from rameau.inputs.naming import file_name
 from rameau.inputs.selection import Input

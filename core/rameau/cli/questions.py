@@ -11,7 +11,6 @@ import typer
 from rameau.analyzers.comparing import Shelf
 from rameau.analyzers.sources import Source as Labels
 from rameau.api import answer, answer_from
-from rameau.cli.about import summary
 from rameau.cli.messages import short
 from rameau.cli.options import (
     CountBy,
@@ -26,13 +25,12 @@ from rameau.cli.options import (
     Source,
     TaskName,
     Trees,
-    comma_separated,
     completing,
 )
 from rameau.cli.output import Destination
-from rameau.extensions import Query
+from rameau.extensions import Query, summary
 from rameau.inputs.selection import files_of
-from rameau.options import Options, as_flag, describe_options
+from rameau.options import Options, as_flag, comma_separated, describe_options
 from rameau.own_queries import find_query
 from rameau.problems import UsageError, collecting
 from rameau.registry import Installed, registry

@@ -8,12 +8,12 @@ from itertools import groupby
 from rameau.analyzers.comparing import Comparison, Shelf
 from rameau.analyzers.methods import Method
 from rameau.analyzers.sources import Source
-from rameau.evaluation.side_by_side import PLACE, compared, place
+from rameau.evaluation.side_by_side import compared
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
 from rameau.model.analysis import SHEET
 from rameau.problems import collecting
-from rameau.table import Context, Table
+from rameau.table import PLACE, Context, Table, place
 from rameau.work.workers import Workers
 
 

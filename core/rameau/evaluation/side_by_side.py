@@ -1,7 +1,6 @@
 """Analyses as columns, with a row for each segment."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 from rameau.evaluation.agreement import Panel, disagreement, readings
@@ -9,12 +8,9 @@ from rameau.evaluation.metrics import reader
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.chord_names import as_chord_names
 from rameau.model.label import Label
-from rameau.model.note import Note
 from rameau.model.piece import Piece
-from rameau.model.segment import Segment
-from rameau.table import Mark, Table
+from rameau.table import PLACE, Mark, Table, place
 
-PLACE = "piece", "measure", "beat", "onset", "duration"
 FIXED = (*PLACE, "segment", "pitches")
 DIFFERS = "differs"
 
@@ -24,11 +20,6 @@ class Line(NamedTuple):
     cells: dict[str, object]
     marks: dict[str, Mark]
     """The columns that disagree."""
-
-
-def place(piece: Piece, item: Note | Segment) -> tuple[str, int, float, Fraction, Fraction]:
-    bar, beat = piece.position(item)
-    return piece.name, bar.number, float(beat), item.onset, item.duration
 
 
 def compared(piece: Piece, analyses: Mapping[str, Analysis]) -> list[Line]:

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 from rameau.extensions import Reader, SheetReader
+from rameau.inputs.naming import folded
 from rameau.inputs.selection import Input, Score
 from rameau.inputs.sheet_files import FIRST_ANALYST, FOLDER_SHEET, SheetFile
 from rameau.model.piece import FOLDER_SCORE
@@ -47,12 +49,12 @@ def _with_analysts(inputs: list[Input], analysts: Sequence[str]) -> list[Input]:
     listing = cache(lambda folder: sorted(os.listdir(folder)))
     found = [[*item.sheets, *_further(item, listing)] for item in inputs]
     known = {FIRST_ANALYST, *(file.analyst for files in found for file in files)}
-    wanted = {name.casefold() for name in (known if EVERY_ANALYST in analysts else analysts)}
-    for name in wanted - {name.casefold() for name in known}:
+    wanted = {folded(name) for name in (known if EVERY_ANALYST in analysts else analysts)}
+    for name in wanted - {folded(name) for name in known}:
         hint = did_you_mean(name, known, f"there are {', '.join(sorted(known))}, and all")
         raise UsageError(f'no sheet of these scores is by an analyst "{name}"', hint=hint)
     return [
-        replace(item, sheets=tuple(file for file in files if file.analyst.casefold() in wanted))
+        replace(item, sheets=tuple(file for file in files if folded(file.analyst) in wanted))
         for item, files in zip(inputs, found, strict=True)
     ]
 
@@ -61,15 +63,15 @@ def _further(item: Input, listing: Callable[[Path], list[str]]) -> Iterator[Shee
     """`x-smith.fun` or `analysis_B.txt`, beside the first sheet or else beside the score."""
     first = next((file.path for file in item.sheets if file.score == 1), item.path)
     folder_score = first.stem.lower() in (FOLDER_SCORE, FOLDER_SHEET)
-    start = f"{FOLDER_SHEET}_" if folder_score else f"{first.stem}-"
+    start = f"{FOLDER_SHEET}_" if folder_score else normalize("NFC", f"{first.stem}-")
     readers = sorted(registry().all(SheetReader), key=lambda r: r.item.rank or 1_000)
     scores = tuple(suffix for reader in registry().all(Reader) for suffix in reader.item.suffixes)
     neighbours = listing(item.path.parent)
-    taken = {Path(name).stem.lower() for name in neighbours if name.lower().endswith(scores)}
-    names = [name for name in listing(first.parent) if name.lower().startswith(start.lower())]
+    taken = {folded(Path(name).stem) for name in neighbours if name.lower().endswith(scores)}
+    names = [name for name in listing(first.parent) if folded(name).startswith(folded(start))]
     for reader in (r for r in readers if folder_score or r.item.rank is not None):
         pattern = rf"(?i)(.*\D.*)({'|'.join(map(re.escape, reader.item.suffixes))})"
         for name in names:
-            match = re.fullmatch(pattern, name[len(start) :])
-            if match and (start + match[1]).lower() not in taken:
+            match = re.fullmatch(pattern, normalize("NFC", name)[len(start) :])
+            if match and folded(start + match[1]) not in taken:
                 yield SheetFile(first.parent / name, reader, analyst=match[1])

@@ -1,6 +1,7 @@
 """What pieces are called."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -43,6 +44,11 @@ def score_name(name: str, score: int) -> str:
 def file_name(piece: str) -> str:
     """A piece's name, fit to be the stem of a file."""
     return re.sub(r"[:/\\#]", "-", piece)
+
+
+def folded(name: str) -> str:
+    """The same whatever its case, and whether accents are stored apart, as macOS does, or not."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def natural_order(name: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Turning files, folders and collections into the list of inputs that a command works on."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -85,6 +86,12 @@ def _expand(score: str) -> Iterator[Input]:
     prefix, colon, selector = score.partition(":")
     if colon and prefix in collections:
         yield from _members(registry().get(Collection, prefix), selector)
+    elif not os.path.exists(path) and (matches := _matching(score)):
+        for match in matches:
+            try:
+                yield from _expand(os.path.abspath(match))
+            except RameauError as error:
+                warn(error.problem)
     elif not score or not os.path.exists(path):
         everything = [f"{name}:all" for name in collections]
         hint = f"name a file, a folder or a collection ({', '.join(everything)})"
@@ -96,6 +103,12 @@ def _expand(score: str) -> Iterator[Input]:
         raise RameauError.of(_needs_export(path, editor))
     else:
         yield _file(path, named=True)
+
+
+def _matching(pattern: str) -> list[str]:
+    """Windows's shells leave wildcards to the program."""
+    found = glob.glob(os.path.expanduser(pattern)) if re.search("[*?]", pattern) else []
+    return sorted(filter(os.path.exists, found), key=natural_order)
 
 
 def _file(path: Path, named: bool) -> Input:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rameau.extensions import SheetReader
-from rameau.inputs.naming import file_name, name_parts
+from rameau.inputs.naming import file_name, folded, name_parts
 from rameau.marks import AUTOMATIC_MARK, is_automatic
 from rameau.model.piece import FOLDER_SCORE
 from rameau.problems import Place, Problem, RameauError, warn
@@ -53,7 +53,7 @@ class SheetFinder:
             return ()
         *folders, stem = name_parts(path)
         found = self._by_name(name, [file_name(name), stem], folders, Path(path.anchor, *folders))
-        stems = (own.casefold() for own in (path.name, path.stem, stem))
+        stems = (folded(own) for own in (path.name, path.stem, stem))
         return _by_people(name, found or next((beside[own] for own in stems if own in beside), []))
 
     def for_member(self, name: str, own: Iterable[Path]) -> tuple[SheetFile, ...]:
@@ -73,7 +73,7 @@ class SheetFinder:
             parts = Path(root).relative_to(folder).parts
             for stem, sheets in self._listing(Path(root)).items():
                 if stem == FOLDER_SCORE:
-                    self._under[Path(root).name.casefold()][parts[:-1]] = sheets
+                    self._under[folded(Path(root).name)][parts[:-1]] = sheets
                 else:
                     self._under[stem][parts] = sheets
 
@@ -81,7 +81,7 @@ class SheetFinder:
         self, piece: str, stems: Sequence[str], folders: Sequence[str], home: Path | None
     ) -> list[SheetFile]:
         """Subfolders must mirror the score's, unless the sheets are plainly filed another way."""
-        keys = (stem.casefold() for stem in stems)
+        keys = (folded(stem) for stem in stems)
         places = next((self._under[key] for key in keys if key in self._under), {})
         self.found_any |= bool(places)
         mirrored = [
@@ -106,7 +106,7 @@ class SheetFinder:
             except OSError:
                 names = []
             sheets = {name: self._sheet(folder, name) for name in names}
-            stems = {name.rpartition(".")[0].casefold() for name in names if not sheets[name]}
+            stems = {folded(name.rpartition(".")[0]) for name in names if not sheets[name]}
             listing = self._listed[folder] = defaultdict(list)
             found = filter(None, sheets.values())
             for stem, sheet in sorted(found, key=lambda pair: pair[1].reader.item.rank or 0):
@@ -123,7 +123,7 @@ class SheetFinder:
             if lower == FOLDER_SHEET + suffix or (lower == suffix[1:] and "." in lower):
                 return FOLDER_SCORE, SheetFile(folder / name, reader)
             if lower.endswith(suffix) and reader.item.rank is not None:
-                return name[: -len(suffix)].casefold(), SheetFile(folder / name, reader)
+                return folded(name[: -len(suffix)]), SheetFile(folder / name, reader)
         return None
 
 

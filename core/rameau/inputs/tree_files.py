@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from rameau.inputs.naming import file_name, name_parts
+from rameau.inputs.naming import file_name, folded, name_parts
 from rameau.inputs.selection import Input, Score
 from rameau.marks import is_automatic
 from rameau.model.piece import FOLDER_SCORE
@@ -50,7 +50,7 @@ def with_groupings(inputs: Sequence[Input], given: Score | None) -> list[Input]:
 
 def _find(item: Input, kind: str, folder: Path | None, listing: _Listing) -> Path | None:
     places = (
-        listing(where).get(f"{name}.xml".casefold()) for where, name in _names(item, kind, folder)
+        listing(where).get(folded(f"{name}.xml")) for where, name in _names(item, kind, folder)
     )
     return next((path for path in places if path and path != item.path), None)
 
@@ -68,6 +68,6 @@ def _names(item: Input, kind: str, folder: Path | None) -> Iterator[tuple[Path, 
 
 def _listing(folder: Path) -> dict[str, Path]:
     try:
-        return {name.casefold(): folder / name for name in os.listdir(folder)}
+        return {folded(name): folder / name for name in os.listdir(folder)}
     except OSError:
         return {}

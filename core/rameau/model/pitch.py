@@ -63,11 +63,6 @@ class Interval:
         """Without direction or octaves: a twelfth down is `P5`, and an octave is `P1`."""
         return Interval.of_fifths(self.fifths * self.direction)
 
-    @property
-    def is_step(self) -> bool:
-        """A second of any quality. A chromatic semitone, as from F to F♯, is not a step."""
-        return abs(self.steps) == 1
-
     def __neg__(self) -> "Interval":
         return Interval(-self.fifths, -self.octaves)
 
@@ -95,7 +90,6 @@ def _quality(fifths: int) -> str:
 P1, m2, M2, m3, M3, P4, A4, d5, P5, A5, m6, M6, A6, d7, m7, M7 = map(
     Interval.of_fifths, (0, -5, 2, -3, 4, -1, 6, -6, 1, 8, -4, 3, 10, -9, -2, 5)
 )
-P8 = Interval(0, 1)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -60,13 +60,11 @@ def ask(
         table, unlabelled = session.run(use, workers, partial(rehearse, sql, session.plan))
     except duckdb.Error as error:
         raise explained(error, texts, source, asked) from None
-    for problem in session.problems + unlabelled:
-        warn(problem)
     lacking = {p.piece for p in session.problems if p.message.startswith(LEFT_OUT)}
+    for problem in session.problems + [p for p in unlabelled if p.piece not in lacking]:
+        warn(problem)
     lacking |= {p.piece for p in unlabelled if asked and p.message == _NO_SHEET}
     basis = table.basis
-    if basis and session.plan.parsed_by:
-        basis += f"; trees from {session.plan.parsed_by}"
     if basis and lacking:
         basis += f"; {len(lacking):,} left out"
     usable = basis is not None or "problems" in session.plan.views
@@ -75,12 +73,14 @@ def ask(
 
 def prepare(
     question: str | Question, inputs: Sequence[Input], source: Source, workers: Workers
-) -> None:
+) -> list[Problem]:
     """Put in the store what a question needs, without running any of its SQL."""
     asked = question if isinstance(question, Question) else None
     sql = statements_of(question)[-1][0]
     plan = Plan.of(sql, source, Needs.of(sql).catalogue, asked)
-    Session(inputs, plan).run(lambda _: None, workers, lambda: None)
+    session = Session(inputs, plan)
+    session.run(lambda _: None, workers, lambda: None)
+    return session.problems
 
 
 def statements_of(question: str | Path | Question) -> list[tuple[str, Path | None]]:
@@ -105,9 +105,10 @@ def basis_of(connection: Connection, plan: Plan) -> tuple[str | None, list[Probl
     """What the result rests on, and a warning for each piece that it lacks keys for."""
     select = f"SELECT {PIECE_NAME}"
     rows = plan.rows("pieces", Reading())
+    trees = f"; trees from {plan.parsed_by}" if plan.parsed_by else ""
     if not plan.labelled_by:
         [(count,)] = connection.execute(f"SELECT count(*) FROM {rows}").fetchall()
-        return counted(count, "piece") if count else None, []
+        return counted(count, "piece") + trees if count else None, []
     pieces = connection.execute(
         f"{select}, a.source, a.key FROM {rows} LEFT JOIN {database.stored('pieces_analysed')} a"
         f" ON a.unit = {plan.unit(plan.labelled_by)} AND a.score = r.score"
@@ -123,5 +124,5 @@ def basis_of(connection: Connection, plan: Plan) -> tuple[str | None, list[Probl
         elif not source and not plan.labelled_by.source.method:
             hint = "leave out --source sheet to analyse it"
             problems.append(Problem(_NO_SHEET, hint=hint, piece=piece))
-    basis = f"{counted(len(pieces), 'piece')}; labels from {', '.join(shares)}"
+    basis = f"{counted(len(pieces), 'piece')}; labels from {', '.join(shares)}{trees}"
     return basis if pieces else None, problems

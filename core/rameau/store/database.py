@@ -1,12 +1,14 @@
 """The cache file.
 
 In DuckDB a writer locks out every other process, and a reader locks out a writer. So each use
-opens the file, does one thing and closes it, and whoever finds it locked waits.
+opens the file, does one thing and closes it, and whoever finds it locked waits. Threads share
+DuckDB's lock, and so take turns to write by one of their own.
 """
 
 import errno
 import json
 import os
+import threading
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
@@ -33,6 +35,7 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
 }
+_writing = threading.Lock()
 _confinement: list[str] = []
 _SCHEMA = (
     "stored_" + chain([(f"all_{table}", [c[:2] for c in STORED[table]]) for table in STORED])[:8]
@@ -120,18 +123,24 @@ def unit_ids(connection: Connection, column: str, values: Iterable[str]) -> dict
     return dict(connection.execute(query, [" ".join(values)]).fetchall())
 
 
+class UnfitError(Exception):
+    """A value in some unit does not fit its column."""
+
+
 def save(results: Sequence[tuple[Unit, Payload]]) -> None:
     """Add units in one transaction, in place of older rows for the same file and stage."""
     path = store_path()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            _save(path, results)
-        except duckdb.Error as error:
-            if any(text in str(error) for text in _NO_ROOM_MESSAGES):
-                raise
-            discard_store()  # If it was only damaged, a new one will do.
-            _save(path, results)
+        with _writing:
+            try:
+                _save(path, results)
+            except duckdb.Error as error:
+                passing = isinstance(error, duckdb.OutOfMemoryException | duckdb.InterruptException)
+                if passing or any(text in str(error) for text in _NO_ROOM_MESSAGES):
+                    raise
+                discard_store()  # If it was only damaged, a new one will do.
+                _save(path, results)
     except (OSError, duckdb.Error) as error:
         hint = "make room there, or set RAMEAU_CACHE to a folder that you can write to"
         message = f"the cache cannot be written: {reason(error)}"
@@ -184,8 +193,12 @@ def _load(connection: Connection, table: str, units: Sequence[tuple[int, str]]) 
     types = ["INTEGER", "INTEGER", *(column.type for column in STORED[table])]
     shape = {"unit": "BIGINT", "columns": {str(i): [type] for i, type in enumerate(types)}}
     columns = ", ".join(f'unnest(unit.columns."{index}")' for index in range(len(types)))
-    connection.execute(
-        f"INSERT INTO {stored(table)} SELECT unit.unit, {columns}"
-        " FROM (SELECT from_json_strict(unnest(string_split(?, chr(10))), ?) AS unit)",
-        ["\n".join(f'{{"unit":{id},"columns":{rows}}}' for id, rows in units), json.dumps(shape)],
-    )
+    lines = "\n".join(f'{{"unit":{id},"columns":{rows}}}' for id, rows in units)
+    try:
+        connection.execute(
+            f"INSERT INTO {stored(table)} SELECT unit.unit, {columns}"
+            " FROM (SELECT from_json_strict(unnest(string_split(?, chr(10))), ?) AS unit)",
+            [lines, json.dumps(shape)],
+        )
+    except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
+        raise UnfitError(reason(error).partition(": ")[2][:200]) from None

@@ -32,7 +32,7 @@ def ask_export(question: str | Path | Question, path: Path) -> Table:
         try:
             create_views(connection, {name: _definition(q, path) for name, q in used.items()})
             columns, rows = run_select(connection, sql)
-            lacking = _reported(connection, sorted(needs.words & stored))
+            lacking = _reported(connection, sorted(needs.tables & stored))
         except duckdb.Error as error:
             if database.is_damage(error):
                 raise _unreadable(path) from None

@@ -14,16 +14,18 @@ from duckdb import DuckDBPyConnection as Connection
 from rameau.analyzers.methods import Method
 from rameau.analyzers.sources import Source
 from rameau.extensions import Extension
+from rameau.files import check_writable
 from rameau.inputs.selection import Input
+from rameau.packages import DISTRIBUTION
 from rameau.problems import LEFT_OUT, Place, Problem, RameauError, UsageError, warn
-from rameau.registry import DISTRIBUTION, Installed
+from rameau.registry import Installed
 from rameau.store import database
 from rameau.store.asking import basis_of
 from rameau.store.catalogue import checked_names, describe_tables
 from rameau.store.exported import FORMAT, INFO, OMITTED, PARQUET, PLUGINS, parquet_rows
 from rameau.store.location import store_path
 from rameau.store.refresh import Session, temporary_table
-from rameau.store.schema import quoted, text_literal
+from rameau.store.schema import TABLES, quoted, text_literal
 from rameau.store.stages import Analysing, Filtering, Parsing
 from rameau.store.views import PIECE_NAME, PROBLEMS, Plan
 from rameau.work.workers import Workers
@@ -73,7 +75,6 @@ def write_export(
         for problem in (p for p in session.problems + unlabelled if p.message not in said):
             warn(problem)
         if basis:
-            basis += f"; trees from {plan.parsed_by}" if plan.parsed_by else ""
             connection.execute(f"DELETE FROM {PROBLEMS} WHERE list_contains(?, message)", [[*said]])
             about: tuple[Sequence[Sequence[object]], ...] = (
                 _info(basis, names),
@@ -138,6 +139,10 @@ def _as_database(
         for table, column, _, comment in comments:
             target = f"made.main.{quoted(table)}.{quoted(column)}"
             connection.execute(f"COMMENT ON COLUMN {target} IS {text_literal(comment)}")
+        for name in TABLES.keys() & names:
+            connection.execute(
+                f"COMMENT ON TABLE made.main.{name} IS {text_literal(TABLES[name].comment)}"
+            )
         connection.execute("COMMIT; CHECKPOINT made")
     finally:
         connection.execute("DETACH made")
@@ -167,10 +172,7 @@ def _check_target(target: Path, force: bool) -> None:
         raise UsageError(f'"{target.name}" is no name for an export', hint=hint)
     if target == store_path().resolve():
         raise UsageError("this is Rameau's cache", Place(target), "choose another name")
-    folder = next((parent for parent in target.parents if os.path.exists(parent)), target)
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        message = f"{folder} is no folder that you may write in"
-        raise RameauError(message, Place(target), "choose another place")
+    check_writable(target)
     if not os.path.exists(target):
         return
     if target.is_dir() == database_wanted or (target.is_dir() and not _is_free(target)):

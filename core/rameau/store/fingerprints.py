@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from rameau.extensions import Extension
 from rameau.limits import MAX_FILE_BYTES
-from rameau.registry import CORE_PACKAGES, Installed, package_files
+from rameau.packages import CORE_PACKAGES, package_files
+from rameau.registry import Installed
 
 
 def chain(*parts: object) -> str:
@@ -22,6 +24,18 @@ def of_file(path: Path) -> str:
         return chain(str(path), hashlib.blake2b(path.read_bytes()).hexdigest())
     except OSError as error:
         return chain(str(path), error.errno)
+
+
+def stamp(paths: Iterable[Path]) -> list[tuple[int, int, int] | None]:
+    """It changes when a file is touched in any way, even if it is then put back as it was."""
+    stamps: list[tuple[int, int, int] | None] = []
+    for path in paths:
+        try:
+            stat = path.stat()
+            stamps.append((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+        except OSError:
+            stamps.append(None)
+    return stamps
 
 
 def of_extension(installed: Installed[Extension]) -> str:

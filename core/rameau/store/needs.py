@@ -5,7 +5,7 @@ an error about a missing name and never a wrong count.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,6 +14,10 @@ from rameau.store.schema import TABLES
 _TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|'([^']*)'|"([^"]*)"|(\w+|\S)""", re.DOTALL)
 _EVERY_COLUMN = {"columns", "natural", "pivot", "unpivot", "describe", "summarize", "table", "#"}
 _CATALOGUE = re.compile(r"show|information_schema|(duckdb|pragma|sqlite)_\w+|pragma")
+_CLAUSE = re.compile(
+    r"(?i)select|where|having|qualify|group|order"
+    r"|(?P<tables>from|join|table|describe|summarize|show|(un)?pivot\w*|;)"
+)
 _NO_ALIAS = re.compile(r"where|group|order|limit|join|left|using|on|qualify|union|\W*")
 
 
@@ -25,6 +29,8 @@ def tokens(sql: str) -> list[str]:
 @dataclass(frozen=True)
 class Needs:
     words: frozenset[str]
+    tables: frozenset[str]
+    """Those of the words that stand where a table could."""
     every_column: bool
     """Whether it may take columns without naming them, as `*` and a bare `FROM` do."""
 
@@ -33,7 +39,12 @@ class Needs:
         words = tokens(sql)
         star = any(b == "*" and a != "(" and not a.isdigit() for a, b in pairwise(words))
         unnamed = star or _has_bare_from(words) or _takes_whole_rows(words)
-        return Needs(frozenset(words), unnamed or not _EVERY_COLUMN.isdisjoint(words))
+        every_column = unnamed or not _EVERY_COLUMN.isdisjoint(words)
+        return Needs(frozenset(words), frozenset(_table_words(sql)), every_column)
+
+    def __or__(self, other: "Needs") -> "Needs":
+        every_column = self.every_column or other.every_column
+        return Needs(self.words | other.words, self.tables | other.tables, every_column)
 
     def reaches(self, columns: Iterable[str]) -> bool:
         return self.every_column or not self.words.isdisjoint(columns)
@@ -42,6 +53,20 @@ class Needs:
     def catalogue(self) -> bool:
         """Whether it asks which tables there are."""
         return any(map(_CATALOGUE.fullmatch, self.words))
+
+
+def _table_words(sql: str) -> Iterator[str]:
+    """All but those in clauses of values, where `count(*) AS chords` names no table."""
+    possible = [True]
+    for text, name, word in _TOKEN.findall(sql):
+        if word == "(":
+            possible.append(possible[-1])
+        elif word == ")":
+            possible = possible[:-1] or [True]
+        elif clause := _CLAUSE.fullmatch(word):
+            possible[-1] = bool(clause["tables"])
+        elif possible[-1]:
+            yield (text + name + word).lower()
 
 
 def _has_bare_from(tokens: list[str]) -> bool:

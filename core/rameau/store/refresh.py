@@ -1,7 +1,6 @@
 """Bringing the store up to date for a command, and opening the command's own view of it."""
 
 import json
-import time
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -17,6 +16,8 @@ from duckdb import DuckDBPyConnection as Connection
 from rameau.inputs.selection import Input
 from rameau.problems import Place, Problem, RameauError
 from rameau.store import database
+from rameau.store.batches import Batches
+from rameau.store.fingerprints import stamp
 from rameau.store.location import discard_store, store_path
 from rameau.store.rows import problem_row
 from rameau.store.schema import TABLES
@@ -31,13 +32,12 @@ from rameau.store.stages import (
     unit_slot,
 )
 from rameau.store.views import GIVEN, PIECE_NAME, PROBLEMS, Plan, create_views
+from rameau.work.attempts import Task, failure
 from rameau.work.workers import Workers
 
 T = TypeVar("T")
 
 _SLICE = 10_000  # Inputs that are looked up at once.
-_BATCH_CHARACTERS = 8_000_000
-_BATCH_SECONDS = 2
 _TRIES = 5
 _MISSING = 0
 
@@ -68,6 +68,7 @@ class Session:
                 with database.reading() as connection:
                     ids = list(_ids(connection, keys))
                     stale = [n for n, own in enumerate(ids) if self._stale(keys[n], own)]
+                    stale = [number for number in stale if number not in self._lost]
                     if not stale:
                         for number in self._lost:
                             ids[number] = [_MISSING] * len(self.plan.stages)
@@ -91,24 +92,39 @@ class Session:
     def _compute(
         self, stale: list[int], keys: list[str], ids: Sequence[Sequence[int]], workers: Workers
     ) -> None:
-        def todo(number: int) -> dict[str, Stage]:
-            return self._stale(keys[number], ids[number])
-
-        tasks = ((self.inputs[n], partial(compute, list(todo(n).values()))) for n in stale)
+        stamps: dict[int, object] = {}
         problems: dict[int, Sequence[Problem]] = {}
-        with closing(_Batches()) as batches, closing(workers.run(tasks, len(stale))) as finished:
+
+        def task(number: int) -> Task[list[Payload | None]]:
+            """Its rows are only saved if its files stay as they were when their keys were made."""
+            item, stages = self.inputs[number], self._stale(keys[number], ids[number])
+            stamps[number] = stamp(item.files)
+            if next(unit_keys([item], self.plan.stages)) != keys[number].split():
+                stamps[number] = None
+            return item, partial(compute, list(stages.values()))
+
+        finished = workers.run(map(task, stale), len(stale))
+        with closing(Batches()) as batches, closing(finished):
             for index, outcome in finished:
-                item, stages = self.inputs[stale[index]], todo(stale[index])
-                self._lost.update([stale[index]] * (outcome.result is None))
-                problems |= {index: outcome.problems} if outcome.problems else {}
-                for key, payload in zip(
-                    stages, outcome.result or [None] * len(stages), strict=True
-                ):
-                    if payload is None:
-                        self._failed.add(key)
-                    else:
-                        batches.add(Unit(unit_slot(item, stages[key]), key), payload)
-        self.problems += [problem for index in sorted(problems) for problem in problems[index]]
+                number, item = stale[index], self.inputs[stale[index]]
+                if stamps.pop(number) != stamp(item.files):
+                    continue
+                problems |= {number: outcome.problems} if outcome.problems else {}
+                if outcome.result is None:
+                    self._lost.add(number)
+                    continue
+                stages = self._stale(keys[number], ids[number])
+                made = dict(zip(stages, outcome.result, strict=True))
+                self._failed.update(key for key, own in made.items() if own is None)
+                units = {
+                    Unit(unit_slot(item, stages[k]), k): p for k, p in made.items() if p is not None
+                }
+                batches.add(number, units)
+        for number, why in batches.unfit.items():
+            message, hint = f"a value does not fit the tables: {why}", "look for it in the score"
+            problems[number] = failure(self.inputs[number], message, hint).problems
+        self._lost.update(batches.unfit)
+        self.problems += [problem for number in sorted(problems) for problem in problems[number]]
 
     def install(self, connection: Connection, ids: Sequence[Sequence[int]]) -> None:
         """Create the plan's tables over these units: a row of them for each input."""
@@ -153,27 +169,6 @@ def _membership(item: Input) -> tuple[str | None, str | None]:
     collection = item.collection.item.name if item.collection else None
     original = item.member.duplicate_of if item.member else None
     return collection, original and f"{collection}:{original}"
-
-
-class _Batches:
-    """Results are saved as they come, so memory stays bounded and a killed run keeps its work."""
-
-    def __init__(self) -> None:
-        self._waiting: list[tuple[Unit, Payload]] = []
-        self._size, self._due = 0, time.monotonic() + _BATCH_SECONDS
-
-    def add(self, unit: Unit, payload: Payload) -> None:
-        self._waiting.append((unit, payload))
-        self._size += 100 + sum(map(len, payload.values()))
-        if self._size > _BATCH_CHARACTERS or time.monotonic() > self._due:
-            self.close()
-
-    def close(self) -> None:
-        """Save what is waiting, and then let 20 times as long pass as that took."""
-        batch, self._waiting, self._size, began = self._waiting, [], 0, time.monotonic()
-        if batch:
-            database.save(batch)
-        self._due = time.monotonic() + max(_BATCH_SECONDS, 20 * (time.monotonic() - began))
 
 
 def _slices(items: Iterable[T]) -> Iterator[list[T]]:

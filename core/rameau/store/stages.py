@@ -23,6 +23,7 @@ from rameau.problems import (
     PluginError,
     Problem,
     RameauError,
+    UnreadableError,
     collecting,
     warn,
 )
@@ -173,10 +174,11 @@ class Filtering(Stage):
         with _left_out_as_warning():
             if None in analyses:
                 raise LeftOut("no sheet fits it", hint="name an analyzer in the sheet's place")
-            if analysis or not self.analysing:
-                with blaming(self.query):
-                    hits = list(self.shape.rows(piece, analysis, options))
-                yield "hits", hits
+            if self.analysing and not analysis:
+                raise LeftOut("no sheet fits it", hint="leave out --source sheet to analyse it")
+            with blaming(self.query):
+                hits = list(self.shape.rows(piece, analysis, options))
+            yield "hits", hits
 
 
 class Unit(NamedTuple):
@@ -215,7 +217,7 @@ def compute(stages: Sequence[Stage], music: Music) -> list[Payload | None]:
     """
     try:
         pieces = music.pieces
-    except PluginError:
+    except (PluginError, UnreadableError):
         raise
     except RameauError as error:
         row = rows.problem_row(error.problem)

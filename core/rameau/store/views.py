@@ -1,7 +1,7 @@
 """The tables that SQL sees: views of the store, limited to the scores of one command."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
@@ -49,7 +49,7 @@ class Plan:
         needs, used = queries_used(sql, asked)
         plan = Plan(source, list(used.values()))
         for name in TABLES:
-            if every_table or name in needs.words:
+            if every_table or name in needs.tables:
                 analysed = [column.name for column in TABLES[name].analysed]
                 plan._add_table(name, every_table or needs.reaches(analysed))
         for question in used.values():
@@ -149,17 +149,16 @@ def _gather(
 ) -> Needs:
     """What some SQL needs, with the queries that it uses. These go into `used`, innermost first."""
     needs = Needs.of(sql)
-    named = sorted(needs.words & queries.keys() - set(inside[-1:]))
-    if named and needs.words.isdisjoint(TABLES):
-        needs = Needs(needs.words, False)  # Its `*` can only be of a query's own columns.
+    named = sorted(needs.tables & queries.keys() - set(inside[-1:]))
+    if named and needs.tables.isdisjoint(TABLES):
+        needs = replace(needs, every_column=False)  # Its `*` can only be of a query's own columns.
     for name in named:
         if name in inside:
             message = f"the queries {' and '.join(inside)} use each other"
             raise PluginError(message, hint="one of them must do without the other")
         definition = queries[name].query.item.definition
         if isinstance(definition, Path):
-            inner = _gather(read_text(definition), queries, used, (*inside, name))
-            needs = Needs(needs.words | inner.words, needs.every_column or inner.every_column)
+            needs |= _gather(read_text(definition), queries, used, (*inside, name))
         used[name] = queries[name]
     return needs
 

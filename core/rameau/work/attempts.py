@@ -7,10 +7,10 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from rameau.faults import DEBUG, DEBUG_HINT, describe
 from rameau.inputs.music import Music
 from rameau.inputs.selection import Input
 from rameau.problems import NotAScoreError, Place, Problem, RameauError, collecting, warn
-from rameau.registry import DEBUG, DEBUG_HINT, describe
 
 T = TypeVar("T")
 Task = tuple[Input, Callable[[Music], T]]

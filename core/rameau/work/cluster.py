@@ -4,6 +4,7 @@ import hashlib
 import logging
 import multiprocessing
 import os
+import threading
 from collections.abc import Sequence
 from functools import cache, partial
 from importlib.util import find_spec
@@ -11,8 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from rameau.faults import describe
+from rameau.packages import CORE_PACKAGES, package_files
 from rameau.problems import RameauError
-from rameau.registry import CORE_PACKAGES, describe, package_files, registry
+from rameau.registry import registry
 from rameau.work.attempts import Outcome, T, Task
 from rameau.work.crew import Crew
 from rameau.work.parcels import Mirror, Parcel, packed, with_paths
@@ -24,15 +27,15 @@ _SAME = "install the same Rameau and plugins on the scheduler and every worker, 
 
 
 class Cluster:
-    def __init__(self, address: str, at_home: Crew) -> None:
-        """What cannot be sent is done `at_home`."""
+    def __init__(self, address: str, at_home: Crew, jobs: int) -> None:
+        """What cannot be sent is done `at_home`, by so many processes at most."""
         if not find_spec("distributed"):
             hint = 'in a clone of Rameau, run pip install ".[cluster]"'
             raise RameauError("--scheduler needs Dask", hint=hint)
         from distributed import Client
 
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
-        self._address, self._at_home = address, at_home
+        self._address, self._crew, self._turns = address, at_home, threading.Semaphore(jobs)
         names = {*CORE_PACKAGES, *(installed.module for installed in registry().installed)}
         self._code = {name: _digest(name) for name in names}
         try:
@@ -62,9 +65,13 @@ class Cluster:
             hint = f"try again, which goes on from here; if it fails at once, {_SAME}"
             raise RameauError(message, hint=hint) from None
         return [
-            outcome or self._at_home.attempt(seconds, [task])[0]
+            outcome or self._at_home(seconds, task)
             for outcome, task in zip(outcomes, tasks, strict=True)
         ]
+
+    def _at_home(self, seconds: float, task: Task[T]) -> Outcome[T]:
+        with self._turns:
+            return self._crew.attempt(seconds, [task])[0]
 
     def close(self) -> None:
         self._client.close()

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
+from math import inf
 from typing import Any
 
 from rameau.inputs.music import Music
@@ -18,6 +19,7 @@ from rameau.work.attempts import Outcome, T, Task, attempt
 _CHUNK_FILES = 8  # Small files are sent to a worker together.
 _CHUNK_BYTES = 100_000
 _AHEAD = 16  # Chunks under way for each worker, which bounds the results that wait in memory.
+_LEAD = 1000  # Results that may wait for a slow one, where they are wanted in order.
 
 _Chunk = tuple[int, list[Task[Any]]]
 """The index of its first task, and the tasks."""
@@ -40,19 +42,22 @@ class Workers:
         return Workers(0) if count < 2 and not self.scheduler else self
 
     def run(
-        self, tasks: Iterable[Task[T]], count: int
+        self, tasks: Iterable[Task[T]], count: int, lead: float = inf
     ) -> Generator[tuple[int, Outcome[T]], None, None]:
-        """The index and the outcome of each task, as it is finished."""
+        """The index and the outcome of each task, as it is finished.
+
+        None is begun while one that is more than `lead` places before it is unfinished.
+        """
         here = self.jobs == 0 and not self.scheduler
         with ExitStack() as stack:
-            done = enumerate(map(attempt, tasks)) if here else self._apart(tasks, stack)
+            done = enumerate(map(attempt, tasks)) if here else self._apart(tasks, lead, stack)
             yield from progress(done, "Reading scores", count)
 
     def each(self, inputs: Sequence[Input], work: Callable[[Music], T]) -> Iterator[T]:
         """The results of the inputs that could be used, in order, with their problems reported."""
         early: dict[int, Outcome[T]] = {}
         turn, tasks = 0, ((item, work) for item in inputs)
-        with closing(self.for_inputs(len(inputs)).run(tasks, len(inputs))) as finished:
+        with closing(self.for_inputs(len(inputs)).run(tasks, len(inputs), _LEAD)) as finished:
             for index, own in finished:
                 early[index] = own
                 while outcome := early.pop(turn, None):
@@ -63,22 +68,22 @@ class Workers:
                         yield outcome.result
 
     def _apart(
-        self, tasks: Iterable[Task[T]], stack: ExitStack
+        self, tasks: Iterable[Task[T]], lead: float, stack: ExitStack
     ) -> Iterator[tuple[int, Outcome[T]]]:
         import loky
 
         from rameau.work.crew import Crew
 
-        seconds, chunks = _seconds(), _chunks(tasks)
+        seconds, chunks, jobs = _seconds(), _chunks(tasks), self.jobs or loky.cpu_count()
         crew = stack.enter_context(closing(Crew()))
         if self.scheduler:
             from rameau.work.cluster import Cluster
 
-            cluster = stack.enter_context(closing(Cluster(self.scheduler, crew)))
-            return _dealt(partial(cluster.attempt, seconds), chunks, cluster.width, stack)
-        first = list(islice(chunks, self.jobs or loky.cpu_count()))
+            cluster = stack.enter_context(closing(Cluster(self.scheduler, crew, jobs)))
+            return _dealt(partial(cluster.attempt, seconds), chunks, cluster.width, lead, stack)
+        first = list(islice(chunks, jobs))
         crew.hire(len(first))
-        return _dealt(partial(crew.attempt, seconds), chain(first, chunks), len(first), stack)
+        return _dealt(partial(crew.attempt, seconds), chain(first, chunks), len(first), lead, stack)
 
 
 HERE = Workers(0)
@@ -107,16 +112,21 @@ def _chunks(tasks: Iterable[Task[Any]]) -> Iterator[_Chunk]:
 
 
 def _dealt(
-    work: _Attempt, chunks: Iterator[_Chunk], width: int, stack: ExitStack
+    work: _Attempt, chunks: Iterator[_Chunk], width: int, lead: float, stack: ExitStack
 ) -> Iterator[tuple[int, Outcome[Any]]]:
     """A thread waits on each worker, so that they stay busy while the caller saves results."""
     from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
     threads = ThreadPoolExecutor(max(1, width))
     stack.callback(threads.shutdown, wait=False, cancel_futures=True)
-    running = {threads.submit(work, own): at for at, own in islice(chunks, _AHEAD * width)}
-    while running:
+    running: dict[Any, int] = {}
+    following = next(chunks, None)
+    while following or running:
+        while following and len(running) < _AHEAD * width:
+            if running and following[0] - min(running.values()) > lead:
+                break
+            running[threads.submit(work, following[1])] = following[0]
+            following = next(chunks, None)
         # On Windows, only a wait that times out can be interrupted.
         for future in wait(running, 1, FIRST_COMPLETED).done:
-            running |= {threads.submit(work, own): at for at, own in islice(chunks, 1)}
             yield from enumerate(future.result(), running.pop(future))

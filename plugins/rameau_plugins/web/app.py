@@ -11,8 +11,9 @@ from flask import Blueprint, Flask, Response, current_app, render_template, requ
 from jinja2 import ChoiceLoader, PackageLoader
 
 from rameau import AnalysedPiece, Collection, Query, RameauError, Table
-from rameau.cli.about import summary
+from rameau.extensions import summary
 from rameau.inputs.naming import file_name
+from rameau.options import comma_separated
 from rameau.problems import UsageError, collecting, grouped
 from rameau.registry import blaming, registry
 from rameau.store.catalogue import describe_tables
@@ -88,7 +89,10 @@ def _study() -> Study:
         key = desk.keep_score(file.filename, file.read())
     own = form.get("own", "").strip()
     sheet = desk.keep_sheet(sheet_suffix(own), own) if own else None
-    return Study(desk.score(key), form.getlist("sources"), sheet)
+    study = Study(desk.score(key), form.getlist("sources"), sheet)
+    if form.get("origin") == "file" and study.pieces:
+        desk.adopt(key)
+    return study
 
 
 @routes.post("/score")
@@ -140,7 +144,7 @@ def _asked() -> Asked:
         query=query.item.name,
         options=options,
         where=form.get("where", "").strip() or None,
-        count_by=form.get("count_by", "").replace(",", " ").split(),
+        count_by=comma_separated(form.get("count_by", "")),
         places="places" in form,
     )
 

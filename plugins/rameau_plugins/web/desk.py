@@ -29,6 +29,7 @@ class Desk:
         self.folder, self.sheets = folder, sheets
         self.given = {f"given-{n}": item for n, item in enumerate(select(scores, sheets))}
         self._uploads: dict[str, Input] = {}
+        self._mine: dict[str, str] = {}
         self._files: dict[str, Path] = {}
         self._numbers, self._lock = count(1), threading.Lock()
 
@@ -43,6 +44,10 @@ class Desk:
             raise _includes(path)
         self._uploads[key] = replace(item, name=path.stem)
         return key
+
+    def adopt(self, key: str) -> None:
+        """Count an upload among the user's scores, in place of an earlier one of its name."""
+        self._mine[self._uploads[key].path.name] = key
 
     def keep_sheet(self, suffix: str, text: str) -> SheetFile:
         return SheetFile.at(self._keep(f"your-analysis{suffix}", text.encode())[1])
@@ -80,7 +85,8 @@ class Desk:
         scores = []
         for word in words.replace(", ", ",").split():
             if word == MINE:
-                own = *self.given.values(), *self._uploads.values()
+                sent = filter(None, map(self._uploads.get, [*self._mine.values()]))
+                own = *self.given.values(), *sent
                 scores += [item.name if item.member else str(item.path) for item in own]
             elif word.startswith(tuple(collections)):
                 scores.append(word)

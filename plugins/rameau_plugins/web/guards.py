@@ -7,7 +7,7 @@ from flask import Flask, Response, abort, render_template, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from rameau import Problem, RameauError
-from rameau.registry import DEBUG, DEBUG_HINT, describe
+from rameau.faults import DEBUG, DEBUG_HINT, describe
 from rameau_plugins.web.desk import MAX_UPLOAD_BYTES
 
 _HEADERS = {

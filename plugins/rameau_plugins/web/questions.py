@@ -2,7 +2,7 @@
 
 import atexit
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -20,7 +20,8 @@ from rameau.store import database
 from rameau.store.asking import prepare
 from rameau.store.questions import Question
 from rameau.table import cell_text
-from rameau.work.workers import HERE, Workers
+from rameau.work.attempts import Outcome, Task
+from rameau.work.workers import Workers
 from rameau_plugins.web.desk import strictly
 
 MOST_ROWS = 1000
@@ -62,16 +63,19 @@ class Asked:
 
     def table(self, workers: Workers) -> tuple[Table, int]:
         """The first rows, and how many there are. The analysis is not under the child's limits."""
+        problems: list[Problem] = []
         with _turn:
             found = _child.call(_answer, asdict(self), False)
             if found is None:
                 with collecting():  # The child reports them.
                     inputs = select(self.scores, self.sheets)
-                    prepare(self.question, inputs, Source.named(self.source), workers)
+                    problems = prepare(self.question, inputs, Source.named(self.source), workers)
                 found = _child.call(_answer, asdict(self), True)
-        columns, rows, basis, details, total, problems = found
-        for piece, message, hint in problems:
-            warn(Problem(message, hint=hint, piece=piece))
+        columns, rows, basis, details, total, said = found
+        told = [Problem(message, hint=hint, piece=piece) for piece, message, hint in said]
+        failures = [Problem(p.message, hint=p.hint, piece=p.piece) for p in problems]
+        for problem in dict.fromkeys(told + failures):
+            warn(problem)
         return Table(tuple(columns), list(map(tuple, rows)), basis, frozenset(details)), total
 
 
@@ -79,15 +83,27 @@ class _UnpreparedError(Exception):
     pass
 
 
+@dataclass(frozen=True)
 class _Idle(Workers):
+    """The child computes nothing. Once the cache is prepared, what it lacks has failed."""
+
+    prepared: bool = False
+
     def for_inputs(self, count: int) -> Workers:
-        raise _UnpreparedError
+        if not self.prepared:
+            raise _UnpreparedError
+        return self
+
+    def run(
+        self, tasks: Iterable[Task[Any]], count: int, lead: float = 0
+    ) -> Generator[Any, None, None]:
+        yield from enumerate(Outcome(None, []) for _ in tasks)
 
 
 def _answer(values: dict[str, Any], prepared: bool) -> list[object] | None:
     """`None` if the SQL is sound but the cache lacks its rows."""
     database.confine()
-    asked, workers = Asked(**values), HERE if prepared else _Idle()
+    asked, workers = Asked(**values), _Idle(prepared=prepared)
     try:
         with collecting() as problems:
             source = Source.named(asked.source)

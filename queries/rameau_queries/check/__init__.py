@@ -14,19 +14,11 @@ from rameau.analyzers import sources
 from rameau.analyzers.comparing import Shelf
 from rameau.api import answer
 from rameau.cli.messages import say
-from rameau.cli.options import (
-    Format,
-    Jobs,
-    Model,
-    Output,
-    Scheduler,
-    Sheets,
-    Source,
-    comma_separated,
-)
+from rameau.cli.options import Format, Jobs, Model, Output, Scheduler, Sheets, Source
 from rameau.cli.output import Destination
 from rameau.extensions import help_of
 from rameau.inputs.selection import files_of
+from rameau.options import comma_separated
 from rameau.problems import LEFT_OUT, UsageError, counted, did_you_mean, some_of
 from rameau.work.workers import Workers
 from rameau_queries.check.rules import RULES

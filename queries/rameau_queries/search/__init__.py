@@ -20,10 +20,10 @@ from rameau.cli.options import (
     Scheduler,
     Sheets,
     Source,
-    comma_separated,
 )
 from rameau.cli.output import Destination
 from rameau.inputs.selection import files_of
+from rameau.options import comma_separated
 from rameau.problems import UsageError
 from rameau.work.workers import Workers
 

@@ -60,6 +60,7 @@ def test_depth_and_doubling_are_limited(file, refusal):
     assert "1,000 includes" in refusal(r'\include "10.ily"').message
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
 def test_other_files_are_not_opened(file, refusal, tmp_path):
     private = file("the password", "private.txt")
     (tmp_path / "link.ily").symlink_to(private)

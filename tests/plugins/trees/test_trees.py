@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -174,8 +175,7 @@ def test_training_the_network_learns_its_trees(analysed):
 def test_an_independent_scorer_agrees(tmp_path):
     scores = database(0, 20)
     for score in scores:
-        (tmp_path / "truth").mkdir(exist_ok=True)
-        (tmp_path / "truth" / score.parent.name).symlink_to(score.parent)
+        shutil.copytree(score.parent, tmp_path / "truth" / score.parent.name)
     assert run("tree", *scores, "-f", "xml", "-o", tmp_path / "ours").returncode == 0
     scorer = [sys.executable, REFERENCE / "tools/score_trees.py", "truth", "ours"]
     printed = subprocess.check_output(scorer, cwd=tmp_path, text=True)

@@ -37,7 +37,8 @@ def ask(server, sql):
 
 
 def test_it_listens_on_loopback_alone(server):
-    listening = [c for c in server.process.net_connections() if c.status == psutil.CONN_LISTEN]
+    family = server.process, *server.process.children(recursive=True)
+    listening = [c for own in family for c in own.net_connections() if c.status == "LISTEN"]
     assert [c.laddr.ip for c in listening] == ["127.0.0.1"]
 
 
@@ -109,12 +110,13 @@ def test_a_child_that_hangs_is_stopped():
         Child("the work", 0.5, 1000, "").call(sleep, 600)
 
 
+@pytest.mark.skipif(psutil.MACOS, reason="it cannot list the libraries of a process")
 def test_it_outlives_a_crash_of_the_engraver(server):
     """The engraver is stopped, so that it is sure to die with a score in hand."""
     assert post(server, "/score", HYMN)[0] == 200
     [engraver] = [
         child
-        for child in server.process.children()
+        for child in server.process.children(recursive=True)
         if any("verovio" in mapped.path for mapped in child.memory_maps())
     ]
     engraver.suspend()
@@ -122,6 +124,13 @@ def test_it_outlives_a_crash_of_the_engraver(server):
     status, said = post(server, "/score", HYMN)
     assert status == 422 and "engraver crashed" in said
     assert post(server, "/score", HYMN)[0] == 200
+
+
+def test_mine_has_the_last_readable_upload_of_each_name(server):
+    for content in b"{ c d }", b"{ c d e }", b"{ c":
+        upload(server, "draft.ly", content)
+    sql = "SELECT count(*) || ' notes' FROM notes WHERE piece LIKE '%draft'"
+    assert ">3 notes<" in post(server, "/answer", {"scores": "mine", "sql": sql})[1]
 
 
 def test_the_command_line_works_meanwhile(server):

@@ -1,0 +1,55 @@
+"""What no output may replace: inputs, scores and people's sheets."""
+
+import os
+import re
+from collections.abc import Container, Iterable
+from pathlib import Path
+
+from rameau.extensions import Reader, SheetReader, Writer
+from rameau.files import check_writable
+from rameau.marks import is_automatic, is_corrected
+from rameau.problems import NotAScoreError, Place, RameauError
+from rameau.registry import registry
+
+
+def real_paths(paths: Iterable[Path]) -> set[str]:
+    return {os.path.realpath(path) for path in paths}
+
+
+def check_replaceable(path: Path, inputs: Container[str] = ()) -> None:
+    target = Path(os.path.realpath(path))
+    if reason := _precious(target, inputs):
+        raise RameauError(
+            f"this is {reason}, so it is not replaced", Place(path), "choose another -o"
+        )
+    check_writable(path)
+
+
+def _precious(target: Path, inputs: Container[str]) -> str | None:
+    """What an existing file is, if it is something that no output may replace."""
+    if str(target) in inputs:
+        return "an input"
+    if not os.path.isfile(target):
+        return "a folder" if os.path.isdir(target) else None
+    if is_automatic(target):
+        return "an analysis that somebody has corrected" if is_corrected(target) else None
+    name = target.name.lower()
+    # Markdown shares .md with MuseData, and tables share .txt with RomanText: look inside those.
+    shared = name.endswith(
+        tuple(s for w in registry().all(Writer) if w.item.table for s in w.item.suffixes)
+    )
+    if any(name.endswith(reader.item.suffixes) for reader in registry().all(SheetReader)):
+        bars = not shared or re.search(rb"(?m)^\s*m\d+", target.read_bytes())
+        return "a person's sheet" if bars else None
+    for reader in (installed.item for installed in registry().all(Reader)):
+        if name.endswith(reader.suffixes + reader.include_suffixes):
+            return "a score" if not shared or _is_score(target, reader) else None
+    return None
+
+
+def _is_score(path: Path, reader: Reader) -> bool:
+    try:
+        reader.read(path)
+    except RameauError as error:
+        return not isinstance(error, NotAScoreError) and path.stat().st_size > 0
+    return True
