@@ -43,12 +43,12 @@ _PLACE_DETAILS = frozenset({"onset", "duration", "notes", "release", "measure_na
 
 
 @contextmanager
-def reporting() -> Iterator[None]:
+def reporting() -> Iterator[list[Problem]]:
     """Report problems at the end, grouped. Where nothing could be used, the last is raised."""
     problems: list[Problem] = []
     try:
         with collecting() as problems:
-            yield
+            yield problems
     except NothingUsableError:
         errors = [problem for problem in problems if problem.severity == "error"]
         if not errors:
@@ -269,12 +269,12 @@ def answer(
     """The rows of some SQL or of a query, and the inputs that they come from."""
     from rameau.store.asking import ask
 
-    with reporting():
+    with reporting() as problems:
         inputs, known = _selected(scores, source, sheets)
         table = ask(question, inputs, source, workers, known, sift)
         if table is None:
             raise NothingUsableError
-    return _for_reading(table, question), inputs
+    return _for_reading(replace(table, problems=problems), question), inputs
 
 
 def _for_reading(table: Table, question: str | Path | Question) -> Table:

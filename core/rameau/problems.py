@@ -65,7 +65,9 @@ class RameauError(Exception):
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
-        return cls(problem.message, problem.place, problem.hint, problem.excerpt)
+        error = cls(problem.message, problem.place, problem.hint, problem.excerpt)
+        error.problem = replace(error.problem, piece=problem.piece)
+        return error
 
     def __str__(self) -> str:
         return str(self.problem)

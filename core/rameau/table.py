@@ -10,7 +10,7 @@ from rameau.model.analysis import AnalysedPiece
 from rameau.model.note import Note
 from rameau.model.piece import Piece
 from rameau.model.segment import Segment
-from rameau.problems import UsageError, did_you_mean
+from rameau.problems import Problem, UsageError, did_you_mean
 
 Mark = Literal["grave", "slight"]
 
@@ -49,6 +49,8 @@ class Table:
     """Further tables, which those formats print after this one."""
     coloured: bool = False
     """Whether it is going to a terminal that shows colours."""
+    problems: Sequence[Problem] = field(default=(), compare=False)
+    """What was reported about the scores on the way."""
     context: Context | None = field(default=None, compare=False)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
@@ -68,7 +70,7 @@ class Table:
         """How many rows have each value of some columns, the commonest first."""
         counts = Counter(zip(*(map(_hashable, self.column(name)) for name in names), strict=True))
         rows = [(*values, n, round(100 * n / len(self), 1)) for values, n in counts.most_common()]
-        return Table((*names, "count", "percent"), rows, self.basis)
+        return Table((*names, "count", "percent"), rows, self.basis, problems=self.problems)
 
     def for_reading(self) -> "Table":
         """Without the `details`."""

@@ -36,8 +36,8 @@ def cadences(
     """The end of each phrase, with its type of cadence.
 
     Phrases end at fermatas and in the final bar. Where fermatas do not mark them, they also end
-    where the melody rests or holds a long note over a cadence in root position, two bars or more
-    after the last; other cadences, as in running music, are not found.
+    where the melody rests or holds a long note as a cadence reaches a triad in root position,
+    two bars or more after the last; other cadences, as in running music, are not found.
 
     Authentic is V or viio to I, and perfect if V and I are in root position with the tonic on top.
     Half ends on V, and is Phrygian after iv6 in minor. Plagal is IV, or ii over its bass, to I.
@@ -78,7 +78,8 @@ def cadences(
 def _is_clear(cadence: Cadence, analysis: Analysis) -> bool:
     span = analysis.span_at(cadence.ticks[1] - 1)
     chord = span and span.label.chord
-    return cadence.type != "other" and bool(chord and chord.inversion == 0 and not chord.seventh)
+    approached = cadence.type != "other" and len(cadence.chords.split()) > 1
+    return approached and bool(chord and chord.inversion == 0 and not chord.seventh)
 
 
 def _cadence(

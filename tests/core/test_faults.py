@@ -189,3 +189,14 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(log, tmp_path):
     assert (process.returncode, output, len(said.splitlines())) == (1, "", 2)
     assert "the cache cannot be written" in said
     assert len(rows("query", "seen", folder)) == len(log()) == 2
+
+
+@posix
+def test_ctrl_c_stops_endless_sql():
+    process = started(
+        "sql", "SELECT sum(hash(range)) FROM pieces, range(1e15::BIGINT)", "chorales:1"
+    )
+    until(lambda: process.cpu_times().user > 3)
+    process.send_signal(signal.SIGINT)
+    assert process.communicate(timeout=60) == ("", "")
+    assert process.returncode == 130

@@ -133,3 +133,16 @@ def test_what_is_left_out_is_counted_and_explained(tmp_path, call, reason):
     assert reason in done.stderr
     assert done.stderr.startswith("warning: a, b: ")
     assert done.stderr.splitlines()[-1].endswith("; 2 left out")
+
+
+def test_a_named_tenor_is_not_taken_for_the_bass(tmp_path):
+    spines = (
+        ["**kern"] * 4,
+        ["*Itenor", "*Itenor", "*Icalto", "*I:[QUINTUS]"],
+        ["1c"] * 4,
+        ["*-"] * 4,
+    )
+    (tmp_path / "x.krn").write_text("\n".join(map("\t".join, spines)))
+    found = rameau.query("voice-ranges", tmp_path / "x.krn")
+    assert found.column("voice")[0] == "Quintus"
+    assert found.column("singer") == [None, "Alto", "Tenor", "Tenor"]

@@ -10,7 +10,7 @@ from rameau.model.melody import Melody, line_of, stated_keys, top_line
 from rameau.model.note import Note
 from rameau.model.piece import Piece
 from rameau.model.tree import Lesson
-from rameau.model.voices import top_down
+from rameau.model.voices import singers, top_down
 from rameau.problems import Place, RameauError, did_you_mean
 
 
@@ -29,10 +29,12 @@ def melody_of(piece: Piece, voice: str | None = None, grouping: Path | None = No
 
 
 def _line(piece: Piece, wanted: str) -> tuple[Note, ...]:
-    """Four parts that are set as chords also answer to Soprano, Alto, Tenor and Bass."""
+    """A choir's voices, even if they are set as chords, also answer to Soprano, Alto, Tenor and Bass."""
     for voicing in piece, piece.in_parts:
+        sung_by = singers(voicing)
         for number, voice in enumerate(top_down(voicing), 1):
-            if wanted.casefold() in (voice.name.casefold(), str(number)):
+            answers_to = voice.name, str(number), sung_by.get(voice, voice.name)
+            if wanted.casefold() in map(str.casefold, answers_to):
                 own = {note.written[0]._replace(voice=0): note for note in piece.notes}
                 sung = [note for note in voicing.notes if note.voice == voice]
                 return line_of(

@@ -10,7 +10,7 @@ import typer
 
 from rameau.cli.bars import Bars
 from rameau.cli.messages import Messages
-from rameau.extensions import Command
+from rameau.extensions import Command, Query
 from rameau.faults import DEBUG, DEBUG_HINT, describe, raised_at
 from rameau.packages import DISTRIBUTION
 from rameau.problems import Problem, RameauError, RameauWarning, UsageError
@@ -64,6 +64,8 @@ def _commands(arguments: list[str], messages: Messages) -> list[Installed[Comman
         command = registry().get(Command, arguments[0])
         _check(command)
         return [command]
+    if arguments and any(query.item.name == arguments[0] for query in registry().all(Query)):
+        raise UsageError(f"{arguments[0]} is a query", hint=f"run `rameau query {arguments[0]}`")
     sound = []
     for command in sorted(commands, key=lambda command: command.item.name):
         try:

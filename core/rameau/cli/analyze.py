@@ -18,10 +18,12 @@ from rameau.cli.options import (
     SheetFiles,
     Sheets,
     TaskName,
+    completing,
 )
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
 from rameau.evaluation import side_by_side
+from rameau.extensions import Analyzer
 from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.music import Music
 from rameau.inputs.selection import files_of, select
@@ -35,7 +37,11 @@ def analyze(
     analyzers: Annotated[
         list[str] | None,
         typer.Option(
-            "--analyzer", "-a", metavar="NAME", help="May be repeated. By default, default."
+            "--analyzer",
+            "-a",
+            metavar="NAME",
+            autocompletion=completing(Analyzer),
+            help="May be repeated. By default, default.",
         ),
     ] = None,
     models: Models = None,

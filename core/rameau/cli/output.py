@@ -37,7 +37,7 @@ class Destination:
                 (w.item.name for w in writers if path.suffix.lower() in w.item.suffixes), None
             )
             if format is None:
-                message = f'the suffix "{path.suffix}" names no format'
+                message = f'the suffix "{path.suffix}" names no format for this'
                 raise UsageError(message, Place(path), f"add --format with one of {names}")
         writer = registry().get(Writer, (format or _SCREEN_FORMAT).lower())
         if writer not in writers:

@@ -43,7 +43,9 @@ def _precious(target: Path, inputs: Container[str]) -> str | None:
         return "a person's sheet" if bars else None
     for reader in (installed.item for installed in registry().all(Reader)):
         if name.endswith(reader.suffixes + reader.include_suffixes):
-            return "a score" if not shared or _is_score(target, reader) else None
+            return (
+                "a score or an analyst's file" if not shared or _is_score(target, reader) else None
+            )
     return None
 
 

@@ -9,9 +9,10 @@ import typer
 
 from rameau.analyzers.sources import TreeSource
 from rameau.api import NothingUsableError, reporting
-from rameau.cli.options import Jobs, Model, Scheduler, Scores, Sheets
+from rameau.cli.options import Jobs, Model, Scheduler, Scores, Sheets, completing
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
+from rameau.extensions import Analyzer
 from rameau.inputs.selection import files_of, select
 from rameau.inputs.tree_files import with_groupings, with_trees
 from rameau.model.tree import Tree
@@ -30,6 +31,7 @@ def tree(
             "--analyzer",
             "-a",
             metavar="NAME",
+            autocompletion=completing(Analyzer),
             help="default, pcfg, or sheet for an analyst's tree.",
         ),
     ] = None,
@@ -97,17 +99,25 @@ def _nodes(trees: Sequence[Tree]) -> Table:
 
 
 def _reductions(trees: Sequence[Tree], level: int | None) -> Table:
-    """Each note has the place and the length of the span that it stands for."""
+    """Each note has its own place, and the time of the span that it stands for."""
 
     def rows(each: Tree) -> Iterator[tuple[object, ...]]:
         piece, edges = each.melody.piece, each.melody.edges
         for own in range(each.levels + 1) if level is None else [level]:
             for node in each.spans_at(own):
-                where, _ = place(piece, edges[node.first], edges[node.last + 1])
                 note = each.melody.notes[node.head]
-                yield piece.name, own, *where, note.number, note.pitch.name
+                where, _ = place(piece, note.start, note.end)
+                span, _ = place(piece, edges[node.first], edges[node.last + 1])
+                yield piece.name, own, *where, note.number, note.pitch.name, *span[2:]
 
-    columns = PIECE.name, "level", *(column.name for column in PLACE), "note", "pitch"
+    columns: tuple[str, ...] = (
+        PIECE.name,
+        "level",
+        *(column.name for column in PLACE),
+        "note",
+        "pitch",
+    )
+    columns += "span_onset", "span_duration"
     return Table(columns, [row for each in trees for row in rows(each)], _basis(trees))
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rameau.model.piece import FOLDER_SCORE
@@ -44,6 +44,16 @@ def score_name(name: str, score: int) -> str:
 def file_name(piece: str) -> str:
     """A piece's name, fit to be the stem of a file."""
     return re.sub(r"[:/\\#]", "-", piece)
+
+
+def distinct_file_names(pieces: Iterable[str]) -> Iterator[str]:
+    """Those that a file system would take for one are told apart by a mark."""
+    taken: set[str] = set()
+    for name in map(file_name, pieces):
+        while folded(name) in taken:
+            name += "_"
+        taken.add(folded(name))
+        yield name
 
 
 def folded(name: str) -> str:

@@ -99,6 +99,10 @@ def _expand(score: str) -> Iterator[Input]:
         raise RameauError(message, Place(Path(score)), did_you_mean(score, everything, hint))
     elif path.is_dir():
         yield from _folder(path)
+    elif path.suffix.lower() in (".duckdb", ".parquet"):
+        raise RameauError(
+            "this is no score", Place(path), "`query` and `sql` take an export after --db"
+        )
     elif editor := _EDITORS.get(path.suffix.lower()):
         raise RameauError.of(_needs_export(path, editor))
     else:

@@ -44,7 +44,10 @@ def with_groupings(inputs: Sequence[Input], given: Score | None) -> list[Input]:
             raise RameauError("no grouping here is named for these scores", Place(path), hint)
         return found
     if path and len(inputs) > 1:
-        raise UsageError("a grouping goes with one score", hint="for several, name their folder")
+        raise UsageError(
+            "a grouping goes with one score",
+            hint="name the score's own file; or, for several, the folder of their groupings",
+        )
     return [replace(item, grouping=path) for item in inputs]
 
 

@@ -8,7 +8,7 @@ from rameau.model.parts import CHOIR, has_chords
 from rameau.model.piece import Piece
 
 _SINGERS = {
-    "Soprano": r"sopran\w*|sop|s|cantus|canto|treble",
+    "Soprano": r"sopran\w*|sop|s|cantus|canto|superius|treble",
     "Alto": r"alto?|altus|a|contralto",
     "Tenor": r"t[eé]nor\w*|ten|t",
     "Bass": r"bass[eo]?|bassus|bajo|baixo|b",
@@ -41,7 +41,8 @@ def singers(piece: Piece) -> dict[Voice, str]:
     }
     unnamed_choir = len(named) < len(voices) == len(CHOIR) and not has_chords(piece.notes)
     if unnamed_choir and all(_could_be_sung(voice, piece) for voice in voices):
-        return dict(zip(voices, CHOIR, strict=True))
+        by_height = dict(zip(voices, CHOIR, strict=True))
+        return by_height if named.items() <= by_height.items() else named
     return named
 
 

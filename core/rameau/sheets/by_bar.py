@@ -80,7 +80,7 @@ def align_by_bar(
         message = f"bars {first.number} to {last.number} seem misplaced, but are used as they stand"
         problems.append(Problem(message, Place(path), _DRIFT_HINT))
     if best.edition.remark:
-        message = f"the sheet is for another edition, and is read {best.edition.remark}"
+        message = f"the sheet is taken to be for another edition, and is read {best.edition.remark}"
         problems.append(Problem(message, Place(path), "results give the score's bars and keys"))
     partial = _partial(best.analysis, source)
     return Sheet(path, best.analysis, fit, not partial, problems=(*problems, *partial))

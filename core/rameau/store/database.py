@@ -10,8 +10,8 @@ import json
 import os
 import threading
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -88,26 +88,41 @@ def _create(connection: Connection) -> None:
         connection.execute(f"CREATE TABLE {stored(table)} ({own}, {listed})")
 
 
-def in_memory() -> Connection:
-    return _confined(duckdb.connect(config=_CONFIG))
+@contextmanager
+def _closing(connection: Connection) -> Iterator[Connection]:
+    """After Ctrl-C DuckDB raises a RuntimeError, and its threads go on until they are told."""
+    with connection:
+        try:
+            yield connection
+        except BaseException as error:
+            connection.interrupt()
+            if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+                raise KeyboardInterrupt from None
+            raise
 
 
-def empty() -> Connection:
+def in_memory() -> AbstractContextManager[Connection]:
+    return _closing(_confined(duckdb.connect(config=_CONFIG)))
+
+
+@contextmanager
+def empty() -> Iterator[Connection]:
     """A store with no rows, to check SQL against."""
-    connection = in_memory()
-    _create(connection)
-    return connection
+    with in_memory() as connection:
+        _create(connection)
+        yield connection
 
 
-def reading() -> Connection:
+@contextmanager
+def reading() -> Iterator[Connection]:
     """The store, or an empty one if it is missing or unusable. `save` then replaces it."""
-    with suppress(duckdb.Error), ExitStack() as stack:
-        if os.path.exists(store_path()):
-            connection = stack.enter_context(_connect(store_path(), read_only=True))
+    with ExitStack() as stack:
+        try:
+            connection = stack.enter_context(_closing(_connect(store_path(), read_only=True)))
             connection.execute(f"FROM {stored('units')} LIMIT 0")
-            stack.pop_all()
-            return connection
-    return empty()
+        except duckdb.Error:
+            connection = stack.enter_context(empty())
+        yield connection
 
 
 def is_damage(error: duckdb.Error) -> bool:
@@ -153,7 +168,7 @@ def reason(error: OSError | duckdb.Error) -> str:
 
 
 def _save(path: Path, results: Sequence[tuple[Unit, Payload]]) -> None:
-    with _connect(path, read_only=False) as connection:
+    with _closing(_connect(path, read_only=False)) as connection:
         connection.begin()
         query = "SELECT schema_name FROM duckdb_schemas() WHERE starts_with(schema_name, 'stored_')"
         schemas = [name for (name,) in connection.execute(query).fetchall()]

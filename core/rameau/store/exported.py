@@ -44,8 +44,8 @@ def ask_export(question: str | Path | Question, path: Path) -> Table:
 def _definition(question: Question, path: Path) -> str:
     query = question.query.item
     if not isinstance(query.definition, Path):
-        held = "only with its default options" if question.has_options else "not at all"
-        message = f"{query.name} needs the scores, and the export has its rows {held}"
+        held = "has its rows only with its default options" if question.has_options else "lacks it"
+        message = f"{query.name} needs the scores, since the export {held}"
         raise UsageError(message, Place(path), "name the scores in place of --db")
     return question.definition(query.definition)
 
@@ -72,7 +72,7 @@ def _opened(connection: Connection, path: Path) -> tuple[list[str], str]:
 
 
 def _unreadable(path: Path) -> RameauError:
-    hint = "copy it again, or make one with `rameau export`"
+    hint = "name x.duckdb or the whole folder of Parquet files; else copy or export it again"
     return RameauError("this is damaged, or is not an export of Rameau's", Place(path), hint)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -29,8 +30,8 @@ Sift = Callable[[Iterator[Row]], list[Row]]
 
 _SCHEMA_HINT = "`rameau schema` lists the tables and their columns"
 _COLUMN_HINT = (
-    "--where and --count-by take the columns that --places shows, before any are counted; "
-    "text goes in single quotes"
+    "the columns are those of each place, before any are counted, such as piece, measure and beat; "
+    "text goes in single quotes, and SQL can join other tables"
 )
 
 
@@ -54,10 +55,11 @@ def _only_reads(connection: Connection, sql: str) -> bool:
     return next(words) in ("select", "from", "with", "pivot", "unpivot", "values", "table")
 
 
-def empty_store(plan: Plan) -> Connection:
-    connection = database.empty()
-    Session([], plan).install(connection, ())
-    return connection
+@contextmanager
+def empty_store(plan: Plan) -> Iterator[Connection]:
+    with database.empty() as connection:
+        Session([], plan).install(connection, ())
+        yield connection
 
 
 def rehearse(sql: str, plan: Plan) -> None:

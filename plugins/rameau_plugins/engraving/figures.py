@@ -65,6 +65,9 @@ class Score:
         longest = max((len(row.source[:_LONGEST_NAME]) for row in rows), default=0)
         margin = 44 + 13 * longest
         options: dict[str, object] = {"pageWidth": round(width / SCALE), "pageMarginLeft": margin}
+        options["mnumInterval"] = int(
+            bool(colours)
+        )  # Where notes are talked of, every bar has its number.
         pages = _set(str(Mei(layout, bars, rows, colours)), options, len(bars) < len(layout.bars))
         entries = {
             label_id(r, n): (r, e) for r, row in enumerate(rows) for n, e in enumerate(row.entries)

@@ -1,4 +1,4 @@
-"""Labels as MusicXML's `<harmony>`, in the form that MuseScore takes for Roman numerals."""
+"""Labels in MusicXML, as text under the lowest staff."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,15 +20,15 @@ class Harmony(NamedTuple):
     def xml(self, offset: float, staff: int | str | None) -> str:
         """`offset` is in divisions, from the place where the element stands.
 
-        The text is in `<kind>`, since music21 refuses a whole file with a key in a `<function>`,
-        and MuseScore 3.2 does not show one.
+        It is no `<harmony>`: music21 refuses a file with a key in one, and MuseScore 3.2 sets
+        them above the staff.
         """
+        words = element("words", {"default-y": -90, "font-style": "normal"}, escaped(self.text))
         return element(
-            "harmony",
-            {"id": self.name, "placement": "below", "print-frame": "no"},
-            "<function/>",
-            element("kind", {"text": self.text}, "none"),
-            f"<offset>{offset:.10g}</offset>" if offset else "",
+            "direction",
+            {"id": self.name, "placement": "below"},
+            element("direction-type", None, words),
+            f'<offset sound="yes">{offset:.10g}</offset>' if offset else "",
             element("staff", None, escaped(str(staff))) if staff else "",
         )
 

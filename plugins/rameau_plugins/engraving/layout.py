@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rameau import Bar, Clef, Interval, Piece, Value, Written
 from rameau.model.bars import bar_ticks
+from rameau.model.parts import CHOIR
 from rameau.model.voices import top_down
 from rameau_plugins.engraving.events import Event, Tone, group, is_printable, values
 from rameau_plugins.engraving.staves import staves_of
@@ -186,11 +187,11 @@ class Layout:
         return Event(start, end, value, staff, f"e{self._count}", heads)
 
     def _thin(self, layers: list[Layer]) -> None:
-        """A bar of rests is shown once, and not at all under notes unless it is a singer's."""
+        """A bar of rests is shown once, and not at all under notes unless the voices are few."""
         used = {event.staff for layer in layers for event in layer.events if event.tones}
         resting: set[int] = set()
         for layer in [layer for layer in layers if not layer.sounds]:
-            shared = self.staves[layer.staff].shared
+            shared = self.staves[layer.staff].shared or len(self.voices) <= len(CHOIR)
             if layer.staff in resting or (layer.staff in used and not shared):
                 layers.remove(layer)
             resting.add(layer.staff)

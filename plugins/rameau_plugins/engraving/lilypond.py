@@ -33,6 +33,8 @@ _SETTINGS = r"""  \layout {
       \override VerticalAxisGroup.nonstaff-nonstaff-spacing.padding = #0.8
       \override InstrumentName.font-size = #-2
     }
+    \context { \Score \override SpacingSpanner.spacing-increment = #1.7 }
+    \context { \PianoStaff \override StaffGrouper.staff-staff-spacing.padding = #2 }
     short-indent = 14\mm
   }"""
 

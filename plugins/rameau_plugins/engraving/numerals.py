@@ -85,7 +85,9 @@ def rows_of(music: AnalysedPiece) -> list[Row]:
 
 
 def entries_of(analysis: Analysis, marks: dict[int, Mark | None]) -> Iterator[Entry]:
-    """A label is repeated where the first row moves on and so begins to disagree with it."""
+    """A label is repeated where the first row moves on and so begins to disagree with it,
+    and at the start of a second ending.
+    """
     key = None
     for start, end, label in analysis.spans:
         mark = marks.get(start)
@@ -94,6 +96,8 @@ def entries_of(analysis: Analysis, marks: dict[int, Mark | None]) -> Iterator[En
             if segment.start > start and marks[segment.start]:
                 changes[segment.start] = marks[segment.start]
                 break
+        jumps = (tick for tick in analysis.piece.bars.jumps if start < tick < end)
+        changes = dict(sorted((changes | {tick: marks.get(tick) for tick in jumps}).items()))
         for (tick, own), until in zip(changes.items(), [*changes, end][1:], strict=True):
             yield Entry(tick, until, label, bool(label.key) and label.key != key, own, tick > start)
             key = label.key or key

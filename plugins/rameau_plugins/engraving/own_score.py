@@ -30,7 +30,7 @@ def musicxml_of(piece: Piece) -> Document | None:
 def with_labels(document: Document, analysis: Analysis) -> str:
     """Each goes before the last note or rest to begin by then, on the lowest staff with one."""
     piece, notes = analysis.piece, list(_notes(document))
-    for old in document.getElementsByTagName("harmony"):
+    for old in document.getElementsByTagName("direction"):
         if old.getAttribute("id").startswith(OWN_ID) and old.parentNode:
             old.parentNode.removeChild(old)
     in_bar: dict[Bar, list[Written]] = defaultdict(list)

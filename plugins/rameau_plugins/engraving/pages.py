@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from rameau import AnalysedPiece, Piece, Tree
 from rameau_plugins.engraving.figures import WIDTH, Score, as_text, stacked
-from rameau_plugins.engraving.tree_figure import tree_page
+from rameau_plugins.engraving.tree_figure import tree_pages
 
 STATIC = Path(__file__).with_name("static")
 
@@ -46,7 +46,7 @@ class View(NamedTuple):
 
 
 def heading_of(piece: Piece) -> str:
-    about = ", ".join(filter(None, [piece.composer, piece.name]))
+    about = ", ".join(dict.fromkeys(filter(None, [piece.composer, piece.name])))
     return f"{piece.title} ({about})" if piece.title else about
 
 
@@ -81,12 +81,12 @@ def scores_svg(pieces: Sequence[AnalysedPiece], view: View | None = None) -> str
 
 
 def trees_html(trees: Sequence[Tree]) -> str:
-    figures = [Figure.of(tree_heading(tree), [tree_page(tree)]) for tree in trees]
+    figures = [Figure.of(tree_heading(tree), tree_pages(tree)) for tree in trees]
     return page("figures.html", figures=figures, title=_title(figures), trees=True, compared=False)
 
 
 def trees_svg(trees: Sequence[Tree]) -> str:
-    return stacked([(tree_heading(tree), [tree_page(tree)]) for tree in trees])
+    return stacked([(tree_heading(tree), tree_pages(tree)) for tree in trees])
 
 
 def _title(figures: Sequence[Figure]) -> str:

@@ -7,6 +7,7 @@ from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 from rameau import Context, Problem, RameauError, Table, progress, warn
+from rameau.problems import grouped
 from rameau.table import cell_text
 from rameau_plugins.engraving.charts import chart_of
 from rameau_plugins.engraving.figures import Score
@@ -50,6 +51,7 @@ def report(table: Table) -> str:
         title=context.title,
         about=context.about,
         basis=table.basis,
+        problems=grouped(table.problems),
         chart=chart_of(table),
         tables=[own.for_reading() for own in (table, *table.appendices.values())],
         linked={excerpt.row for excerpt in excerpts} if places is table else set(),

@@ -18,9 +18,11 @@ from rameau.cli.options import (
     SheetFiles,
     Sheets,
     TaskName,
+    completing,
 )
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
+from rameau.extensions import Analyzer
 from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.selection import select
 from rameau.problems import UsageError
@@ -40,6 +42,7 @@ def show(
         Option(
             "--analyzer",
             "-a",
+            autocompletion=completing(Analyzer),
             metavar="NAME",
             help="May be repeated. By default, sheet and default.",
         ),

@@ -1,37 +1,63 @@
 """A time-span tree over its melody, with each reduction on a staff below."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement
 
-from rameau import BarMap, Notation, Piece, Staff, Tree, Voice, Written
+from rameau import BarMap, Node, Notation, Piece, Staff, Tree, Voice, Written
 from rameau_plugins.engraving import engraver
 from rameau_plugins.engraving.figures import finish, size_of
 from rameau_plugins.engraving.layout import Layout
 from rameau_plugins.engraving.mei import Mei
 
 _RISE = 54  # From one height to the next, in Verovio's units, of which its SVG has ten in each.
+_WHOLE = 64  # Notes of a melody that is drawn on one line.
+_LINE = 48  # Notes on each line of a longer one.
 _GAP = 14  # Over the melody's slurs and bar numbers.
 _HALF_NOTE_HEAD = 113
 _COLOUR = "#1d4e89"
 
 
-def tree_page(tree: Tree) -> Element:
-    """It is one system however long, since a tree cannot be broken."""
-    melody, height = tree.melody, tree.nodes[0].height
-    layout = Layout(_with_reductions(tree))
-    bars = range(layout.bar_index(melody.edges[0]), layout.bar_index(melody.edges[-1] - 1) + 1)
-    options = {"breaks": "none", "spacingStaff": 5, "pageHeight": 60_000, "pageMarginLeft": 20}
+def tree_pages(tree: Tree) -> list[Element]:
+    """A long melody is shown as its largest branches that fit a line, without what joins them."""
+    lines: list[list[Node]] = []
+    for node in _branches_that_fit(tree, tree.nodes[0]):
+        if lines and node.last - lines[-1][0].first < _LINE:
+            lines[-1].append(node)
+        else:
+            lines.append([node])
+    layout = Layout(_with_reductions(tree, max(node.level for line in lines for node in line)))
+    return [_page(tree, line, layout) for line in lines]
+
+
+def _branches_that_fit(tree: Tree, root: Node) -> Iterator[Node]:
+    most, pending = _WHOLE if root.last < _WHOLE else _LINE, [root]
+    while pending:
+        node = pending.pop()
+        if node.last - node.first < most:
+            yield node
+        else:
+            pending += reversed(tree.children(node))
+
+
+def _page(tree: Tree, roots: Sequence[Node], layout: Layout) -> Element:
+    melody, height = tree.melody, max(root.height for root in roots)
+    first, last = roots[0].first, roots[-1].last
+    bars = range(
+        layout.bar_index(melody.edges[first]), layout.bar_index(melody.edges[last + 1] - 1) + 1
+    )
+    options = {"breaks": "none", "pageHeight": 60_000, "pageMarginLeft": 20}
+    options |= dict.fromkeys(["spacingStaff", "spacingBraceGroup", "spacingBracketGroup"], 5)
     [page] = engraver.pages(str(Mei(layout, bars, stemless_from=1)), options)
     drawn = {group.get("id"): group for group in page.iter("g")}
     tune = [note for note in layout.piece.notes if not note.written[0].voice]
-    feet = [_x(drawn[layout.tones(note.written[0])[0].name]) for note in tune]
+    feet = {n: _x(drawn[layout.tones(tune[n].written[0])[0].name]) for n in range(first, last + 1)}
     inner, room = page.findall("svg")[0], _RISE * (height + 1) + _GAP
     branches = SubElement(inner.findall("g")[0], "g", {"class": "tree", "color": _COLOUR})
     branches.set("transform", f"translate(0 {-10 * _GAP})")
-    for (x1, y1), (x2, y2), weight in _branches(tree, feet):
+    for (x1, y1), (x2, y2), weight in (b for root in roots for b in _branches(tree, root, feet)):
         path = f"M{x1:.0f} {-10 * _RISE * y1:.0f}L{x2:.0f} {-10 * _RISE * y2:.0f}"
         SubElement(
             branches, "path", {"d": path, "stroke-width": str(weight), "stroke-linecap": "round"}
@@ -53,21 +79,22 @@ def _x(note: Element) -> float:
 Point = tuple[float, float]
 
 
-def _branches(tree: Tree, feet: list[float]) -> Iterator[tuple[Point, Point, int]]:
+def _branches(tree: Tree, root: Node, feet: dict[int, float]) -> Iterator[tuple[Point, Point, int]]:
     """As Lerdahl and Jackendoff draw it: a straight line from each note, which ends on that of
     the note that it elaborates. The longer a note survives, the heavier its line.
     """
-    root = tree.nodes[0]
-    tops: dict[int, Point] = {root.head: ((feet[0] + feet[-1]) / 2, root.height + 0.7)}
+    tops: dict[int, Point] = {
+        root.head: ((feet[root.first] + feet[root.last]) / 2, root.height + 0.7)
+    }
     yield (feet[root.head], 0), tops[root.head], min(50, 14 + 5 * root.height)
-    for node in tree.nodes:
+    for node in tree.nodes[root.number - 1 : root.number + 2 * (root.last - root.first)]:
         for child in (child for child in tree.children(node) if not child.is_primary):
             (x, y), foot = tops[node.head], feet[node.head]
             tops[child.head] = foot + (x - foot) * node.height / y, node.height
             yield (feet[child.head], 0), tops[child.head], min(50, 14 + 5 * child.height)
 
 
-def _with_reductions(tree: Tree) -> Piece:
+def _with_reductions(tree: Tree, levels: int) -> Piece:
     """The melody with its rests, and a voice of plain note heads for each level."""
     melody, old = tree.melody, tree.melody.piece.notation
     voice, staff = melody.piece.voices.index(melody.voice), melody.notes[0].written[0].staff
@@ -85,7 +112,7 @@ def _with_reductions(tree: Tree) -> Piece:
             for head in heads
         ]
     written = [head._replace(voice=0, staff=0, lyrics=()) for head in written]
-    for level in range(1, tree.levels + 1):
+    for level in range(1, levels + 1):
         for node in tree.spans_at(level):
             head = melody.notes[node.head].written[0]
             end = min(head.end, melody.edges[node.head + 1], old.bars.bar_at(head.start).end)
@@ -98,7 +125,7 @@ def _with_reductions(tree: Tree) -> Piece:
                     level,
                 )
             )
-    names = ["Part", *(f"level {level}" for level in range(1, tree.levels + 1))]
+    names = ["Part", *(f"level {level}" for level in range(1, levels + 1))]
     staves = range(len(names))
     notation = Notation(
         BarMap(tuple(bar._replace(endings=()) for bar in old.bars), old.bars.resolution),

@@ -1,7 +1,8 @@
 """The page's routes. Each takes the fields of a form and gives a piece of HTML, or a file."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from io import BytesIO
 from itertools import groupby
@@ -10,7 +11,7 @@ from typing import Any
 from flask import Blueprint, Flask, Response, current_app, render_template, request, send_file
 from jinja2 import ChoiceLoader, PackageLoader
 
-from rameau import AnalysedPiece, Collection, Query, RameauError, Table
+from rameau import AnalysedPiece, Collection, Piece, Query, RameauError, Table, warn
 from rameau.extensions import summary
 from rameau.inputs.naming import file_name
 from rameau.options import comma_separated
@@ -28,7 +29,7 @@ from rameau_plugins.web import typing_in
 from rameau_plugins.web.desk import Desk
 from rameau_plugins.web.guards import guard
 from rameau_plugins.web.questions import Asked
-from rameau_plugins.web.study import Study, checked_source, sheet_suffix, source_names
+from rameau_plugins.web.study import MOST_PIECES, Study, as_sheet, checked_source, source_names
 
 _NARROWEST, _WIDEST = 440, 1400
 
@@ -77,31 +78,57 @@ def index() -> str:
     )
 
 
-def _study() -> Study:
+def _studies() -> Iterator[Study]:
+    """One for each file that is sent. The user's own analysis goes with the first."""
     form, desk = request.form, _desk()
-    key = form.get("score", "")
+    keys, sent = [form.get("score", "")], form.get("origin") == "file"
     if form.get("origin") == "typed":
         text = typing_in.as_lilypond(form, form["key"], form["meter"], form["pickup"])
-        key = desk.keep_score("exercise.ly", text.encode())
-    elif form.get("origin") == "file":
-        if not (file := request.files.get("file")) or not file.filename:
-            raise UsageError("no file has been chosen", hint="drop a score on the page")
-        key = desk.keep_score(file.filename, file.read())
+        keys = [desk.keep_score("exercise.ly", text.encode())]
+    elif sent:
+        files = [file for file in request.files.getlist("file") if file.filename]
+        if not 0 < len(files) <= MOST_PIECES:
+            raise UsageError(
+                f"{len(files)} files have been chosen", hint=f"drop 1 to {MOST_PIECES}"
+            )
+        keys = []
+        for file in files:
+            with _alone(len(files)):
+                keys.append(desk.keep_score(str(file.filename), file.read()))
     own = form.get("own", "").strip()
-    sheet = desk.keep_sheet(sheet_suffix(own), own) if own else None
-    study = Study(desk.score(key), form.getlist("sources"), sheet)
-    if form.get("origin") == "file" and study.pieces:
-        desk.adopt(key)
-    return study
+    sheet = desk.keep_sheet(*as_sheet(own)) if own else None
+    for number, key in enumerate(keys):
+        with _alone(len(keys)):
+            study = Study(desk.score(key), form.getlist("sources"), None if number else sheet)
+            if study.pieces and sent:
+                desk.adopt(key)
+            yield study
+
+
+@contextmanager
+def _alone(files: int) -> Iterator[None]:
+    """Of several files, one that fails costs only itself."""
+    try:
+        yield
+    except RameauError as error:
+        if files == 1:
+            raise
+        warn(error.problem)
+
+
+def _found(name: str) -> tuple[Study, Piece]:
+    for found in ((own, piece) for own in _studies() for piece in own.pieces if piece.name == name):
+        return found
+    raise UsageError("the score has no such piece", hint="choose it again")
 
 
 @routes.post("/score")
 def score() -> str:
     as_tree, marked = request.form.get("view") == "tree", "marked" in request.form
     with collecting() as problems:
-        study = _study()
         shown = [
             study.tree(piece) if as_tree else study.engraved(piece, _width(), marked)
+            for study in _studies()
             for piece in study.pieces
         ]
     return render_template("score.html", shown=shown, tree=as_tree, problems=grouped(problems))
@@ -111,8 +138,7 @@ def score() -> str:
 def download() -> Response:
     form = request.form
     with collecting():
-        study = _study()
-        piece = study.piece(form["piece"])
+        study, piece = _found(form["piece"])
         suffix, text = study.written(piece, form["format"], form.get("view") == "tree")
     name = file_name(piece.name) + "-analysed" * (suffix in (".ly", ".musicxml")) + suffix
     content = BytesIO(text.encode(errors="replace"))
@@ -123,8 +149,8 @@ def download() -> Response:
 def place_in_score() -> str:
     row = _row()
     with collecting():
-        study = _study()
-        return _place(study.analysed(study.piece(row["piece"])), row)
+        study, piece = _found(row["piece"])
+        return _place(study.analysed(piece), row)
 
 
 def _asked() -> Asked:

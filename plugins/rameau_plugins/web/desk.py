@@ -1,12 +1,14 @@
 """The scores that the page may open. A request names one by a key, and never by a path."""
 
 import hashlib
+import re
 import shutil
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path, PureWindowsPath
+from unicodedata import normalize
 
 from werkzeug.utils import secure_filename
 
@@ -54,14 +56,17 @@ class Desk:
 
     def _keep(self, name: str, content: bytes) -> tuple[str, Path]:
         key = hashlib.sha256(name.encode(errors="replace") + b"\0" + content).hexdigest()[:32]
-        stem, dot, suffix = name.lower().rpartition(".") if "." in name else (name, "", "")
-        stem = secure_filename(name[: len(stem)])[:80] or "piece"
+        stem, dot, suffix = name.rpartition(".") if "." in name else (name, "", "")
+        stem = re.sub(r"[^\w .-]", "_", normalize("NFC", stem))[:50].strip(" .") or "piece"
+        stem = re.sub(
+            r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", r"\1_", stem
+        )  # Windows's devices.
         with self._lock:
             path = self._files.pop(key, None)
             if not path:
                 own = self.folder / f"upload-{next(self._numbers)}"
                 own.mkdir()
-                path = own / (stem + dot + secure_filename(suffix)[:20])
+                path = own / (stem + dot + secure_filename(suffix.lower())[:20])
                 path.write_bytes(content)
             self._files[key] = path
             for old in list(self._files)[:-_MOST_KEPT]:

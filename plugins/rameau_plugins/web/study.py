@@ -5,23 +5,36 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rameau import AnalysedPiece, Analyzer, LeftOut, Piece, Query, RameauError, Writer, warn
+from rameau import (
+    AnalysedPiece,
+    Analyzer,
+    Context,
+    LeftOut,
+    Piece,
+    Query,
+    RameauError,
+    Table,
+    Writer,
+    warn,
+)
 from rameau.analyzers.comparing import Comparison
 from rameau.analyzers.sources import Source, TreeSource
 from rameau.inputs.music import Music, read_sheet, report
 from rameau.inputs.selection import Input
 from rameau.inputs.sheet_files import SheetFile
 from rameau.model.analysis import SHEET
-from rameau.problems import UsageError
+from rameau.problems import UsageError, collecting
 from rameau.registry import blaming, registry
 from rameau.store.filters import FilterShape
+from rameau.table import PLACE
 from rameau_plugins.engraving.figures import Score
 from rameau_plugins.engraving.pages import Figure, heading_of, tree_heading
 from rameau_plugins.engraving.places import hit_of
-from rameau_plugins.engraving.tree_figure import tree_page
+from rameau_plugins.engraving.reports import report as report_page
+from rameau_plugins.engraving.tree_figure import tree_pages
 
 YOURS = "yours"
-_MOST_PIECES = 30
+MOST_PIECES = 30
 
 
 def source_names() -> list[str]:
@@ -39,9 +52,11 @@ def checked_source(name: str) -> str:
     return name
 
 
-def sheet_suffix(text: str) -> str:
-    """RomanText is known by its bar numbers."""
-    return ".rntxt" if re.search(r"(?m)^\s*m\d+", text) else ".fun"
+def as_sheet(text: str) -> tuple[str, str]:
+    """A suffix and a text. RomanText is known by its bar numbers; its figures serve `.fun` too."""
+    if re.search(r"(?m)^\s*m\d+", text):
+        return ".rntxt", text
+    return ".fun", re.sub(r"(?<=[iv])o", "°", re.sub(r"(?<=[64])(?=[2-5])", ".", text))
 
 
 class Shown(NamedTuple):
@@ -62,16 +77,11 @@ class Study:
     @property
     def pieces(self) -> list[Piece]:
         pieces = self._music.reported_pieces()
-        if len(pieces) > _MOST_PIECES:
+        if len(pieces) > MOST_PIECES:
             warn(
-                f"these are the first {_MOST_PIECES} of {len(pieces)} pieces; `rameau show` has all"
+                f"these are the first {MOST_PIECES} of {len(pieces)} pieces; `rameau show` has all"
             )
-        return pieces[:_MOST_PIECES]
-
-    def piece(self, name: str) -> Piece:
-        for piece in (piece for piece in self.pieces if piece.name == name):
-            return piece
-        raise UsageError("the score has no such piece", hint="choose it again")
+        return pieces[:MOST_PIECES]
 
     def analysed(self, piece: Piece) -> AnalysedPiece:
         """The user's own analysis is of the first piece. It comes last, and so is coloured."""
@@ -103,12 +113,22 @@ class Study:
             analysis = Source.named(None).analysis(self._music, piece)
             return list(FilterShape.of(query.item.definition).records(piece, analysis))
 
+    def _feedback(self, piece: Piece) -> Table:
+        columns = *PLACE, "voices", "rule", "finding", "notes"
+        with collecting() as problems:
+            rows = [tuple(row[name] for name in columns) for row in self._findings(piece)]
+        music, hidden = self.analysed(piece), frozenset({"onset", "duration", "notes"})
+        context = Context("Part-writing", "", lambda _: music, whole=[piece.name])
+        return Table(columns, rows, None, hidden, problems=problems, context=context)
+
     def tree(self, piece: Piece) -> Shown:
         tree = TreeSource.named(None).tree(self._music, piece)
-        return Shown(piece, Figure.of(tree_heading(tree), [tree_page(tree)]))
+        return Shown(piece, Figure.of(tree_heading(tree), tree_pages(tree)))
 
     def written(self, piece: Piece, format: str, as_tree: bool) -> tuple[str, str]:
         """A file's suffix and text. A format for one analysis gets the first analyzer's."""
+        if format == "feedback":
+            return "-feedback.html", report_page(self._feedback(piece))
         installed = registry().get(Writer, format)
         writer = installed.item
         with blaming(installed):

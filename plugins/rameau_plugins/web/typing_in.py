@@ -63,7 +63,7 @@ def _notes(
     voice: str, text: str, bar: Fraction, pickup: Fraction
 ) -> Iterator[tuple[str, Fraction]]:
     """With their lengths in whole notes. A note with no octave is the nearest to the last."""
-    now, position, number = -pickup, _MIDDLES[voice], 0
+    now, position, number, tied = -pickup, _MIDDLES[voice], 0, None
     for word in re.findall(r"\||[^\s|,]+", text):
         if word == "|":
             if now % bar:
@@ -80,6 +80,10 @@ def _notes(
             position = 7 * int(note["octave"]) + step if note["octave"] else nearest
             octave = position // 7 - 3
             name = letter + (note["sign"] or "").translate(_SIGNS) + "'" * octave + "," * -octave
+        if tied not in (None, name):
+            message = f"{voice}, note {number}: the tie before it comes from another pitch"
+            raise RameauError(message, hint="a tie joins two equal notes; remove the ~")
+        tied = name if "~" in note["marks"] else None
         marks = "~" * ("~" in note["marks"]) + r"\fermata" * ("^" in note["marks"])
         length = (2 - Fraction(1, 2 ** len(dots))) / value
         now += length

@@ -17,7 +17,8 @@ from rameau.cli.messages import say
 from rameau.cli.options import Format, Jobs, Model, Output, Scheduler, Sheets, Source
 from rameau.cli.output import Destination
 from rameau.extensions import help_of
-from rameau.inputs.selection import files_of
+from rameau.inputs.naming import distinct_file_names
+from rameau.inputs.selection import Input, files_of
 from rameau.options import comma_separated
 from rameau.problems import LEFT_OUT, UsageError, counted, did_you_mean, some_of
 from rameau.work.workers import Workers
@@ -29,7 +30,7 @@ _CHORALES = 350
 
 _SHOWN_WHOLE = 40  # Pieces, in a report.
 _ABOUT = (
-    "Where the voices break the textbook's rules. The column bach says how often his chorales do."
+    "Where the voices break the textbook's rules, and how often Bach's chorales do the very same."
 )
 _COLUMNS = "piece, measure, beat, onset, duration, voices, rule, kind, finding, notes"
 
@@ -55,8 +56,13 @@ def check(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Check part-writing against the textbook's rules, and say how often Bach breaks each."""
-    destination, bach = Destination.of(format, output), _in_bach()
+    """Check part-writing against the textbook's rules, and say how often Bach breaks each.
+
+    With -o FOLDER, each piece gets a report of its own.
+    """
+    folder = output and (output.is_dir() if output.exists() else not output.suffix)
+    apart = bool(folder) and not (rules or summary)
+    destination, bach = Destination.of(format or ("html" if apart else None), output), _in_bach()
     chosen = [rule for rule in _known(only) or RULES if rule not in _known(skip)]
     if rules:
         totals = {r: sum(n for (rule, _), n in bach.items() if rule == r) for r in chosen}
@@ -80,15 +86,35 @@ def check(
             faults[row["piece"]][row["rule"]] += 1
             findings.append((*row.values(), _rate(bach[row["rule"], row["kind"]])))
     details = frozenset({"onset", "duration", "kind", "notes"})
-    table = Table((*table.columns, "bach"), findings, table.basis, details)
+    table = Table((*table.columns, "bach"), findings, table.basis, details, problems=table.problems)
     whole = list(faults) if len(faults) <= _SHOWN_WHOLE else []
     context = Context("Part-writing", _ABOUT, Shelf.of(inputs, labels), whole=whole)
     if summary:
         context = replace(context, places=partial(replace, table))
-        table = replace(_summary(faults), basis=table.basis)
-    destination.show(replace(table, context=context), files_of(inputs))
+        table = replace(_summary(faults), basis=table.basis, problems=table.problems)
+    table = replace(table, context=context)
+    if apart:
+        _show_each(table, list(faults), destination, inputs)
+    else:
+        destination.show(table, files_of(inputs))
     if clean := [piece for piece, own in faults.items() if not own]:
         say(f"nothing found in {counted(len(clean), 'piece')}: {some_of(clean)}")
+
+
+def _show_each(table: Table, pieces: list[str], folder: Destination, inputs: list[Input]) -> None:
+    """A file for each piece, which tells nothing of the others."""
+    assert folder.path and table.context
+    for piece, file in zip(pieces, distinct_file_names(pieces), strict=True):
+        own = replace(
+            table,
+            rows=[row for row in table.rows if row[0] == piece],
+            basis=None,
+            problems=[problem for problem in table.problems if problem.piece == piece],
+            context=replace(table.context, whole=[piece]),
+        )
+        path = folder.path / (file + folder.writer.item.suffixes[0])
+        replace(folder, path=path).show(own, files_of(inputs))
+    say(f"{table.basis}; a file for each is in {folder.path}")
 
 
 def _known(given: list[str] | None) -> list[str]:

@@ -117,7 +117,9 @@ def overlaps(piece: Piece, _: Analysis) -> Iterator[Finding]:
 def gaps(piece: Piece, _: Analysis) -> Iterator[Finding]:
     """Two adjacent upper voices are more than an octave apart."""
     for hit in spacing(piece):
-        said = f"They are {in_words(hit.interval)} apart; keep upper voices within an octave."
+        width = in_words(hit.interval)
+        lasting = "At their widest they are" if len(hit.notes) > 2 else "They are"
+        said = f"{lasting} {width} apart; keep upper voices within an octave."
         yield Finding(hit.notes, names(hit.upper, hit.lower), said, ticks=hit.ticks)
 
 

@@ -84,7 +84,7 @@ def search(
     found, inputs = answer(sql, scores or (), labels, sheets, Workers(jobs, scheduler), sift)
     kept = [row for row in found.rows if mode in (None, row[columns.index("mode")])]
     basis = f"{len(kept):,} found in {found.basis}" + f"; {len(lacking):,} left out" * bool(lacking)
-    table = Table(columns, kept, basis, frozenset({"onset", "duration"}))
+    table = Table(columns, kept, basis, frozenset({"onset", "duration"}), problems=found.problems)
     context = Context(f"Search: {pattern}", "", Shelf.of(inputs, labels))
     if count_by or not (harmonic or places):
         context = replace(context, places=partial(replace, table))

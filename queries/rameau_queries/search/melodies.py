@@ -184,4 +184,9 @@ def harmonisations(found: Table) -> Table:
         )
         for (mode, chords), count in sorted(counts.most_common(), key=lambda item: item[0][0])
     ]
-    return Table(("mode", "harmonisation", "count", "example", "percent"), rows, found.basis)
+    return Table(
+        ("mode", "harmonisation", "count", "example", "percent"),
+        rows,
+        found.basis,
+        problems=found.problems,
+    )

@@ -69,24 +69,24 @@ def test_lilypond_compiles_it(tmp_path, name):
 def test_music21_reads_the_notes_and_the_numerals(tmp_path, score):
     path = annotate(score, tmp_path / "out.musicxml", "-a", "default")
     theirs = music21.converter.parseFile(path, forceSource=True).flatten()
-    labels = theirs.getElementsByClass(music21.harmony.Harmony)
-    notes = [n for n in theirs.notes if n.quarterLength and "Harmony" not in n.classes]
+    labels = theirs.getElementsByClass(music21.expressions.TextExpression)
+    notes = [n for n in theirs.notes if n.quarterLength]
     found = [(n.offset, n.quarterLength, p.nameWithOctave) for n in notes for p in n.pitches]
     own = written_rows(rameau.read(path).notation)
     assert sorted((*times, name.replace("-", "b")) for *times, name in found) == own
     piece = rameau.read(score)
     starts = {span.start / piece.bars.resolution for span in rameau.analyze(piece).spans}
     assert starts <= {label.offset for label in labels}
-    assert labels[0].chordKindStr == str(rameau.analyze(piece).spans[0].label)
+    assert labels[0].content == str(rameau.analyze(piece).spans[0].label)
 
 
 def test_a_users_musicxml_keeps_all_but_gains_the_numerals_once(tmp_path):
     score = MUSIC21_CORPUS / "schumann_robert/dichterliebe_no2.xml"
     once = annotate(score, tmp_path / "once.musicxml")
     twice = annotate(once, tmp_path / "twice.musicxml")
-    assert once.read_text("utf-8").count("<harmony") > 20
+    assert once.read_text("utf-8").count("rameau-") > 20
     assert twice.read_text("utf-8") == once.read_text("utf-8")
-    without = re.sub(r'<harmony id="rameau-.*?</harmony>', "", once.read_text("utf-8"))
+    without = re.sub(r'<direction id="rameau-.*?</direction>', "", once.read_text("utf-8"))
     assert tostring(fromstring(without)) == tostring(fromstring(score.read_bytes()))
 
 

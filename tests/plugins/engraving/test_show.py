@@ -135,3 +135,20 @@ def test_the_report_of_an_evaluation_shows_where_the_analyzer_is_wrong(tmp_path)
     page = written(tmp_path, "evaluate", "examples:all", "-a", "pardo")
     assert 'class="interval"' in page
     assert 'class="harm grave"' in page or 'class="harm slight"' in page
+
+
+def test_each_student_gets_a_report_with_their_own_warnings(scores, tmp_path):
+    lilypond(scores, "e'1 f' e'", "c1", name="unfinished")
+    assert run(
+        "check", scores / "exercise.ly", scores / "unfinished.ly", "-o", tmp_path / "each"
+    ).stderr
+    pages = {path.stem: path.read_text("utf-8") for path in (tmp_path / "each").iterdir()}
+    assert "stops early" in pages["unfinished"] and "unfinished" not in pages["exercise"]
+    assert pages["exercise"].count("<article") == 3
+
+
+def test_a_long_tree_is_drawn_phrase_by_phrase(tmp_path):
+    score = MUSIC21_CORPUS / "chopin/mazurka06-2.krn"
+    lines = groups(written(tmp_path, "tree", score, suffix="svg"), "tree")
+    assert sum(map(len, lines)) == len(rameau.tree(rameau.read(score)).melody.notes)
+    assert max(map(len, lines)) <= 48

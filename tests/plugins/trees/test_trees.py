@@ -81,7 +81,7 @@ def test_the_terminal_json_and_reductions_tell_the_same(tmp_path):
         assert re.search(rf"level {level} +{' '.join(names[n] for n in kept)}\n", drawing)
         own = [row for row in listed if row["level"] == str(level)]
         assert [int(row["note"]) for row in own] == kept
-        assert sum(float(row["duration"]) for row in own) == 16
+        assert sum(float(row["span_duration"]) for row in own) == 16
 
 
 @pytest.mark.parametrize(

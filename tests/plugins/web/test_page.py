@@ -84,7 +84,7 @@ def test_type_four_voices_and_compare_an_analysis(page):
     for voice, notes in (voices | {"Bass": "C3 D3 G3 C3"}).items():
         page.get_by_label(voice).fill(notes)
     page.get_by_text("Compare your own analysis").click()
-    page.get_by_label("Your analysis").fill("m1 C: I b2 vi b3 V b4 I")
+    page.get_by_label("Your analysis").fill("C: I vi V I")
     page.get_by_role("button", name="Analyse").click()
     expect(page.locator(".harm[data-source=yours]")).to_have_count(4)
     expect(page.locator(".harm.grave")).to_have_attribute("data-place", "bar 1, beat 2")

@@ -11,7 +11,7 @@ import pytest
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
-from helpers import rameau, rows
+from helpers import EXAMPLES, rameau, rows
 from rameau import RameauError
 from rameau.child import Child
 
@@ -138,3 +138,16 @@ def test_the_command_line_works_meanwhile(server):
     assert rows("query", "count-major-notes", "examples:hymn")
     second = rameau("serve", "--port", urlsplit(server.address).port)
     assert second.returncode == 1 and "choose another --port" in second.stderr
+
+
+def test_several_files_keep_their_names_and_fail_alone(server):
+    exercise = (EXAMPLES / "exercise.ly").read_bytes()
+    sent = {"Søren.LY": exercise, "cut.ly": b"{ c", "Дмитрий.ly": exercise}
+
+    def fields():
+        return {"origin": "file", "file": [FileStorage(BytesIO(sent[n]), n) for n in sent]}
+
+    status, said = post(server, "/score", fields())
+    assert status == 200 and all(name in said for name in ("Søren", "cut.ly", "Дмитрий"))
+    _, page = post(server, "/score/file", fields() | {"piece": "Дмитрий", "format": "feedback"})
+    assert page.count("<article") == 3

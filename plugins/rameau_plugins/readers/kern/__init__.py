@@ -46,6 +46,8 @@ def _drafts(path: Path, text: str) -> Iterator[Draft]:
                 records.setdefault(match[1], html.unescape(match[3][:1000]))
             continue
         try:
+            if re.match(r"\*\*\w+ +\*\*", line):
+                raise NotationError("its spines are parted by spaces", "save it with tabs there")
             reader.read(_fields(line), number)
         except NotationError as error:
             place = Place(path, number, reader.column)

@@ -41,6 +41,8 @@ def time_signature(token: str) -> Meter | None:
 def describe_track(track: Track, token: str) -> None:
     if token.startswith('*I"'):
         track.name = track.name or token[3:].replace("\\n", " ")
+    elif token.startswith("*I:"):
+        track.name = track.name or token[3:].strip("[] ").title() or None
     elif match := _INSTRUMENT.fullmatch(token):
         track.instrument = track.instrument or match[1]
     elif match := _MOVED.fullmatch(token):

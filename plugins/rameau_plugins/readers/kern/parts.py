@@ -20,6 +20,7 @@ _INSTRUMENTS = _ON_SEVERAL_STAVES | {
     "bass": "Bass",
     "calto": "Contralto",
     "cangl": "English horn",
+    "cant": "Cantus",
     "cbass": "Double bass",
     "cello": "Cello",
     "clar": "Clarinet",

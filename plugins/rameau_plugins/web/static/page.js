@@ -34,7 +34,8 @@ async function load(target, path, source, more = {}) {
 async function download(button) {
   const response = await fetch("/score/file", { method: "POST", body: fields(latest.get($("engraved")).body, button.dataset) });
   if (!response.ok) return button.parentElement.insertAdjacentHTML("afterend", await response.text());
-  const [, name] = /filename="?([^";]+)/.exec(response.headers.get("Content-Disposition"));
+  const header = response.headers.get("Content-Disposition");
+  const name = decodeURIComponent((/filename\*=UTF-8''([^;]+)/.exec(header) ?? /filename="?([^";]+)/.exec(header))[1].replace(/%(?![0-9A-F]{2})/gi, "%25"));
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
@@ -89,6 +90,7 @@ for (const form of [study, question]) {
 }
 
 study.addEventListener("change", ({ target }) => {
+  if (["file", "score"].includes(target.name)) study.elements.own.value = ""; // It was of the last score.
   if (target.name === "origin" && target.value === "file" && !study.elements.file.value) {
     latest.delete($("engraved"));
     $("engraved").replaceChildren();
@@ -119,17 +121,15 @@ document.addEventListener("drop", async (event) => {
   const files = [...event.dataTransfer.files];
   if (!files.length) return;
   event.preventDefault();
-  for (const file of files) {
-    if (SHEET.test(file.name)) {
-      study.elements.own.value = await file.text();
-      $("yours").open = true;
-    } else {
-      const chosen = new DataTransfer();
-      chosen.items.add(file);
-      study.elements.file.files = chosen.files;
-      study.elements.origin.value = "file";
-    }
+  const sheet = files.find((file) => SHEET.test(file.name));
+  const scores = new DataTransfer();
+  for (const file of files) if (!SHEET.test(file.name)) scores.items.add(file);
+  if (scores.files.length) {
+    study.elements.file.files = scores.files;
+    study.elements.origin.value = "file";
   }
+  study.elements.own.value = sheet ? await sheet.text() : "";
+  $("yours").open ||= Boolean(sheet);
   location.hash = "#analyse";
   showFields(study);
   study.requestSubmit();
