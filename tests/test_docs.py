@@ -30,12 +30,16 @@ def test_commands(commands, tmp_path):
         assert len(done.stdout.splitlines()) > 2 or set(tmp_path.iterdir()) > before, command
 
 
-def test_python():
+def test_python(tmp_path):
     names = {}
     for code in blocks("python"):
         exec(code, names)
     piece = names["piece"].transposed(names["rameau"].Interval.parse("P8"))
     assert {hit.voice.name for hit in names["high_notes"](piece)} == {"Soprano", "Alto"}
+    (tmp_path / "x.tune").write_text("C4 E4 G4 C5 G4")
+    [tune] = names["read"](tmp_path / "x.tune")
+    assert str(tune.position(tune.notes[-1])) == "bar 2, beat 1"
+    assert names["tabbed"](names["lowest"]).startswith("voice\tmidi\n")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -194,6 +194,11 @@ class Member:
     title: str = ""
     """By which it is listed on the web page."""
 
+    def __post_init__(self) -> None:
+        paths = self.path, *self.sheets
+        if not (isinstance(self.name, str) and all(isinstance(path, Path) for path in paths)):
+            raise TypeError("a Member takes a name as text, and each file as a pathlib.Path")
+
 
 @dataclass(frozen=True)
 class Collection:

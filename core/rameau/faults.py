@@ -1,6 +1,9 @@
 """Telling a user of a fault in code, without a traceback."""
 
+import sys
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from pathlib import Path
+from threading import current_thread, main_thread
 
 import pluggy
 
@@ -8,6 +11,11 @@ from rameau.problems import Place
 
 DEBUG = "RAMEAU_DEBUG"
 DEBUG_HINT = f"this is a fault in the program; set {DEBUG}=1 for the traceback to report"
+
+
+def printing_aside() -> AbstractContextManager[object]:
+    """What a plugin prints must stay out of a result. Only one thread may move the stream."""
+    return redirect_stdout(sys.stderr) if current_thread() is main_thread() else nullcontext()
 
 
 def describe(error: BaseException) -> str:

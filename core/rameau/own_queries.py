@@ -5,14 +5,13 @@ import re
 import sys
 import zlib
 from collections.abc import Iterable
-from contextlib import redirect_stdout
 from functools import cache, update_wrapper
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from types import ModuleType
 
 from rameau.extensions import Filter, Query
-from rameau.faults import describe, raised_at
+from rameau.faults import describe, printing_aside, raised_at
 from rameau.files import read_text
 from rameau.hooks import GROUP
 from rameau.problems import Place, RameauError, UsageError
@@ -28,21 +27,28 @@ def find_query(name: str) -> Installed[Query]:
         return registry().get(Query, name)
     path = Path(match[1] or match[2]).expanduser().absolute()
     text = read_text(path)
-    definition = path if match[1] else _FileFilter(path, text, _chosen(path, text, match[3]))
+    definition: Path | Filter = path
+    if match[2]:
+        own = _FileFilter(path, text, _chosen(path, text, match[3]))
+        definition = update_wrapper(own, own.function)
     query = Query(path.name, definition, version=zlib.crc32(f"{match[3]} {text}".encode()))
     return Installed(query, EntryPoint(path.stem, _module_name(path), GROUP))
 
 
 class _FileFilter:
-    """A file's filter, which another process loads again from the same text."""
+    """A file's filter, which another process loads again from the same text when it is called."""
 
     def __init__(self, path: Path, text: str, name: str) -> None:
         self._origin = path, text, name
-        self._function: Filter = getattr(_module(path, text), name)
-        update_wrapper(self, self._function)
+
+    @property
+    def function(self) -> Filter:
+        path, text, name = self._origin
+        found: Filter = getattr(_module(path, text), name)
+        return found
 
     def __call__(self, *arguments: object, **options: object) -> Iterable[tuple[object, ...]]:
-        return self._function(*arguments, **options)
+        return self.function(*arguments, **options)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _FileFilter, self._origin
@@ -59,7 +65,7 @@ def _module(path: Path, text: str) -> ModuleType:
     module.__file__ = str(path)
     sys.path.append(str(path.parent))
     try:
-        with redirect_stdout(sys.stderr):
+        with printing_aside():
             exec(compile(text, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         place = Place(path, error.lineno) if isinstance(error, SyntaxError) else raised_at(error)

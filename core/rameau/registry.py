@@ -2,10 +2,9 @@
 
 import os
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
@@ -15,7 +14,7 @@ from typing import Generic, TypeVar
 import pluggy
 
 from rameau.extensions import Analyzer, Extension, Query, Reader, SheetReader
-from rameau.faults import DEBUG, DEBUG_HINT, describe, raised_at
+from rameau.faults import DEBUG, DEBUG_HINT, describe, printing_aside, raised_at
 from rameau.hooks import GROUP, RETURNS, Hooks
 from rameau.model.analysis import SHEET
 from rameau.problems import Place, PluginError, Problem, RameauError, UsageError, did_you_mean, warn
@@ -145,7 +144,7 @@ def _load(entry: EntryPoint) -> list[Extension]:
     """Each has a manager of its own, so that its failure is its own."""
     manager = pluggy.PluginManager(GROUP)
     manager.add_hookspecs(Hooks)
-    with redirect_stdout(sys.stderr):
+    with printing_aside():
         manager.register(plugin := entry.load(), entry.value)
         manager.check_pending()
         if not (hooks := manager.get_hookcallers(plugin)):
@@ -177,7 +176,8 @@ def _check(item: Extension, hook: str) -> None:
 def blaming(installed: Installed[Extension]) -> Iterator[None]:
     """Run a plugin's code. Whatever it raises becomes an error that names it."""
     try:
-        yield
+        with printing_aside():
+            yield
     except RameauError:
         raise
     except (Exception, SystemExit) as error:

@@ -93,6 +93,12 @@ def test_workers_with_other_code_are_refused(address, tmp_path):
     assert rows(*arguments)
 
 
+def test_workers_that_lack_a_plugin_are_refused(address, install):
+    install("@hookimpl\ndef rameau_writers(): return [Writer('x', ('.x',), str)]")
+    done = rameau("notes", "examples:all", "--scheduler", address)
+    assert done.returncode == 1 and "has no trial" in done.stderr
+
+
 def test_a_scheduler_that_does_not_answer_is_a_clear_error():
     done = rameau("notes", "examples:all", "--scheduler", free_address())
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 2)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from textwrap import dedent
 
 import pytest
 
@@ -153,3 +154,40 @@ def test_a_plugin_adds_an_analyzer_of_trees(install):
     """)
     root, *_ = nodes = rows("tree", "examples:lament", "-a", "first")
     assert (root["head_note"], int(root["height"])) == ("1", len(nodes) // 2)
+
+
+def test_a_session_with_old_code_spoils_nothing_for_others(install):
+    install("""
+        class Row(NamedTuple):
+            said: str
+        def word(piece) -> Iterator[Row]:
+            yield Row("old")
+        @hookimpl
+        def rameau_queries(): return [Query("word", word)]
+    """)
+    session = dedent("""
+        import pathlib, time, rameau, trial
+        time.sleep(0.05)
+        file = pathlib.Path(trial.__file__)
+        file.write_text(file.read_text().replace('"old"', '"newer"'))
+        print(*rameau.query("word", "examples:hymn").column("said"))
+    """)
+    done = subprocess.run([sys.executable, "-c", session], capture_output=True, text=True)
+    assert done.stdout == "old\n" and "start Python again" in done.stderr
+    assert rows("query", "word", "examples:hymn")[0]["said"] == "newer"
+
+
+@pytest.mark.parametrize(
+    ("hook", "call"),
+    [
+        ("writers(): return [Writer('x', ('.x',), print)]", ["notes", "examples:hymn", "-f", "x"]),
+        ("collections(): return [Collection('x', lambda: [Member(1, '')])]", ["notes", "x:all"]),
+        ("readers(): return [Reader('x', ('.toml',), print)]", ["notes", ROOT / "pyproject.toml"]),
+    ],
+    ids=["writer", "collection", "reader"],
+)
+def test_a_wrong_result_is_blamed_on_its_plugin(install, hook, call):
+    install(f"@hookimpl\ndef rameau_{hook}")
+    done = rameau(*call)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert '"x" of trial failed: TypeError' in done.stderr

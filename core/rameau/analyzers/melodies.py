@@ -29,7 +29,7 @@ def melody_of(piece: Piece, voice: str | None = None, grouping: Path | None = No
 
 
 def _line(piece: Piece, wanted: str) -> tuple[Note, ...]:
-    """A choir's voices, even if they are set as chords, also answer to Soprano, Alto, Tenor and Bass."""
+    """A choir's voices, even set as chords, also answer to Soprano, Alto, Tenor and Bass."""
     for voicing in piece, piece.in_parts:
         sung_by = singers(voicing)
         for number, voice in enumerate(top_down(voicing), 1):

@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 import typer
 
@@ -15,6 +16,8 @@ from rameau.files import write_bytes
 from rameau.problems import Place, UsageError
 from rameau.registry import Installed, blaming, registry
 from rameau.table import Table
+
+T = TypeVar("T")
 
 _SCREEN_FORMAT = "table"
 
@@ -61,13 +64,19 @@ class Destination:
         """Whether one file of this format can have more than one piece."""
         return not (self.writer.item.one_piece or self.writer.item.analysis)
 
+    def text(self, write: Callable[[T], str], result: T) -> str:
+        """What one of the writer's functions makes of a result."""
+        with blaming(self.writer):
+            if not isinstance(text := write(result), str):
+                raise TypeError("it must return text")
+            return text
+
     def show(self, table: Table, inputs: Iterable[Path] = ()) -> None:
         """Write the rows, and then say on standard error what they rest on."""
         write = self.writer.item.table
         if write is None:
             raise UsageError(f'"{self.writer.item.name}" is not a format for rows')
-        with blaming(self.writer):
-            text = write(replace(table, coloured=not self.path and _shows_colour()))
+        text = self.text(write, replace(table, coloured=not self.path and _shows_colour()))
         emit(text, self.path, real_paths(inputs) if self.path else set())
         if table.basis:
             say(table.basis)

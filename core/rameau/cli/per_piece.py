@@ -14,7 +14,6 @@ from rameau.inputs.music import Music
 from rameau.inputs.naming import file_name
 from rameau.inputs.selection import Input
 from rameau.problems import RameauError, UsageError, counted, warn
-from rameau.registry import blaming
 from rameau.work.workers import Workers
 
 T = TypeVar("T")
@@ -54,17 +53,14 @@ def write_pieces(
 def _texts(
     make: Maker[T], write: Callable[[Sequence[T]], str], destination: Destination, music: Music
 ) -> dict[str, str]:
-    made = make(music)
-    with blaming(destination.writer):
-        return {piece: write([result]) for piece, result in made.items()}
+    return {piece: destination.text(write, [result]) for piece, result in make(music).items()}
 
 
 def _together(
     found: Iterator[dict[str, T]], write: Callable[[Sequence[T]], str], destination: Destination
 ) -> tuple[int, str]:
     results = [result for made in found for result in made.values()]
-    with blaming(destination.writer):
-        return len(results), write(results) if results else ""
+    return len(results), destination.text(write, results) if results else ""
 
 
 def _only_one(found: Iterator[dict[str, str]]) -> tuple[int, str]:

@@ -38,7 +38,7 @@ class Music:
     @cached_property
     def pieces(self) -> list[Piece]:
         item = self.input
-        pieces = self._read(lambda: item.reader.item.read(item.path))
+        pieces = self._read(lambda: item.reader.item.read(item.path), Piece)
         if not pieces:
             raise RameauError("the file has no notes", Place(item.path), "check that it is whole")
         return [self._prepared(piece, score) for score, piece in enumerate(pieces, 1)]
@@ -48,7 +48,7 @@ class Music:
         item = self.input
         read = item.reader.item.read_written
         if read and not (item.member and item.member.prepare):
-            return self._read(lambda: read(item.path))
+            return self._read(lambda: read(item.path), Notation)
         return [piece.notation for piece in self.reported_pieces()]
 
     def reported_pieces(self) -> list[Piece]:
@@ -57,9 +57,12 @@ class Music:
             report(piece, *piece.problems)
         return self.pieces
 
-    def _read(self, read: Callable[[], T]) -> T:
+    def _read(self, read: Callable[[], list[T]], kind: type[T]) -> list[T]:
         with blaming(self.input.reader):
-            return read()
+            found = read()
+            if not (isinstance(found, list | tuple) and all(isinstance(x, kind) for x in found)):
+                raise TypeError(f"it must return a list of {kind.__name__}")
+            return found
 
     def _prepared(self, piece: Piece, score: int) -> Piece:
         item = self.input

@@ -64,6 +64,7 @@ def ask(
     for problem in session.problems + [p for p in unlabelled if p.piece not in lacking]:
         warn(problem)
     lacking |= {p.piece for p in unlabelled if asked and p.message == _NO_SHEET}
+    lacking |= session.incomplete
     basis = table.basis
     if basis and lacking:
         basis += f"; {len(lacking):,} left out"

@@ -124,6 +124,8 @@ def _value(value: Any, column: Column) -> object:
         return None
     if column.type == "BIGINT" and int(value) != value:
         raise TypeError(f"the field `{column.name}` is declared int but holds {value!r}")
+    if column.type == "BOOLEAN" and isinstance(value, str):
+        raise TypeError(f"the field `{column.name}` is declared bool but holds {value!r}")
     if column.type == "VARCHAR":
         return _text(value)
     return {"BOOLEAN": bool, "BIGINT": int, "DOUBLE": float}[column.type](value)

@@ -2,13 +2,15 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from rameau.extensions import Extension
 from rameau.limits import MAX_FILE_BYTES
-from rameau.packages import CORE_PACKAGES, package_files
+from rameau.packages import CORE_PACKAGES, LOADED, package_files
+from rameau.problems import Problem, warn
 from rameau.registry import Installed
 
 
@@ -41,16 +43,26 @@ def stamp(paths: Iterable[Path]) -> list[tuple[int, int, int] | None]:
 def of_extension(installed: Installed[Extension]) -> str:
     """Its declared version and the files of its package, so that editing a plugin is enough."""
     version = getattr(installed.item, "version", None)
-    return chain(installed.item.name, version, _of_package(installed.module))
+    return chain(
+        installed.item.name, version, _of_package(installed.module, bool(installed.entry.dist))
+    )
 
 
-@cache
 def of_core() -> str:
     return chain(*map(_of_package, CORE_PACKAGES))
 
 
+def look_at_code_again() -> None:
+    _of_package.cache_clear()
+
+
 @cache
-def _of_package(name: str) -> str:
-    """Taken once, as the code is loaded once: a later edit must not vouch for this process."""
-    stats = ((file, os.stat(file)) for file in package_files(name, neighbours=True))
-    return chain([(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats])
+def _of_package(name: str, installed: bool = True) -> str:
+    """A process that has seen it edited cannot vouch for it, and so shares no rows with others."""
+    stats = {file: os.stat(file) for file in package_files(name, neighbours=True)}
+    edited = any(LOADED < stat.st_mtime_ns <= time.time_ns() for stat in stats.values())
+    if edited and installed:
+        message = f"{name} has changed since Python loaded it, and its old code may be in use"
+        warn(Problem(message, hint="start Python again"))
+    listed = [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()]
+    return chain(listed, edited and LOADED)

@@ -17,7 +17,7 @@ from rameau.inputs.selection import Input
 from rameau.problems import Place, Problem, RameauError
 from rameau.store import database
 from rameau.store.batches import Batches
-from rameau.store.fingerprints import stamp
+from rameau.store.fingerprints import look_at_code_again, stamp
 from rameau.store.location import discard_store, store_path
 from rameau.store.rows import problem_row
 from rameau.store.schema import TABLES
@@ -49,6 +49,8 @@ class Session:
     inputs: Sequence[Input]
     plan: Plan
     problems: list[Problem] = field(default_factory=list)
+    incomplete: set[str] = field(default_factory=set)
+    """The inputs that were read, but on which some later stage failed."""
     _failed: set[str] = field(default_factory=set)
     """The keys of units that could not be computed, and are not tried again."""
     _lost: set[int] = field(default_factory=set)
@@ -62,6 +64,7 @@ class Session:
         Another command can replace rows between this one's writing and its reading, so what is
         there is checked on the very connection that will be used.
         """
+        look_at_code_again()
         for _ in range(_TRIES):
             keys = list(map(" ".join, unit_keys(self.inputs, self.plan.stages)))
             try:
@@ -116,6 +119,7 @@ class Session:
                 stages = self._stale(keys[number], ids[number])
                 made = dict(zip(stages, outcome.result, strict=True))
                 self._failed.update(key for key, own in made.items() if own is None)
+                self.incomplete.update([item.name] * (None in made.values()))
                 units = {
                     Unit(unit_slot(item, stages[k]), k): p for k, p in made.items() if p is not None
                 }

@@ -1,9 +1,7 @@
 """One piece of work on one input, whose failure is its own."""
 
 import os
-import sys
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -31,7 +29,7 @@ def failure(item: Input, message: str, hint: str) -> Outcome[Any]:
 def attempt(task: Task[T]) -> Outcome[T]:
     item, work = task
     result = None
-    with collecting() as problems, redirect_stdout(sys.stderr):
+    with collecting() as problems:
         try:
             result = work(Music(item))
         except RameauError as error:

@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Sequence
+from concurrent.futures import CancelledError
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,7 +22,7 @@ from rameau.work.crew import Crew
 from rameau.work.parcels import Mirror, Parcel, packed, with_paths
 
 _CONNECT_SECONDS = 10
-_FIRST_WORKER_SECONDS = 60
+_FIRST_WORKER_SECONDS = 30
 _FEWEST_THREADS = 16  # Workers may yet join.
 _SAME = "install the same Rameau and plugins on the scheduler and every worker, and restart them"
 
@@ -45,11 +46,23 @@ class Cluster:
             raise RameauError(f"no Dask scheduler answers at {address}", hint=hint) from None
         try:
             self._client.wait_for_workers(1, _FIRST_WORKER_SECONDS)
-        except TimeoutError:
+            # A worker that lacks a plugin would die of a task that needs it.
+            self._client.run(_check_code, self._code)
+            self.width = max(_FEWEST_THREADS, 2 * sum(self._client.nthreads().values()))
+        except Exception as error:
             self.close()
-            hint = f"start some with `dask worker {address}`"
-            raise RameauError(f"the cluster at {address} has no workers", hint=hint) from None
-        self.width = max(_FEWEST_THREADS, 2 * sum(self._client.nthreads().values()))
+            raise self._explained(error) from None
+
+    def _explained(self, error: Exception) -> RameauError:
+        cluster = f"the cluster at {self._address}"
+        if isinstance(error, RameauError):
+            return error
+        if isinstance(error, TimeoutError):
+            hint = f"start some with `dask worker {self._address}`"
+            return RameauError(f"{cluster} has no workers", hint=hint)
+        if isinstance(error, CancelledError | OSError):
+            return RameauError(f"{cluster} has gone", hint="try again, which goes on from here")
+        return RameauError(f"{cluster} failed: {describe(error)}", hint=_SAME)
 
     def attempt(self, seconds: float, tasks: Sequence[Task[T]]) -> list[Outcome[T]]:
         items = [with_paths(item, lambda path: Path(os.path.abspath(path))) for item, _ in tasks]
@@ -58,12 +71,8 @@ class Cluster:
         call = partial(_on_worker, self._code, seconds, sent, list(map(packed, items)))
         try:
             outcomes = self._client.submit(call, pure=False).result()
-        except RameauError:
-            raise
         except Exception as error:
-            message = f"the cluster at {self._address} failed: {describe(error)}"
-            hint = f"try again, which goes on from here; if it fails at once, {_SAME}"
-            raise RameauError(message, hint=hint) from None
+            raise self._explained(error) from None
         return [
             outcome or self._at_home(seconds, task)
             for outcome, task in zip(outcomes, tasks, strict=True)
@@ -85,6 +94,13 @@ def _digest(package: str) -> str | None:
     return hashlib.blake2b(b"".join(sorted(hashes))).hexdigest() if files else None
 
 
+def _check_code(code: dict[str, str | None]) -> None:
+    """Results are cached as those of the code at home."""
+    for package in (package for package in sorted(code) if _digest(package) != code[package]):
+        which = "another" if _digest(package) else "no"
+        raise RameauError(f"a worker of the cluster has {which} {package}", hint=_SAME)
+
+
 @cache
 def _crew() -> Crew:
     multiprocessing.current_process().daemon = False  # Dask's are, and so could have no children.
@@ -97,10 +113,8 @@ def _on_worker(
     tasks: Sequence[Task[T]],
     parcels: Sequence[Parcel | None],
 ) -> list[Outcome[T] | None]:
-    """`None` for each that must be done at home. Results are cached as those of the code there."""
-    for package, digest in code.items():
-        if _digest(package) not in (digest, None):
-            raise RameauError(f"a worker of the cluster has another {package}", hint=_SAME)
+    """`None` for each that must be done at home."""
+    _check_code(code)
     with TemporaryDirectory(prefix="rameau-", ignore_cleanup_errors=True) as folder:
         mirror = Mirror(Path(folder))
         moved = {

@@ -67,7 +67,7 @@ class Crew:
             hint = f"leave it out, or set {TIMEOUT} to more seconds"
         except loky.BrokenProcessPool:
             message = "the work on it crashed, or ran out of memory"
-            hint = "leave it out, or name it alone to see more"
+            hint = "leave it out; --jobs 0 with PYTHONFAULTHANDLER=1 shows where a crash is"
         else:
             self._idle.append(executor)
             return outcomes

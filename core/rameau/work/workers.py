@@ -38,8 +38,8 @@ class Workers:
             raise UsageError(f"jobs cannot be {self.jobs!r}", hint="give a whole number from 0")
 
     def for_inputs(self, count: int) -> "Workers":
-        """A lone input has no others to be kept from."""
-        return Workers(0) if count < 2 and not self.scheduler else self
+        """A lone input has no others to be kept from, so it gets a worker only on request."""
+        return HERE if count < 2 and self == Workers() else self
 
     def run(
         self, tasks: Iterable[Task[T]], count: int, lead: float = inf
