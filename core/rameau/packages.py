@@ -2,13 +2,10 @@
 
 import os
 import sys
-import time
 from importlib.util import find_spec
 from pathlib import Path
 
 DISTRIBUTION = "rameau-musicology"
-LOADED = time.time_ns()
-"""About when this process began to load code. What is edited later, it may have in either form."""
 CORE_PACKAGES = "rameau", "rameau_grammars"
 
 

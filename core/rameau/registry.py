@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ from rameau.hooks import GROUP, RETURNS, Hooks
 from rameau.model.analysis import SHEET
 from rameau.problems import Place, PluginError, Problem, RameauError, UsageError, did_you_mean, warn
 
+LOADED = time.time_ns()
+"""About when this process began to load code. What is edited later, it may have in either form."""
 _OWN_FILE_HINT = f"mend the file; {DEBUG}=1 shows the traceback"
 
 E = TypeVar("E", bound=Extension, covariant=True)

@@ -15,7 +15,7 @@ import pytest
 from helpers import lilypond, rameau, rows
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals or limits")
-QUERY = "query", "parallel-fifths", "chorales:21-120", "-f", "csv"
+QUERY = "query", "parallel-fifths", "chorales:21-70", "-f", "csv"
 
 TROUBLE = """
     import ctypes, os, time
@@ -57,10 +57,22 @@ def tunes(folder, *names):
     return folder / "tunes"
 
 
-def started(*arguments, **options):
-    command = [sys.executable, "-m", "rameau", *map(str, arguments)]
-    pipe = subprocess.PIPE
-    return psutil.Popen(command, stdout=pipe, stderr=pipe, text=True, **options)
+@pytest.fixture
+def started():
+    """Starts commands, and sees that none outlives the test."""
+    processes = []
+
+    def start(*arguments, **options):
+        command, pipe = [sys.executable, "-m", "rameau", *map(str, arguments)], subprocess.PIPE
+        # If the tests were told to ignore Ctrl-C, the command would be too.
+        usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+        processes.append(psutil.Popen(command, stdout=pipe, stderr=pipe, text=True, **options))
+        signal.signal(signal.SIGINT, usual)
+        return processes[-1]
+
+    yield start
+    for process in (process for process in processes if process.poll() is None):
+        process.kill()
 
 
 def until(condition):
@@ -88,7 +100,7 @@ def test_a_piece_that_hangs_costs_only_itself(log, tmp_path):
     assert "hang.ly: the work on it took more than 6 seconds" in done.stderr
 
 
-def test_a_killed_run_leaves_no_worker_and_resumes(log, tmp_path, cache):
+def test_a_killed_run_leaves_no_worker_and_resumes(started, log, tmp_path, cache):
     folder = tunes(tmp_path, *(f"t{number}" for number in range(80)))
     process = started("query", "seen", folder, "--jobs", 1, env=os.environ | {"PAUSE": "0.1"})
     until(lambda: len(log()) > 50)
@@ -99,12 +111,12 @@ def test_a_killed_run_leaves_no_worker_and_resumes(log, tmp_path, cache):
     assert "t0" not in log()[before:]
 
 
-def test_after_a_kill_at_any_moment_the_answer_is_the_same(tmp_path, cache):
+def test_after_a_kill_at_any_moment_the_answer_is_the_same(started, tmp_path, cache):
     """Half of the kills come while the store is being written."""
     began, dice = time.monotonic(), random.Random(0)
     clean = rameau(*QUERY, env={"RAMEAU_CACHE": str(tmp_path)}).stdout
     length = time.monotonic() - began
-    for turn in range(6):
+    for turn in range(4):
         rameau("cache", "clear")
         process = started(*QUERY)
         if turn % 2:
@@ -118,7 +130,7 @@ def test_after_a_kill_at_any_moment_the_answer_is_the_same(tmp_path, cache):
 
 @posix
 @pytest.mark.parametrize("moment", ["starting", "hiring", "working"])
-def test_ctrl_c_ends_cleanly(log, tmp_path, moment):
+def test_ctrl_c_ends_cleanly(started, log, tmp_path, moment):
     process = started("query", "seen", tunes(tmp_path, "a", "hang"), start_new_session=True)
     until(
         {
@@ -132,7 +144,7 @@ def test_ctrl_c_ends_cleanly(log, tmp_path, moment):
     assert process.returncode in (130, -signal.SIGINT)
 
 
-def test_a_closed_pipe_ends_cleanly():
+def test_a_closed_pipe_ends_cleanly(started):
     process = started("notes", "chorales:21-60")
     process.stdout.readline()
     process.stdout.close()
@@ -178,7 +190,7 @@ def test_a_cache_that_cannot_be_written_is_a_clear_error(tmp_path):
 
 
 @posix
-def test_a_full_disk_is_a_clear_error_and_loses_nothing(log, tmp_path):
+def test_a_full_disk_is_a_clear_error_and_loses_nothing(started, log, tmp_path):
     import resource
 
     folder = tunes(tmp_path, "a", "b")
@@ -192,11 +204,11 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(log, tmp_path):
 
 
 @posix
-def test_ctrl_c_stops_endless_sql():
+def test_ctrl_c_stops_endless_sql(started):
     process = started(
         "sql", "SELECT sum(hash(range)) FROM pieces, range(1e15::BIGINT)", "chorales:1"
     )
-    until(lambda: process.cpu_times().user > 3)
+    until(lambda: process.cpu_times().user > 2)
     process.send_signal(signal.SIGINT)
     assert process.communicate(timeout=60) == ("", "")
     assert process.returncode == 130

@@ -17,6 +17,7 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
+from rameau.interrupts import deferred
 from rameau.problems import Place, RameauError
 from rameau.store.fingerprints import chain
 from rameau.store.location import discard_store, store_path
@@ -90,15 +91,14 @@ def _create(connection: Connection) -> None:
 
 @contextmanager
 def _closing(connection: Connection) -> Iterator[Connection]:
-    """After Ctrl-C DuckDB raises a RuntimeError, and its threads go on until they are told."""
-    with connection:
-        try:
-            yield connection
-        except BaseException as error:
-            connection.interrupt()
-            if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
-                raise KeyboardInterrupt from None
-            raise
+    """Left to itself, DuckDB answers Ctrl-C with a RuntimeError, or waits for its query to end."""
+
+    def stop() -> None:
+        connection.interrupt()
+        raise KeyboardInterrupt
+
+    with connection, deferred(stop):
+        yield connection
 
 
 def in_memory() -> AbstractContextManager[Connection]:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from rameau.extensions import Extension
 from rameau.limits import MAX_FILE_BYTES
-from rameau.packages import CORE_PACKAGES, LOADED, package_files
+from rameau.packages import CORE_PACKAGES, package_files
 from rameau.problems import Problem, warn
-from rameau.registry import Installed
+from rameau.registry import LOADED, Installed
 
 
 def chain(*parts: object) -> str:

@@ -1,19 +1,16 @@
 """Worker processes that may crash or hang without taking any other's work with them."""
 
 import os
-import signal
-import sys
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
-from multiprocessing import resource_tracker
 from typing import Any
 
 import loky
 
 from rameau.child import end_with_parent
+from rameau.interrupts import deferred, kept_from_children
 from rameau.limits import TIMEOUT
 from rameau.memory import collect_seldom
 from rameau.work.attempts import Outcome, T, Task, attempt_all, failure
@@ -38,7 +35,7 @@ class Crew:
         warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while some jobs")
 
     def hire(self, count: int) -> None:
-        with _interrupt_deferred():
+        with deferred():  # A worker that is half started would never end.
             self._idle += [self._started() for _ in range(count)]
 
     def _started(self) -> Any:
@@ -50,7 +47,7 @@ class Crew:
             env=_ENVIRONMENT,
         )
         self._all.add(executor)
-        with _interrupt_blocked():
+        with kept_from_children():
             executor.submit(int)
         return executor
 
@@ -91,33 +88,3 @@ class Crew:
 def _prepare(parent: int) -> None:
     end_with_parent(parent)
     collect_seldom()
-
-
-@contextmanager
-def _interrupt_deferred() -> Iterator[None]:
-    """Ctrl-C takes effect afterwards, since a worker that is half started would never end."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    received: list[int] = []
-    handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if received:
-            signal.raise_signal(signal.SIGINT)
-
-
-@contextmanager
-def _interrupt_blocked() -> Iterator[None]:
-    """A process that is started meanwhile never hears Ctrl-C, and so prints no traceback."""
-    if sys.platform == "win32":
-        yield
-        return
-    resource_tracker.ensure_running()  # Starting it would lift the block.
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
