@@ -68,7 +68,7 @@ def many_notes(scratch, large):
             own = f"SELECT * REPLACE (piece || '/{copy}' AS piece) FROM notes LIMIT {count}"
             connection.execute(f"INSERT INTO notes {own}")
     for name, question in QUESTIONS.items():
-        cached = measured([*RAMEAU, *question, scratch / "10"], large)
+        _, cached = (measured([*RAMEAU, *question, scratch / "10"], large) for _ in range(2))
         kept = measured([*RAMEAU, *question, "--db", export], large)
         print(
             f"{name:21} {count:,} notes in the cache {cached.seconds:5.2f} s;"

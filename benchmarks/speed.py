@@ -12,16 +12,23 @@ from statistics import median
 import scale
 from commands import RAMEAU, measured
 
+ROUNDS = 3
 JOBS = {"parallel-fifths": "parallels", "count-minor-notes": "degrees"}
 
 
-def compare(query, baseline, scratch):
-    ours, caches = [*RAMEAU, "query", query], [tempfile.mkdtemp(dir=scratch) for _ in range(3)]
-    cold, memory = map(median, zip(*(measured(ours, cache) for cache in caches), strict=True))
-    warm = median(measured(ours, caches[0]).seconds for _ in range(9))
+def one_round(query, baseline, scratch):
+    """The two take turns, so that a busy minute slows both."""
+    ours, cache = [*RAMEAU, "query", query], tempfile.mkdtemp(dir=scratch)
+    cold, memory = measured(ours, cache)
     their_cold = measured([*baseline, "--cold"], scratch).seconds
+    warm = median(measured(ours, cache).seconds for _ in range(7))
+    return cold, their_cold, warm, measured(baseline, scratch).seconds, memory
+
+
+def compare(query, baseline, scratch):
     measured(baseline, scratch)  # Fills music21's cache.
-    their_warm = measured(baseline, scratch).seconds
+    rounds = [one_round(query, baseline, scratch) for _ in range(ROUNDS)]
+    cold, their_cold, warm, their_warm, memory = map(median, zip(*rounds, strict=True))
     for state, own, theirs in ("empty cache", cold, their_cold), ("warm", warm, their_warm):
         print(f"{query:18} {state:12} {own:6.2f} s  music21 {theirs:5.1f} s  {theirs / own:5.1f}x")
     print(f"{query:18} {'memory':12} {memory:6.0f} MB")

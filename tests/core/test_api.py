@@ -22,10 +22,11 @@ def test_a_table_in_a_notebook_is_escaped():
     assert "<td>&lt;b&gt;</td>" in table._repr_html_()
 
 
-def test_a_script_needs_no_main_guard_to_use_workers(tmp_path):
+def test_workers_start_by_spawn_and_need_no_main_guard(tmp_path):
     script = tmp_path / "study.py"
     script.write_text(
-        "import rameau\nprint(len(rameau.sql('FROM pieces', 'chorales:21-70', jobs=2)))"
+        "import multiprocessing, rameau\nmultiprocessing.set_start_method('spawn')\n"
+        "print(len(rameau.sql('FROM pieces', 'chorales:21-70', jobs=2)))"
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert done.stdout == "50\n"
