@@ -21,8 +21,9 @@ COMMANDS = [
 
 
 @pytest.mark.parametrize("commands", [*filter(None, COMMANDS)], ids=lambda own: own[0][:50])
-def test_commands(commands, tmp_path):
+def test_commands(commands, tmp_path, tmp_path_factory, monkeypatch):
     """Each prints some rows or writes a file. Those of one block run in turn, in one folder."""
+    monkeypatch.setenv("RAMEAU_CACHE", str(tmp_path_factory.getbasetemp() / "manual"))
     for command in commands:
         before = set(tmp_path.iterdir())
         done = rameau(*shlex.split(command)[1:], cwd=tmp_path)
