@@ -109,9 +109,11 @@ class Study:
         """As `rameau check` gives them, but without the cache, which is slower for one piece."""
         query = registry().get(Query, "part-writing")
         assert callable(query.item.definition)
-        with blaming(query):
-            analysis = Source.named(None).analysis(self._music, piece)
-            return list(FilterShape.of(query.item.definition).records(piece, analysis))
+        analysis = Source.named(None).analysis(self._music, piece)
+        with blaming(query), collecting() as problems:
+            findings = list(FilterShape.of(query.item.definition).records(piece, analysis))
+        report(piece, *problems)
+        return findings
 
     def _feedback(self, piece: Piece) -> Table:
         columns = *PLACE, "voices", "rule", "finding", "notes"

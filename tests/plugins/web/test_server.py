@@ -1,6 +1,7 @@
 """What the server refuses, and what it outlives."""
 
 import html
+import re
 import threading
 from http.client import HTTPConnection
 from io import BytesIO
@@ -143,11 +144,13 @@ def test_the_command_line_works_meanwhile(server):
 def test_several_files_keep_their_names_and_fail_alone(server):
     exercise = (EXAMPLES / "exercise.ly").read_bytes()
     sent = {"Søren.LY": exercise, "cut.ly": b"{ c", "Дмитрий.ly": exercise}
+    sent["short.ly"] = rb"<< \new Staff { e'1 f' e' } \new Staff { c1 } >>"
 
     def fields():
         return {"origin": "file", "file": [FileStorage(BytesIO(sent[n]), n) for n in sent]}
 
     status, said = post(server, "/score", fields())
     assert status == 200 and all(name in said for name in ("Søren", "cut.ly", "Дмитрий"))
+    assert re.search("short: the .* stops early", said)
     _, page = post(server, "/score/file", fields() | {"piece": "Дмитрий", "format": "feedback"})
     assert page.count("<article") == 3
