@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from types import NoneType
 from typing import TYPE_CHECKING
 
 from rameau.analyzers.choosing import GivenModel, choose
@@ -281,7 +280,5 @@ def _for_reading(table: Table, question: str | Path | Question) -> Table:
     """A query's places are shown without the columns that are meant for programs, or are empty."""
     if not (isinstance(question, Question) and "measure" in table.columns):
         return table
-    empty = {
-        name for name in table.columns if table and set(map(type, table.column(name))) == {NoneType}
-    }
+    empty = {name for name in table.columns if table and all(x is None for x in table.column(name))}
     return replace(table, details=_PLACE_DETAILS | empty)

@@ -52,6 +52,14 @@ def read_text(
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def names_in(folder: Path) -> list[str]:
+    """There are none if it is missing or cannot be read."""
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
 def check_size(place: Place, notes: int = 0, bars: int = 0) -> None:
     """Refuse a score that is past the limits."""
     for count, limit, things in (notes, MAX_NOTES, "notes and rests"), (bars, MAX_BARS, "bars"):

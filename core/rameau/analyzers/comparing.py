@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rameau.analyzers.choosing import GivenModel, choose
 from rameau.analyzers.sources import Source
@@ -47,13 +48,17 @@ class Shelf:
     """The pieces of a command by name, read again when a result is to be shown in them."""
 
     def __init__(self, inputs: Sequence[Input], comparison: Comparison) -> None:
-        self._inputs, self._comparison = {item.name: item for item in inputs}, comparison
+        self._given, self._comparison = inputs, comparison
         self._last: Music | None = None
 
     @staticmethod
     def of(inputs: Sequence[Input], source: Source, *rivals: Source) -> "Shelf":
         """With the labels that a query used."""
         return Shelf(inputs, Comparison((*rivals, source.against(rivals)), sheets=False))
+
+    @cached_property
+    def _inputs(self) -> dict[str, Input]:
+        return {item.name: item for item in self._given}
 
     def __call__(self, name: str) -> AnalysedPiece:
         own = name if name in self._inputs else name.rpartition("#")[0]

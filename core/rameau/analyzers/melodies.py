@@ -35,13 +35,11 @@ def _line(piece: Piece, wanted: str) -> tuple[Note, ...]:
         for number, voice in enumerate(top_down(voicing), 1):
             answers_to = voice.name, str(number), sung_by.get(voice, voice.name)
             if wanted.casefold() in map(str.casefold, answers_to):
-                own = {note.written[0]._replace(voice=0): note for note in piece.notes}
                 sung = [note for note in voicing.notes if note.voice == voice]
-                return line_of(
-                    sung
-                    if voicing is piece
-                    else [own[n.written[0]._replace(voice=0)] for n in sung]
-                )
+                if voicing is piece:
+                    return line_of(sung)
+                own = {note.written[0]._replace(voice=0): note for note in piece.notes}
+                return line_of([own[note.written[0]._replace(voice=0)] for note in sung])
     names = list(
         dict.fromkeys(voice.name for p in (piece, piece.in_parts) for voice in top_down(p))
     )

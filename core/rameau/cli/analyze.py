@@ -18,12 +18,11 @@ from rameau.cli.options import (
     SheetFiles,
     Sheets,
     TaskName,
-    completing,
+    analyzer_option,
 )
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
 from rameau.evaluation import side_by_side
-from rameau.extensions import Analyzer
 from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.music import Music
 from rameau.inputs.selection import files_of, select
@@ -35,14 +34,7 @@ from rameau.work.workers import Workers
 def analyze(
     scores: Scores,
     analyzers: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--analyzer",
-            "-a",
-            metavar="NAME",
-            autocompletion=completing(Analyzer),
-            help="May be repeated. By default, default.",
-        ),
+        list[str] | None, analyzer_option("May be repeated. By default, default.")
     ] = None,
     models: Models = None,
     task: TaskName = None,

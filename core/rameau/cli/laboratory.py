@@ -21,7 +21,7 @@ from rameau.cli.options import (
     SheetFiles,
     Sheets,
     TaskName,
-    completing,
+    analyzer_option,
 )
 from rameau.cli.output import Destination, emit
 from rameau.cli.precious import check_replaceable
@@ -29,7 +29,6 @@ from rameau.evaluation.metrics import LabelMeasure, Measure, Metric
 from rameau.evaluation.plot import FORMATS, curve_picture
 from rameau.evaluation.reports import EXPERT_ERROR, By
 from rameau.evaluation.scoring import Accept
-from rameau.extensions import Analyzer
 from rameau.options import after_colon, describe_options
 from rameau.problems import Place, UsageError, counted
 
@@ -98,14 +97,7 @@ def train(
 def evaluate(
     scores: Scores,
     analyzers: Annotated[
-        list[str] | None,
-        Option(
-            "--analyzer",
-            "-a",
-            metavar="NAME",
-            autocompletion=completing(Analyzer),
-            help="May be repeated. By default, all of the task.",
-        ),
+        list[str] | None, analyzer_option("May be repeated. By default, all of the task.")
     ] = None,
     models: Models = None,
     task: TaskName = None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -13,6 +13,12 @@ from rameau.registry import registry
 def completing(kind: type[Extension], *also: str) -> Callable[[], list[str]]:
     """For the shell, which offers files where no name matches."""
     return lambda: sorted({*also, *(own.item.name for own in registry().all(kind))})
+
+
+def analyzer_option(help: str) -> Any:
+    return Option(
+        "--analyzer", "-a", metavar="NAME", autocompletion=completing(Analyzer), help=help
+    )
 
 
 _SCORES = "Files, folders and collections, such as chorales:1-10,42 or examples:all."

@@ -9,10 +9,9 @@ import typer
 
 from rameau.analyzers.sources import TreeSource
 from rameau.api import NothingUsableError, reporting
-from rameau.cli.options import Jobs, Model, Scheduler, Scores, Sheets, completing
+from rameau.cli.options import Jobs, Model, Scheduler, Scores, Sheets, analyzer_option
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
-from rameau.extensions import Analyzer
 from rameau.inputs.selection import files_of, select
 from rameau.inputs.tree_files import with_groupings, with_trees
 from rameau.model.tree import Tree
@@ -26,14 +25,7 @@ from rameau.work.workers import Workers
 def tree(
     scores: Scores,
     analyzer: Annotated[
-        str | None,
-        typer.Option(
-            "--analyzer",
-            "-a",
-            metavar="NAME",
-            autocompletion=completing(Analyzer),
-            help="default, pcfg, or sheet for an analyst's tree.",
-        ),
+        str | None, analyzer_option("default, pcfg, or sheet for an analyst's tree.")
     ] = None,
     model: Model = None,
     voice: Annotated[
@@ -110,14 +102,8 @@ def _reductions(trees: Sequence[Tree], level: int | None) -> Table:
                 span, _ = place(piece, edges[node.first], edges[node.last + 1])
                 yield piece.name, own, *where, note.number, note.pitch.name, *span[2:]
 
-    columns: tuple[str, ...] = (
-        PIECE.name,
-        "level",
-        *(column.name for column in PLACE),
-        "note",
-        "pitch",
-    )
-    columns += "span_onset", "span_duration"
+    placed = (column.name for column in PLACE)
+    columns = PIECE.name, "level", *placed, "note", "pitch", "span_onset", "span_duration"
     return Table(columns, [row for each in trees for row in rows(each)], _basis(trees))
 
 

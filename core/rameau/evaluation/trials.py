@@ -10,13 +10,13 @@ from rameau.analyzers.examples import AnyExample, examples_in, no_sheets, with_s
 from rameau.analyzers.methods import Method
 from rameau.evaluation.scoring import Rules, Score, add_to
 from rameau.evaluation.trees import add_tree
-from rameau.inputs.music import Music
+from rameau.inputs.music import Music, report
 from rameau.inputs.selection import Input
 from rameau.model.analysis import Analysis
 from rameau.model.piece import Piece
 from rameau.model.resemblance import Sketch, passages
 from rameau.model.tree import Lesson
-from rameau.problems import RameauError, UsageError, counted, warn
+from rameau.problems import RameauError, UsageError, counted
 from rameau.tracking import progress
 from rameau.work.workers import Workers
 
@@ -69,7 +69,7 @@ def _attempt(piece: Piece, work: Callable[[], T]) -> T | None:
     try:
         return work()
     except RameauError as error:
-        warn(replace(error.problem, piece=piece.name))
+        report(piece, error.problem)
         return None
 
 

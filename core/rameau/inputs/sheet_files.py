@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rameau.extensions import SheetReader
+from rameau.files import names_in
 from rameau.inputs.naming import file_name, folded, name_parts
 from rameau.marks import AUTOMATIC_MARK, is_automatic
 from rameau.model.piece import FOLDER_SCORE
@@ -101,10 +102,7 @@ class SheetFinder:
     def _listing(self, folder: Path) -> dict[str, list[SheetFile]]:
         """The sheets in a folder by the stem of their score, the preferred one first."""
         if folder not in self._listed:
-            try:
-                names = sorted(os.listdir(folder))
-            except OSError:
-                names = []
+            names = sorted(names_in(folder))
             sheets = {name: self._sheet(folder, name) for name in names}
             stems = {folded(name.rpartition(".")[0]) for name in names if not sheets[name]}
             listing = self._listed[folder] = defaultdict(list)

@@ -1,11 +1,11 @@
 """Finding the time-span trees and the groupings that analysts have made of a score."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from rameau.files import names_in
 from rameau.inputs.naming import file_name, folded, name_parts
 from rameau.inputs.selection import Input, Score
 from rameau.marks import is_automatic
@@ -70,7 +70,4 @@ def _names(item: Input, kind: str, folder: Path | None) -> Iterator[tuple[Path, 
 
 
 def _listing(folder: Path) -> dict[str, Path]:
-    try:
-        return {folded(name): folder / name for name in os.listdir(folder)}
-    except OSError:
-        return {}
+    return {folded(name): folder / name for name in names_in(folder)}

@@ -59,7 +59,7 @@ def read_tree(path: Path, melody: Melody) -> Tree:
     if len(leaves) != len(melody.notes):
         message = f"the tree has {len(leaves):,} notes, and the melody {len(melody.notes):,}"
         raise RameauError(message, Place(path), _OTHER_SCORE)
-    index = _in_order(leaves, melody) or _by_id(leaves, melody, path)
+    index = _indices(leaves, melody, path)
     if len(set(index.values())) != len(melody.notes):
         raise RameauError("the tree has notes that the melody has not", Place(path), _OTHER_SCORE)
     return Tree(melody, SHEET, tuple(Join(index[one], index[other]) for one, other in joins))
@@ -71,7 +71,7 @@ def read_groups(path: Path, melody: Melody) -> tuple[Group, ...]:
         for group in _root(path, "GPR").iter("group")
     ]
     ids = {name for names in members for name in names}
-    index = _in_order(ids, melody) or _by_id(ids, melody, path)
+    index = _indices(ids, melody, path)
     known = ([index[name] for name in names if name in index] for names in members)
     groups = tuple(dict.fromkeys(Group(min(notes), max(notes)) for notes in known if notes))
     if not groups:
@@ -92,11 +92,17 @@ def _malformed(path: Path, message: str) -> RameauError:
     return RameauError(message, Place(path), "it must be in the format of the GTTM database")
 
 
-def _in_order(ids: Collection[str], melody: Melody) -> dict[str, int] | None:
+def _indices(ids: Collection[str], melody: Melody, path: Path) -> dict[str, int]:
+    own = head_ids(melody.piece)
+    return _in_order(ids, melody, own) or _by_id(ids, melody, own, path)
+
+
+def _in_order(
+    ids: Collection[str], melody: Melody, own: dict[Written, str]
+) -> dict[str, int] | None:
     """Some files count rests in their own way. So if each bar has as many ids as it has notes,
     they are paired in order, unless they are the very ids that the notes have.
     """
-    own = head_ids(melody.piece)
     exact = {own[note.written[0]]: index for index, note in enumerate(melody.notes)}
     if exact.keys() == set(ids):
         return exact
@@ -107,9 +113,10 @@ def _in_order(ids: Collection[str], melody: Melody) -> dict[str, int] | None:
     return {name: index for index, (*_, name) in enumerate(found)} if fits else None
 
 
-def _by_id(ids: Collection[str], melody: Melody, path: Path) -> dict[str, int]:
+def _by_id(
+    ids: Collection[str], melody: Melody, own: dict[Written, str], path: Path
+) -> dict[str, int]:
     """Without the ids of rests and of other voices."""
-    own = head_ids(melody.piece)
     if strange := sorted(set(ids) - set(own.values())):
         raise RameauError(f'the score has no note "{strange[0][:40]}"', Place(path), _OTHER_SCORE)
     every = {own[head]: index for index, note in enumerate(melody.notes) for head in note.written}

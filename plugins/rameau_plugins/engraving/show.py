@@ -18,11 +18,10 @@ from rameau.cli.options import (
     SheetFiles,
     Sheets,
     TaskName,
-    completing,
+    analyzer_option,
 )
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
-from rameau.extensions import Analyzer
 from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.selection import select
 from rameau.problems import UsageError
@@ -38,14 +37,7 @@ def show(
         ),
     ] = None,
     analyzers: Annotated[
-        list[str] | None,
-        Option(
-            "--analyzer",
-            "-a",
-            autocompletion=completing(Analyzer),
-            metavar="NAME",
-            help="May be repeated. By default, sheet and default.",
-        ),
+        list[str] | None, analyzer_option("May be repeated. By default, sheet and default.")
     ] = None,
     bars: Annotated[str | None, Option(metavar="A-B", help="Only these bars, such as 5-8.")] = None,
     open_score: Annotated[

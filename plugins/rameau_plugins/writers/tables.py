@@ -13,7 +13,7 @@ from rameau.table import Mark, cell_text
 
 _BAR_WIDTH = 30
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _COLOURS = {"grave": 31, "slight": 33}  # Red and yellow.
 _MARKDOWN_STYLES = {"grave": "**{}**", "slight": "*{}*"}
 _LATEX_STYLES = {"grave": r"\textbf{%s}", "slight": r"\textit{%s}"}
@@ -31,7 +31,7 @@ _LATEX = {
 
 def _lines(table: Table) -> list[list[str]]:
     """The heading and the rows, with each cell on one line and no control characters."""
-    return [[_CONTROL.sub(" ", cell) for cell in row] for row in [table.columns, *table.as_text()]]
+    return [[CONTROL.sub(" ", cell) for cell in row] for row in [table.columns, *table.as_text()]]
 
 
 def _set_off(

@@ -1,11 +1,11 @@
 """Time-span trees as text."""
 
 import json
-import re
 from collections.abc import Sequence
 from textwrap import fill
 
 from rameau import Tree
+from rameau_plugins.writers.tables import CONTROL
 
 _STEP = 3  # Columns from one height to the next.
 
@@ -18,7 +18,7 @@ def drawn(trees: Sequence[Tree]) -> str:
 def _drawing(tree: Tree) -> str:
     melody = tree.melody
     heading = f"{melody.piece.name}: {melody.voice} in {melody.key.tonic} {melody.key.mode}"
-    lines = [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", f"{heading}, by {tree.source}"), ""]
+    lines = [CONTROL.sub(" ", f"{heading}, by {tree.source}"), ""]
     lines.append(" bar  beat  note")
     for note, branch in zip(melody.notes, _branches(tree), strict=True):
         bar, beat = melody.piece.position(note)

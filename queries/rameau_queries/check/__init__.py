@@ -15,7 +15,8 @@ from rameau.analyzers.comparing import Shelf
 from rameau.api import answer
 from rameau.cli.messages import say
 from rameau.cli.options import Format, Jobs, Model, Output, Scheduler, Sheets, Source
-from rameau.cli.output import Destination
+from rameau.cli.output import Destination, emit
+from rameau.cli.precious import real_paths
 from rameau.extensions import help_of
 from rameau.inputs.naming import distinct_file_names
 from rameau.inputs.selection import Input, files_of
@@ -103,7 +104,8 @@ def check(
 
 def _show_each(table: Table, pieces: list[str], folder: Destination, inputs: list[Input]) -> None:
     """A file for each piece, which tells nothing of the others."""
-    assert folder.path and table.context
+    write, protected = folder.writer.item.table, real_paths(files_of(inputs))
+    assert folder.path and table.context and write
     for piece, file in zip(pieces, distinct_file_names(pieces), strict=True):
         own = replace(
             table,
@@ -113,7 +115,7 @@ def _show_each(table: Table, pieces: list[str], folder: Destination, inputs: lis
             context=replace(table.context, whole=[piece]),
         )
         path = folder.path / (file + folder.writer.item.suffixes[0])
-        replace(folder, path=path).show(own, files_of(inputs))
+        emit(folder.text(write, own), path, protected)
     say(f"{table.basis}; a file for each is in {folder.path}")
 
 

@@ -17,6 +17,7 @@ from rameau_plugins.readers.quantities import NotationError
 MAX_KERN_BYTES = 10_000_000
 
 _NOTE = re.compile(r"[0-9.][a-gA-Gr]")
+_SPACED = re.compile(r"\*\*\w+ +\*\*")
 _RECORD = re.compile(r"!!!(OTL|COM|COA)[0-9]?(@@?\w+)?\s*:(.*)")
 
 
@@ -46,7 +47,7 @@ def _drafts(path: Path, text: str) -> Iterator[Draft]:
                 records.setdefault(match[1], html.unescape(match[3][:1000]))
             continue
         try:
-            if re.match(r"\*\*\w+ +\*\*", line):
+            if _SPACED.match(line):
                 raise NotationError("its spines are parted by spaces", "save it with tabs there")
             reader.read(_fields(line), number)
         except NotationError as error:
