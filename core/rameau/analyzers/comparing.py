@@ -1,7 +1,7 @@
 """Several analyses of each piece, to be shown together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rameau.analyzers.choosing import GivenModel, choose
@@ -22,6 +22,8 @@ class Comparison:
     sources: tuple[Sources, ...]
     sheets: bool = False
     """Whether every sheet that fits comes first, as `sheet`, `sheet_2` and so on."""
+    sheets_convention: bool = False
+    """Whether the analyzers follow the convention of the first sheet, unless told another."""
 
     @staticmethod
     def of(
@@ -45,6 +47,9 @@ class Comparison:
                 taken = sum(other.source == analysis.source for other in analyses.values())
                 analyses[analysis.source + (f"_{taken + 1}" if taken else "")] = analysis
         for name, sources in zip(self.names, self.sources, strict=True):
+            if self.sheets_convention and SHEET in analyses:
+                chosen = tuple(each.in_convention_of(analyses[SHEET]) for each in sources.chosen)
+                sources = replace(sources, chosen=chosen)
             if analysis := Layers(piece, sources, score).harmony():
                 # Keys that a file declares stand in the column of the analyzer that gave them.
                 analyses[name if analysis.source == DECLARED else analysis.source] = analysis

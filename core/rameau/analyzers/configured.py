@@ -27,6 +27,7 @@ from rameau.plugin.trained import Model
 FIRST_EXAMPLES = "chorales:1-20"
 """What an analyzer that comes with no model learns from when it is first used."""
 
+_CONVENTION = "convention"
 _USED_BY = {"harmony": "`rameau analyze`", "tree": "`rameau tree`"}
 
 
@@ -63,6 +64,20 @@ class ConfiguredAnalyzer:
         return defaults | dict(self.options)
 
     @property
+    def run_settings(self) -> dict[str, Setting]:
+        """The settings that a trained analyzer takes when it is run, and not in training."""
+        options = self.analyzer.item.options
+        return {name: x for name, x in self.settings.items() if not options[name].in_training}
+
+    def in_convention_of(self, sheet: Analysis) -> "ConfiguredAnalyzer":
+        """Return the analyzer set to a sheet's convention, if it has that and was told no other."""
+        option = self.analyzer.item.options.get(_CONVENTION)
+        known = option and sheet.convention and option.parse(sheet.convention)
+        if not known or _CONVENTION in dict(self.options):
+            return self
+        return replace(self, options=(*self.options, (_CONVENTION, sheet.convention)))
+
+    @property
     def unsupervised(self) -> bool:
         test = self.analyzer.item.unsupervised
         return bool(test and test(self.settings))
@@ -70,7 +85,7 @@ class ConfiguredAnalyzer:
     @property
     def variant(self) -> str:
         """The name under which its results are cached."""
-        return f"{self.name} {self.analyzer.item.job} {bool(self.model)}"
+        return f"{self.name} {self.analyzer.item.job} {bool(self.model)} {self.run_settings}"
 
     def key(self) -> str:
         """Return a hash of its code, its options and its model."""
@@ -84,7 +99,8 @@ class ConfiguredAnalyzer:
             gives = {"harmony": "labels", "tree": "time-span trees"}.get(self.layer, self.layer)
             hint = f"use it with {_USED_BY.get(self.layer, 'the --source of a query')}"
             raise UsageError(f"{self.name} gives {gives}", hint=hint)
-        if self.options and (self.model or analyzer.model):
+        for_training = dict(self.options).keys() - self.run_settings.keys()
+        if for_training and (self.model or analyzer.model):
             hint = f"make a model with `rameau train {self.name}`, or evaluate it with --folds"
             raise UsageError(f"the options of {analyzer.name} take effect in training", hint=hint)
         return self
@@ -115,7 +131,8 @@ class ConfiguredAnalyzer:
     def learn(self, examples: Sequence[AnyExample], seed: int = 0) -> Model:
         """Return a model that is trained on the examples."""
         analyzer, train = self.analyzer.item, self.check_trainable()
-        options = {"seed": seed} | self.settings
+        settings = {"seed": seed} | self.settings
+        options = {name: x for name, x in settings.items() if name not in self.run_settings}
         sheets: list[object] = []
         for example in examples:
             sheets += example.sheets.values() if isinstance(example, Example) else [example]
@@ -166,13 +183,14 @@ class ConfiguredAnalyzer:
 
     def _call(self, music: Piece | Melody, layers: Mapping[str, object]) -> Any:
         """Return the result of `analyze`, called with its layers and its model or options."""
-        analyze, extra = self.analyzer.item.analyze, self.model_in_use() or self.settings
+        analyze, model = self.analyzer.item.analyze, self.model_in_use()
+        extra, keywords = model or self.settings, self.run_settings if model else {}
         if not extra:
             return analyze(music, **layers)
         if not layers:
-            return analyze(music, extra)
+            return analyze(music, extra, **keywords)
         name = [name for name in signature(analyze).parameters if name not in layers][1]
-        return analyze(music, **layers, **{name: extra})
+        return analyze(music, **layers, **{name: extra}, **keywords)
 
 
 def _signed(phrase: object, source: str) -> Phrase:

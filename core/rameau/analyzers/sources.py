@@ -147,10 +147,11 @@ class Sources:
 
 def _analyzers_called(name: str, task: Task | None) -> list[ConfiguredAnalyzer]:
     """Return the analyzers with a name: of lines, roles, phrases, and harmony or trees."""
-    jobs = {a.item.job for a in registry().all(Analyzer) if a.item.name == name.partition(":")[0]}
-    found = [configured(name, layer) for layer in _RULE_LAYERS if layer in jobs]
-    if name == DEFAULT_ANALYZER:
-        found = []  # So that it can be named beside another analyzer.
+    plain = name.partition(":")[0].strip()
+    jobs = {a.item.job for a in registry().all(Analyzer) if a.item.name == plain}
+    # The default of those layers is left unnamed, so that it can stand beside another analyzer.
+    layers = [layer for layer in _RULE_LAYERS if layer in jobs and plain != DEFAULT_ANALYZER]
+    found = [configured(name, layer) for layer in layers]
     return found if found and jobs <= set(_RULE_LAYERS) else found + choose([name], task=task)
 
 

@@ -19,6 +19,8 @@ class Option(NamedTuple):
     default: Setting
     help: str = ""
     allowed: range | tuple[Setting, ...] | None = None
+    in_training: bool = True
+    """If false, an analyzer that has a model is given it by keyword each time it is run."""
 
     def parse(self, text: str) -> Setting | None:
         """Return the value that a text stands for, or `None` if this option does not allow it."""

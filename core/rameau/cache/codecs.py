@@ -97,7 +97,7 @@ class _Rated(NamedTuple):
     runners_up: list["_Rated"]
 
 
-_Analysis = tuple[str, list[str], list[tuple[int, int, _Rated]]]
+_Analysis = tuple[str, str, list[str], list[tuple[int, int, _Rated]]]
 
 
 def _pack_analysis(analysis: Analysis, _: Piece) -> _Analysis:
@@ -109,11 +109,12 @@ def _pack_analysis(analysis: Analysis, _: Piece) -> _Analysis:
         return _Rated(index, confidence, list(map(rated, label.runners_up)))
 
     spans = [(start, end, rated(label)) for start, end, label in analysis.spans]
-    return analysis.source, [msgspec.json.encode(x.rated(None)).decode() for x in distinct], spans
+    texts = [msgspec.json.encode(label.rated(None)).decode() for label in distinct]
+    return analysis.source, analysis.convention, texts, spans
 
 
 def _unpack_analysis(packed: _Analysis, piece: Piece) -> Analysis:
-    source, texts, spans = packed
+    source, convention, texts, spans = packed
     labels = list(map(_label, texts))
 
     def rated(stored: _Rated) -> Label:
@@ -122,7 +123,8 @@ def _unpack_analysis(packed: _Analysis, piece: Piece) -> Analysis:
             return labels[index]
         return labels[index].rated(confidence, tuple(map(rated, others)))
 
-    return Analysis(piece, source, tuple(Span(start, end, rated(x)) for start, end, x in spans))
+    unpacked = tuple(Span(start, end, rated(x)) for start, end, x in spans)
+    return Analysis(piece, source, unpacked, convention=convention)
 
 
 @lru_cache(maxsize=8192)

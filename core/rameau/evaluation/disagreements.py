@@ -22,7 +22,8 @@ def with_disagreements(
     table: Table, analyzers: Sequence[ConfiguredAnalyzer], inputs: Sequence[Input], workers: Workers
 ) -> Report:
     """Return an evaluation's report, with the places where an analyzer and a sheet differ."""
-    comparison = Comparison(tuple(Sources((each,), "never") for each in analyzers), sheets=True)
+    sources = tuple(Sources((each,), "never") for each in analyzers)
+    comparison = Comparison(sources, sheets=True, sheets_convention=True)
     judged = [item for item in inputs if item.sheets or not item.member]
     places = partial(_places, comparison, judged, workers) if judged else None
     return Report(table, "Evaluation", "", PieceLookup(judged, comparison), places)

@@ -62,9 +62,11 @@ def _tally(analyzers: Analyzers, example: AnyExample, rules: ScoringRules) -> li
             tree = _attempt(piece, partial(Layers(piece).parse, analyzer, melody))
             add_tree(tally, tree, example.trees[0])
         else:
-            run = partial(Layers(piece).labels, analyzer, finished=rules.metric == "modern")
+            sheets = list(example.sheets.values())
+            alike = analyzer.in_convention_of(sheets[0])
+            run = partial(Layers(piece).labels, alike, finished=rules.metric == "modern")
             analysis = _attempt(piece, run) or Analysis(piece, analyzer.name, ())
-            add_analysis(tally, analysis, list(example.sheets.values()), rules)
+            add_analysis(tally, analysis, sheets, rules)
         tallies.append(tally)
     return tallies
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,6 +18,8 @@ SHEET = "sheet"
 """The source of an analysis that a person wrote."""
 DECLARED = "file"
 """The source of a lone melody's keys, where its file declares them."""
+DCML = "dcml"
+"""The convention of the Digital and Cognitive Musicology Lab's tables and labels."""
 
 
 class Span(NamedTuple):
@@ -37,6 +39,8 @@ class Analysis:
     spans: tuple[Span, ...]
     original: "Analysis | None" = field(default=None, compare=False)
     """The analysis whose roles it shares, if it was made by `of`."""
+    convention: str = ""
+    """The school whose habits a sheet follows, if its format tells: `DCML`."""
 
     @staticmethod
     def of_changes(
@@ -93,7 +97,7 @@ class Analysis:
 
     def of(self, voicing: Piece) -> "Analysis":
         """Return the same labels and roles for another voicing of the piece, or part of one."""
-        return self if voicing is self.piece else Analysis(voicing, self.source, self.spans, self)
+        return self if voicing is self.piece else replace(self, piece=voicing, original=self)
 
     @cached_property
     def in_parts(self) -> "Analysis":

@@ -1,6 +1,6 @@
 """An answer sheet: a person's analysis, aligned with its score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,3 +30,8 @@ class Sheet:
     analyst: str | None = None
     problems: tuple[Problem, ...] = ()
     marks: tuple[PhraseMark, ...] = ()
+
+    def in_convention(self, convention: str) -> "Sheet":
+        """Return the sheet with the `convention` of its analysis set."""
+        analysis = self.analysis and replace(self.analysis, convention=convention)
+        return replace(self, analysis=analysis)

@@ -41,9 +41,11 @@ def read(path: Path, piece: Piece) -> Sheet:
         raise RameauError("the table has no chords", Place(path), _HINT)
     if ticks := _exact_ticks([row for _, row in rows], piece):
         changes = [Change(ticks[i], entries[i].label, entries[i].place) for i in chords]
-        return align_by_tick(changes, [PhraseMark(ticks[i], x) for i, x in marks], piece, source)
-    last_bar, placed = max(e.number for e in entries), [(entries[i], text) for i, text in marks]
-    return align_by_bar([entries[i] for i in chords], last_bar, piece, source, marks=placed)
+        sheet = align_by_tick(changes, [PhraseMark(ticks[i], x) for i, x in marks], piece, source)
+    else:
+        last_bar, placed = max(e.number for e in entries), [(entries[i], x) for i, x in marks]
+        sheet = align_by_bar([entries[i] for i in chords], last_bar, piece, source, marks=placed)
+    return sheet.in_convention("dcml")
 
 
 def _exact_ticks(rows: Sequence[_Row], piece: Piece) -> list[int] | None:

@@ -30,7 +30,7 @@ def _ensemble(model: Model) -> Ensemble:
 
 
 @one_thread()
-def analyze(piece: Piece, model: Model) -> list[Label]:
+def analyze(piece: Piece, model: Model, *, convention: str) -> list[Label]:
     """Return a label for each segment."""
     ensemble, steps = _ensemble(model), Steps.of(piece)
     runs = decode(ensemble, extract_features(steps), np.diff(steps.edges).tolist())

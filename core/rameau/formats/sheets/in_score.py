@@ -17,7 +17,7 @@ from rameau.formats.sheets.fit import Agreement
 from rameau.formats.sheets.score_text import uses_dcml
 from rameau.formats.sheets.text import SheetText
 from rameau.formats.sheets.typed_numerals import FIGURES_ALONE, is_chord, typed_words
-from rameau.model.analysis import SHEET, Analysis
+from rameau.model.analysis import DCML, SHEET, Analysis
 from rameau.model.key import Key, Mode
 from rameau.model.label import Label
 from rameau.model.notation import Annotation
@@ -40,14 +40,12 @@ _DIATONIC: dict[Mode, dict[str, str]] = {
 def read(labels: Sequence[Annotation], piece: Piece, path: Path) -> Sheet:
     """Return the sheet of a piece's `numeral` annotations, held to the same rules as a file."""
     source = SheetText(path, "")
-    if uses_dcml(labels):
-        changes, marks = _dcml(labels, piece, source)
-    else:
-        changes, marks = _typed(labels, piece, source)
+    convention = DCML if uses_dcml(labels) else ""
+    changes, marks = (_dcml if convention else _typed)(labels, piece, source)
     if not any(change.label and change.label.numeral for change in changes):
         hint = "write them as in G: I, V65 or viio7/V"
         raise RameauError("none of the labels in the score is a Roman numeral", Place(path), hint)
-    sheet = align_by_tick(changes, marks, piece, source)
+    sheet = align_by_tick(changes, marks, piece, source).in_convention(convention)
     return replace(sheet, problems=tuple(_about_labels(p, sheet) for p in sheet.problems))
 
 
