@@ -40,6 +40,15 @@ def test_models_give_what_they_gave(folder):
     assert list(map(list, rameau.tree(piece, model=folder / "pcfg.npz").joins)) == then["joins"]
 
 
+@each_version
+def test_a_fine_tuned_network_gives_the_labels_that_it_gave(folder):
+    for name, then in json.loads((folder / "default.json").read_text("utf-8")).items():
+        spans = rameau.analyze(rameau.read(name), model=folder / "default.npz").spans
+        assert [[s.start, str(s.label)] for s in spans] == [row[:2] for row in then]
+        confidences = [span.label.confidence for span in spans]
+        assert confidences == pytest.approx([row[2] for row in then], abs=0.002)
+
+
 def test_a_model_saved_under_an_older_numpy_opens(tmp_path):
     original = Path(__file__).with_name("1") / "hmm.npz"
     copy = shutil.copy(original, tmp_path / "x.npz")

@@ -21,6 +21,7 @@ def rameau_analyzers() -> list[Analyzer]:
     analyzer = Analyzer(
         "default",
         lazy(f"{__name__}.labelling:analyze"),
+        version=2,
         train=partial(train, None),
         fine_tune=train,
         model=Path(__file__).with_name("default.npz"),

@@ -4,23 +4,32 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rameau import Piece
 from rameau_plugins.arrays import Array
+from rameau_plugins.neural.notated import figure_features, section_starts, signature_plane
 from rameau_plugins.neural.steps import DEPTHS, Steps
 
 NOTE_FEATURES = 50
-PLANES = 16
-SCALARS = 34
+PLANES = 27
+SCALARS = 44
 
 # The positions of the features that training masks or adds noise to.
 NOTE_FERMATA, NOTE_LENGTH, NOTE_REGISTER = 0, 1, 6
 FERMATA_PLANES, PIECE_PLANES = slice(0, 3), slice(3, 6)
 FERMATA_SCALARS, PIECE_SCALARS = slice(0, 5), slice(5, 10)
-SECOND_ANALYST = -1
+FIGURE_PLANES, FIGURE_SCALARS = slice(16, 18), slice(35, 38)
+SIGNATURE_PLANE = 18
+SECTION_PLANES, SECTION_SCALARS = slice(19, 22), slice(38, 42)
+DISTANT_PLANES = slice(22, 27)
+DCML_CONVENTION = 34
+"""Set where the labels are to follow the DCML's habits."""
+SECOND_ANALYST = 33
 """Set only in training, on a second analyst's labels, to keep their habits out of predictions."""
 
 _MAX_HOLD = 64  # Steps. A pedal note is cut off there, which keeps the cost linear.
 _SPELLING_REACH = 16
 _FERMATA_RANGE = 32
+_OPENING = 24
 _NEAR = np.arange(-2, 3)
 _CLASSES = np.arange(12)
 
@@ -57,7 +66,7 @@ class _Sounding(NamedTuple):
         return np.bincount(cells, weights, 12 * len(self.firsts)).reshape(-1, 12)
 
 
-def extract_features(steps: Steps) -> Features:
+def extract_features(piece: Piece, steps: Steps) -> Features:
     sounding = _sounding(steps)
     time = sounding.totals(sounding.overlap)
     lowest = np.minimum.reduceat(sounding.midi, sounding.firsts)
@@ -77,25 +86,62 @@ def extract_features(steps: Steps) -> Features:
     fermata = np.maximum.reduceat(steps.notes.fermata[sounding.note], sounding.firsts)
     behind, ahead = _nearest_fermatas(fermata)
     in_bass = [bass[:, None] % 12 == _CLASSES for bass in basses]
+    figure_planes, figure_scalars = figure_features(piece, steps)
+    section_planes, section_scalars = _sections(section_starts(piece, steps), time, in_bass[2])
     planes = [
         (time[ahead] > 0) * (ahead >= 0)[:, None],
         in_bass[0][ahead] * (ahead >= 0)[:, None],
         (time[behind] > 0) * (behind >= 0)[:, None],
         in_bass[2][:1],
         in_bass[2][-1:],
-        *(np.sqrt(t / (t.max(axis=1, keepdims=True) + 1e-9)) for t in totals),
+        *map(_profile, totals),
         *in_bass,
         sharpness,
+        *figure_planes,
+        signature_plane(piece, steps),
+        *section_planes,
+        *_distant_planes(time, in_bass[0] * np.diff(steps.edges)[:, None]),
     ]
     index = np.arange(len(steps))
     nearness = ((end >= 0) * np.exp(-np.abs(end - index) / 6) for end in (behind, ahead))
     fermatas = [fermata, np.append(0, fermata[:-1]), np.append(fermata[1:], 0), *nearness]
+    position = index / len(steps)
+    later = [np.zeros(len(steps)), *figure_scalars, *section_scalars, position, abs(position - 0.5)]
     return Features(
         _note_features(steps, sounding, basses, centre),
         12 * sounding.step + sounding.pitch_class,
         np.stack(np.broadcast_arrays(*planes), axis=2, dtype=np.float32),
-        np.array([*fermatas, *_scalars(steps, time)], np.float32).T,
+        np.array([*fermatas, *_scalars(steps, time), *later], np.float32).T,
     )
+
+
+def _profile(totals: Array) -> Array:
+    """Return each step's totals by pitch class, scaled from 0 to 1."""
+    return np.asarray(np.sqrt(totals / (totals.max(axis=1, keepdims=True) + 1e-9)))
+
+
+def _sections(opens: Array, time: Array, in_bass: Array) -> tuple[list[Array], list[Array]]:
+    """Return planes of each section's notes and outer basses, and scalars of the place in it."""
+    starts, number, index = np.flatnonzero(opens), opens.cumsum() - 1, np.arange(len(opens))
+    first, last = starts[number], np.append(starts[1:], len(opens))[number] - 1
+    planes = [_profile(_reduce_groups(np.add, time, opens)), in_bass[first], in_bass[last]]
+    scalars = [
+        np.exp(-(index - first) / 4),
+        np.exp(-(last - index) / 12),
+        (index - first) / (last - first + 1),
+        number > 0,
+    ]
+    marked = len(starts) > 1
+    return [plane * marked for plane in planes], [scalar * marked for scalar in scalars]
+
+
+def _distant_planes(time: Array, bass_time: Array) -> list[Array]:
+    """Return planes of the notes and basses beyond the network's reach, and of the opening."""
+    return [
+        _profile(time[:_OPENING].sum(axis=0, keepdims=True)),
+        *(_profile(_window_sums(time, *reach)) for reach in ((-128, 0), (1, 129))),
+        *(_profile(_window_sums(bass_time, *reach)) ** 2 for reach in ((-24, 0), (1, 25))),
+    ]
 
 
 def _nearest_fermatas(fermata: Array) -> tuple[Array, Array]:

@@ -14,7 +14,8 @@ from rameau.theory import P1, P5
 from rameau_plugins.arrays import one_thread
 from rameau_plugins.neural import spelling
 from rameau_plugins.neural.decoding import Reading, Run, decode
-from rameau_plugins.neural.features import extract_features
+from rameau_plugins.neural.features import DCML_CONVENTION, extract_features
+from rameau_plugins.neural.migration import migrated
 from rameau_plugins.neural.network import Ensemble
 from rameau_plugins.neural.steps import Steps
 from rameau_plugins.neural.vocabulary import Vocabulary
@@ -26,15 +27,17 @@ _TONAL = 0.3, 0.45  # The mean probability is below these in atonal music, and a
 
 @lru_cache(maxsize=4)
 def _ensemble(model: Model) -> Ensemble:
-    return Ensemble(model.arrays)
+    return Ensemble(migrated(model.arrays))
 
 
 @one_thread()
 def analyze(piece: Piece, model: Model, *, convention: str) -> list[Label]:
     """Return a label for each segment."""
     ensemble, steps = _ensemble(model), Steps.of(piece)
-    runs = decode(ensemble, extract_features(steps), np.diff(steps.edges).tolist())
-    ticks = steps.moments.tick[steps.opening[[run.first for run in runs]]]
+    features = extract_features(piece, steps)
+    features.scalars[:, DCML_CONVENTION] = convention == "dcml"
+    runs = decode(ensemble, features, np.diff(steps.edges).tolist())
+    ticks = steps.ticks[[run.first for run in runs]]
     run_of = (ticks.searchsorted([s.start for s in piece.segments], side="right") - 1).tolist()
     sounding: list[set[int]] = [set() for _ in runs]
     for index, segment in zip(run_of, piece.segments, strict=True):

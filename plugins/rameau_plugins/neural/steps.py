@@ -6,6 +6,7 @@ transposition gives the very same numbers.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -106,6 +107,15 @@ class Steps:
 
     def __len__(self) -> int:
         return len(self.opening)
+
+    def pitch_class(self, fifths: int) -> int:
+        """Return the semitones from the origin up to a note that is given in fifths above C."""
+        return 7 * (fifths - self.origin.fifths) % 12
+
+    @cached_property
+    def ticks(self) -> Array:
+        """The tick at which each step opens."""
+        return np.asarray(self.moments.tick[self.opening])
 
     @property
     def edges(self) -> Array:

@@ -15,8 +15,8 @@ from rameau_plugins.neural.steps import Steps
 
 T = TypeVar("T")
 
-_MIN_USES = 5  # Uses of a numeral before it is learnt. The rarer ones are 1% of all.
-
+_MIN_USES = 5  # Uses of a numeral before it is learnt.
+_MAX_NUMERALS = 640  # The rarer ones are 1% of all.
 _SMALL_VOCABULARY = 200  # Up to this size, rare numerals are kept too.
 _C = PitchClass(0)
 
@@ -49,7 +49,8 @@ class Vocabulary:
                 if function := function_of(plain):
                     spellings[function][plain] += 1
         min_uses = _MIN_USES if len(spellings) > _SMALL_VOCABULARY else 1
-        common = (spellings[f] for f in sorted(spellings) if spellings[f].total() >= min_uses)
+        commonest = sorted(sorted(spellings), key=lambda f: -spellings[f].total())[:_MAX_NUMERALS]
+        common = (spellings[f] for f in sorted(commonest) if spellings[f].total() >= min_uses)
         return Vocabulary(tuple(counts.most_common(1)[0][0] for counts in common))
 
     @staticmethod

@@ -146,16 +146,22 @@ def _judged(best: _Attempt, piece: Piece, source: SheetText, repeated: int) -> S
         complaint = "has a label on a beat that is missing, taken or past; it is left out"
         hint = "give each chord a beat of its own, and check the time signature"
         source.warn(f"m{number}{suffix}", place, complaint, hint, width=1)
-    problems = [*source.problems, *contradictions(best.analysis, path)]
-    for first, last, *_ in drifts:
+    wrong = [stretch for stretch in drifts if best.agreement.is_wrong(stretch)]
+    spans = (s for s in best.analysis.spans if not any(w.holds(s.start) for w in wrong))
+    analysis = replace(best.analysis, spans=tuple(spans))
+    problems = [*source.problems, *contradictions(analysis, path)]
+    for stretch in drifts:
         fault = "fit the notes poorly" if best.edition.pinned else "seem misplaced"
-        message = f"bars {first.number} to {last.number} {fault}, but are used as they stand"
+        result = (
+            "so their labels are left out" if stretch in wrong else "but are used as they stand"
+        )
+        message = f"bars {stretch.first.number} to {stretch.last.number} {fault}, {result}"
         problems.append(Problem(message, Place(path), _HINT))
     if best.edition.remark:
         message = f"the sheet is taken to be for another edition, and is read {best.edition.remark}"
         problems.append(Problem(message, Place(path), severity="note", kind="edition"))
-    partial = _partial(best.analysis, source)
-    return Sheet(path, best.analysis, fit, not partial, problems=(*problems, *partial))
+    partial = _partial(analysis, source)
+    return Sheet(path, analysis, fit, not partial, problems=(*problems, *partial))
 
 
 def _best_numbering(entries: Sequence[SheetEntry], last_bar: int, piece: Piece) -> _Attempt:

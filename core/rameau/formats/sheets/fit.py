@@ -15,6 +15,8 @@ from rameau.model.pitch import P1
 # Good sheets have short poor patches too, over pedals and scales, so evidence is summed over bars.
 _CHANCE = 0.5
 _POOR = 0.62
+_POOR_ALONE = 0.45  # For a single line, even in octaves, half of whose notes may be passing notes.
+_WRONG = 0.4  # No texture explains so poor a fit for long: the labels are in the wrong key.
 _CLEAR_GAIN = 0.05
 _MIN_EVIDENCE = 0.9
 _LONG_BARS = 16
@@ -29,6 +31,9 @@ class Stretch(NamedTuple):
     bars: int
     evidence: float
 
+    def holds(self, tick: int) -> bool:
+        return self.first.start <= tick < self.last.end
+
 
 class Agreement:
     """The time that notes spend inside and outside the analyst's chords, bar by bar."""
@@ -36,15 +41,18 @@ class Agreement:
     def __init__(self, analysis: Analysis) -> None:
         self.inside: Counter[Bar] = Counter()
         self.total: Counter[Bar] = Counter()
+        self._alone: Counter[Bar] = Counter()
         piece = analysis.piece
         for span in analysis.spans:
             tones = _chord_tones(span)
             for segment in piece.segments_between(span.start, span.end) if tones else ():
                 start, end = max(segment.start, span.start), min(segment.end, span.end)
                 bar = piece.bars.bar_at(start)
-                belonging = sum(note.pitch.midi % 12 in tones for note in segment.notes)
-                self.inside[bar] += belonging * (end - start)
-                self.total[bar] += len(segment.notes) * (end - start)
+                pitches = [note.pitch.midi % 12 for note in segment.notes]
+                self.inside[bar] += sum(pitch in tones for pitch in pitches) * (end - start)
+                self.total[bar] += len(pitches) * (end - start)
+                if pitches.count(pitches[0]) == len(pitches):
+                    self._alone[bar] += len(pitches) * (end - start)
 
     @property
     def fit(self) -> float | None:
@@ -58,9 +66,18 @@ class Agreement:
         bars = list(self.total)
         if bars and self.inside.total() < _CHANCE * self.total.total():
             return [Stretch(bars[0], bars[-1], len(bars), _MIN_EVIDENCE)]
-        shortfalls = {bar: _POOR - self.inside[bar] / self.total[bar] for bar in bars}
+        shortfalls = {
+            bar: _POOR - ((_POOR - _POOR_ALONE) * self._alone[bar] + self.inside[bar]) / total
+            for bar, total in self.total.items()
+        }
         long = min(_LONG_BARS, _LONG_SHARE * len(bars))
         return [s for s in _stretches(shortfalls) if s.evidence > _MIN_EVIDENCE and s.bars >= long]
+
+    def is_wrong(self, stretch: Stretch) -> bool:
+        """Return whether the notes of a long stretch contradict its labels."""
+        bars = [bar for bar in self.total if stretch.first <= bar <= stretch.last]
+        inside, total = (sum(time[bar] for bar in bars) for time in (self.inside, self.total))
+        return stretch.bars >= _LONG_BARS and inside < _WRONG * total
 
     def outdone_by(self, other: "Agreement") -> list[Stretch]:
         """Return the stretches in which another placing of the same labels fits better."""

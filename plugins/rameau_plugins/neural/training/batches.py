@@ -10,10 +10,11 @@ from rameau_plugins.neural import features as f
 from rameau_plugins.neural.features import Features
 from rameau_plugins.neural.vocabulary import Targets
 
-ROWS = 8
-LENGTH = 128
+ROWS = 6
+LENGTH = 192
 
 _MASK_RATE = 0.3  # How often fermatas, and each plane about the whole piece, are masked.
+_WRONG_SIGNATURE_RATE = 0.15  # MIDI files and exercises often claim C major.
 _MAX_NOTE_DROPOUT = 0.12
 
 
@@ -22,6 +23,7 @@ class Example(NamedTuple):
     targets: Targets
     weight: float
     second_analyst: bool
+    dcml: bool
 
 
 def batches(
@@ -36,7 +38,9 @@ def batches(
             while filled < LENGTH:
                 example, start, stop = next(excerpts)
                 stop = min(stop, start + LENGTH - filled)
-                inputs = _augment(example.features.crop(start, stop), example.second_analyst, rng)
+                inputs = _augment(example.features.crop(start, stop), rng)
+                inputs.scalars[:, f.SECOND_ANALYST] = example.second_analyst
+                inputs.scalars[:, f.DCML_CONVENTION] = example.dcml
                 step, pitch_class = np.divmod(inputs.cells, 12)
                 inputs = inputs._replace(cells=12 * (ROWS * (filled + step) + row) + pitch_class)
                 parts.append((inputs, Targets(*(t[start:stop] for t in example.targets))))
@@ -53,9 +57,11 @@ def _step_first(array: Array) -> Array:
 def _excerpts(
     examples: Sequence[Example], rng: np.random.Generator
 ) -> Iterator[tuple[Example, int, int]]:
-    """Yield random excerpts. A piece weighs as the square root of its length."""
+    """Yield random excerpts. A piece weighs as the root of its length, and so does a convention."""
     lengths = np.array([len(example.targets.key) for example in examples])
     shares = np.sqrt(lengths) * [example.weight for example in examples]
+    dcml = np.array([example.dcml for example in examples])
+    shares /= np.sqrt(np.where(dcml, shares[dcml].sum(), shares[~dcml].sum()))
     draws = shares / np.minimum(lengths, LENGTH)
     while True:
         for index in rng.choice(len(examples), 1000, p=draws / draws.sum()):
@@ -64,14 +70,24 @@ def _excerpts(
             yield examples[index], start, min(start + LENGTH, lengths[index])
 
 
-def _augment(features: Features, second_analyst: bool, rng: np.random.Generator) -> Features:
+def _augment(features: Features, rng: np.random.Generator) -> Features:
     """Return the features with some notes dropped, and noise on those that identify the piece."""
     kept = rng.random(len(features.cells)) >= rng.uniform(0, _MAX_NOTE_DROPOUT)
-    notes, planes, scalars = features.notes[kept], features.planes.copy(), features.scalars.copy()
+    arrays = features.notes[kept], features.planes, features.scalars
+    notes, planes, scalars = (array.astype(np.float32) for array in arrays)
     if rng.random() < _MASK_RATE:
         notes[:, f.NOTE_FERMATA] = planes[..., f.FERMATA_PLANES] = scalars[:, f.FERMATA_SCALARS] = 0
     notes[:, [f.NOTE_LENGTH, f.NOTE_REGISTER]] += rng.normal(0, [0.15, 0.3])
-    planes[..., f.PIECE_PLANES] *= rng.random(planes[0, 0, f.PIECE_PLANES].shape) >= _MASK_RATE
+    for wide in f.PIECE_PLANES, f.SECTION_PLANES, f.DISTANT_PLANES:
+        planes[..., wide] *= rng.random(planes[0, 0, wide].shape) >= _MASK_RATE
+    if rng.random() < _MASK_RATE:
+        planes[..., f.SECTION_PLANES] = scalars[:, f.SECTION_SCALARS] = 0
+    if rng.random() < _MASK_RATE / 2:
+        planes[..., f.FIGURE_PLANES] = scalars[:, f.FIGURE_SCALARS] = 0
+    if rng.random() < _MASK_RATE:
+        planes[..., f.SIGNATURE_PLANE] = 0
+    elif rng.random() < _WRONG_SIGNATURE_RATE:
+        wrong = np.roll(planes[..., f.SIGNATURE_PLANE], 7 * rng.integers(-4, 5), axis=1)
+        planes[..., f.SIGNATURE_PLANE] = wrong
     scalars[:, f.PIECE_SCALARS] += rng.normal(0, 0.25, scalars[0, f.PIECE_SCALARS].shape)
-    scalars[:, f.SECOND_ANALYST] = second_analyst
     return Features(notes, features.cells[kept], planes, scalars)

@@ -97,6 +97,12 @@ class Network(nn.Module):
     def _numeral_layer(self) -> tuple[Tensor, Tensor]:
         return self.trait_matrix @ self.numeral.weight, self.trait_matrix @ self.numeral.bias
 
+    def fix_scalar(self, index: int) -> None:
+        """Make the network behave as if one of its scalar inputs were always 1."""
+        with torch.no_grad():
+            self.scalars.bias += self.scalars.weight[:, index]
+            self.scalars.weight[:, index] = 0
+
     def as_arrays(self) -> dict[str, Array]:
         """Return the weights for inference, with those of each numeral's traits summed."""
         weights = self.state_dict()

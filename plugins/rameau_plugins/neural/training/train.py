@@ -11,7 +11,8 @@ from torch.nn import functional
 
 from rameau import Analysis, Model, Piece, RameauError, progress
 from rameau_plugins.arrays import Array, stack_networks, unstack_networks
-from rameau_plugins.neural.features import Features, extract_features
+from rameau_plugins.neural.features import DCML_CONVENTION, Features, extract_features
+from rameau_plugins.neural.migration import migrated
 from rameau_plugins.neural.steps import Steps
 from rameau_plugins.neural.training.batches import LENGTH, ROWS, Example, batches
 from rameau_plugins.neural.training.network import Network
@@ -49,7 +50,7 @@ def train(
 
     set_up_torch(options["seed"])
     stream = batches(examples, np.random.default_rng(options["seed"]))
-    initial = unstack_networks(start.arrays) if start else [{}] * options["networks"]
+    initial = unstack_networks(migrated(start.arrays)) if start else [{}] * options["networks"]
     trained = []
     for number, weights in enumerate(initial, 1):
         network = Network(vocabulary, _DROPOUT)
@@ -58,6 +59,10 @@ def train(
         title = f"Training network {number} of {len(initial)}"
         rates = progress(learning_rates(rate, updates), title)
         fit(network, partial(_backpropagate, network, stream), rates, decay, 2.0, _OUTPUT_LAYERS)
+        if all(example.dcml for example in examples):
+            network.fix_scalar(
+                DCML_CONVENTION
+            )  # It then has just the convention that it was shown.
         trained.append(network.as_arrays())
     return {"vocabulary": vocabulary.as_array(), **stack_networks(trained)}
 
@@ -66,15 +71,24 @@ def _examples(sheets: Sequence[Analysis], vocabulary: Vocabulary) -> Iterator[Ex
     """Yield the examples of one piece, whose first sheet is the first analyst's."""
     piece = sheets[0].piece
     steps, resolution = Steps.of(piece), piece.bars.resolution
-    features = extract_features(steps)
+    features, dcml = _compact(extract_features(piece, steps)), sheets[0].convention == "dcml"
     for index, sheet in enumerate(sheets):
         targets = vocabulary.targets(steps, sheet.spans, resolution)
-        yield Example(features, targets, _SECOND_ANALYST_WEIGHT if index else 1, index > 0)
+        weight = _SECOND_ANALYST_WEIGHT if index else 1
+        yield Example(features, targets, weight, index > 0, sheet.convention == "dcml")
     melody = piece.with_voices(lambda voice: voice == piece.voices[0])
     if melody is not piece and melody.notes:
         steps = Steps.of(melody)
         targets = vocabulary.targets(steps, sheets[0].spans, resolution)
-        yield Example(extract_features(steps), targets, _MELODY_WEIGHT, False)
+        yield Example(
+            _compact(extract_features(melody, steps)), targets, _MELODY_WEIGHT, False, dcml
+        )
+
+
+def _compact(features: Features) -> Features:
+    """Return the features at half precision, which halves the memory that training needs."""
+    notes, planes = (array.astype(np.float16) for array in (features.notes, features.planes))
+    return features._replace(notes=notes, planes=planes)
 
 
 def _backpropagate(network: Network, batches: Iterator[tuple[Features, Targets]]) -> None:
