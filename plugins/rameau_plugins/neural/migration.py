@@ -9,7 +9,7 @@ from rameau_plugins.neural.features import PLANES, SCALARS
 
 
 def migrated(arrays: Mapping[str, Array]) -> dict[str, Array]:
-    """Return a model's arrays with weights of zero for the inputs that were added since it was made.
+    """Return a model's arrays with weights of zero for the inputs added since it was made.
 
     New planes and scalars must therefore always follow the old ones.
     """

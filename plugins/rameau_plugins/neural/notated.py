@@ -1,5 +1,7 @@
 """The network's input from what is written beside the notes: figures, signatures and sections."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from rameau import Piece
@@ -42,7 +44,7 @@ def section_starts(piece: Piece, steps: Steps) -> Array:
     bars = piece.bars.bars
     starts = [
         bar.start
-        for before, bar in zip(bars, bars[1:], strict=False)
+        for before, bar in pairwise(bars)
         if bar.repeat_start
         or before.barline in ("double", "final")
         or (before.repeat_end and not bar.endings)
