@@ -6,21 +6,19 @@ import numpy as np
 
 from rameau import Piece
 from rameau_plugins.arrays import Array
-from rameau_plugins.neural.notated import figure_features, section_starts, signature_plane
+from rameau_plugins.neural.figured_bass import figure_features
 from rameau_plugins.neural.steps import DEPTHS, Steps
 
 NOTE_FEATURES = 50
-PLANES = 27
-SCALARS = 44
+PLANES = 23
+SCALARS = 40
 
 # The positions of the features that training masks or adds noise to.
 NOTE_FERMATA, NOTE_LENGTH, NOTE_REGISTER = 0, 1, 6
 FERMATA_PLANES, PIECE_PLANES = slice(0, 3), slice(3, 6)
 FERMATA_SCALARS, PIECE_SCALARS = slice(0, 5), slice(5, 10)
 FIGURE_PLANES, FIGURE_SCALARS = slice(16, 18), slice(35, 38)
-SIGNATURE_PLANE = 18
-SECTION_PLANES, SECTION_SCALARS = slice(19, 22), slice(38, 42)
-DISTANT_PLANES = slice(22, 27)
+DISTANT_PLANES = slice(18, 23)
 DCML_CONVENTION = 34
 """Set where the labels are to follow the DCML's habits."""
 SECOND_ANALYST = 33
@@ -87,7 +85,6 @@ def extract_features(piece: Piece, steps: Steps) -> Features:
     behind, ahead = _nearest_fermatas(fermata)
     in_bass = [bass[:, None] % 12 == _CLASSES for bass in basses]
     figure_planes, figure_scalars = figure_features(piece, steps)
-    section_planes, section_scalars = _sections(section_starts(piece, steps), time, in_bass[2])
     planes = [
         (time[ahead] > 0) * (ahead >= 0)[:, None],
         in_bass[0][ahead] * (ahead >= 0)[:, None],
@@ -98,15 +95,13 @@ def extract_features(piece: Piece, steps: Steps) -> Features:
         *in_bass,
         sharpness,
         *figure_planes,
-        signature_plane(piece, steps),
-        *section_planes,
         *_distant_planes(time, in_bass[0] * np.diff(steps.edges)[:, None]),
     ]
     index = np.arange(len(steps))
     nearness = ((end >= 0) * np.exp(-np.abs(end - index) / 6) for end in (behind, ahead))
     fermatas = [fermata, np.append(0, fermata[:-1]), np.append(fermata[1:], 0), *nearness]
     position = index / len(steps)
-    later = [np.zeros(len(steps)), *figure_scalars, *section_scalars, position, abs(position - 0.5)]
+    later = [np.zeros(len(steps)), *figure_scalars, position, abs(position - 0.5)]
     return Features(
         _note_features(steps, sounding, basses, centre),
         12 * sounding.step + sounding.pitch_class,
@@ -118,21 +113,6 @@ def extract_features(piece: Piece, steps: Steps) -> Features:
 def _profile(totals: Array) -> Array:
     """Return each step's totals by pitch class, scaled from 0 to 1."""
     return np.asarray(np.sqrt(totals / (totals.max(axis=1, keepdims=True) + 1e-9)))
-
-
-def _sections(opens: Array, time: Array, in_bass: Array) -> tuple[list[Array], list[Array]]:
-    """Return planes of each section's notes and outer basses, and scalars of the place in it."""
-    starts, number, index = np.flatnonzero(opens), opens.cumsum() - 1, np.arange(len(opens))
-    first, last = starts[number], np.append(starts[1:], len(opens))[number] - 1
-    planes = [_profile(_reduce_groups(np.add, time, opens)), in_bass[first], in_bass[last]]
-    scalars = [
-        np.exp(-(index - first) / 4),
-        np.exp(-(last - index) / 12),
-        (index - first) / (last - first + 1),
-        number > 0,
-    ]
-    marked = len(starts) > 1
-    return [plane * marked for plane in planes], [scalar * marked for scalar in scalars]
 
 
 def _distant_planes(time: Array, bass_time: Array) -> list[Array]:

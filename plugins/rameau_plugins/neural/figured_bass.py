@@ -1,11 +1,15 @@
-"""The pitches that a composer's figured bass asks for."""
+"""The network's input from a composer's figured bass: the pitches that it asks for."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from rameau import Piece
+from rameau_plugins.arrays import Array
+from rameau_plugins.neural.steps import Steps
 
 _FIGURE = re.compile(r"(1[0-4]|\d)([#bn+\\/]?)|([#bn+])")
 _COMPLETED = {
@@ -35,6 +39,21 @@ class FiguredChord(NamedTuple):
     written: frozenset[int]
     implied: frozenset[int]
     """The bass, and the intervals that the abbreviation leaves out."""
+
+
+def figure_features(piece: Piece, steps: Steps) -> tuple[list[Array], list[Array]]:
+    """Return planes of the written and the implied pitches, and scalars for where figures are."""
+    written, implied = np.zeros((2, len(steps), 12), bool)
+    begins = np.zeros(len(steps), bool)
+    for chord in figured_chords(piece):
+        first = max(0, int(steps.ticks.searchsorted(chord.start, side="right")) - 1)
+        held = slice(first, max(first + 1, int(steps.ticks.searchsorted(chord.end))))
+        for plane, pitches in (written, chord.written), (implied, chord.implied):
+            plane[held] = False
+            plane[held, [steps.pitch_class(fifths) for fifths in pitches]] = True
+        begins[first] = True
+    density = np.full(len(steps), min(1.0, 8 * begins.mean()))
+    return [written, implied], [begins, implied.any(axis=1), density]
 
 
 def figured_chords(piece: Piece) -> Iterator[FiguredChord]:

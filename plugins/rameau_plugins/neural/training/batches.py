@@ -14,7 +14,6 @@ ROWS = 6
 LENGTH = 192
 
 _MASK_RATE = 0.3  # How often fermatas, and each plane about the whole piece, are masked.
-_WRONG_SIGNATURE_RATE = 0.15  # MIDI files and exercises often claim C major.
 _MAX_NOTE_DROPOUT = 0.12
 
 
@@ -57,11 +56,11 @@ def _step_first(array: Array) -> Array:
 def _excerpts(
     examples: Sequence[Example], rng: np.random.Generator
 ) -> Iterator[tuple[Example, int, int]]:
-    """Yield random excerpts. A piece weighs as the root of its length, and so does a convention."""
+    """Yield random excerpts. A piece weighs as the root of its length, and conventions alike."""
     lengths = np.array([len(example.targets.key) for example in examples])
     shares = np.sqrt(lengths) * [example.weight for example in examples]
     dcml = np.array([example.dcml for example in examples])
-    shares /= np.sqrt(np.where(dcml, shares[dcml].sum(), shares[~dcml].sum()))
+    shares /= np.where(dcml, shares[dcml].sum(), shares[~dcml].sum())
     draws = shares / np.minimum(lengths, LENGTH)
     while True:
         for index in rng.choice(len(examples), 1000, p=draws / draws.sum()):
@@ -78,16 +77,9 @@ def _augment(features: Features, rng: np.random.Generator) -> Features:
     if rng.random() < _MASK_RATE:
         notes[:, f.NOTE_FERMATA] = planes[..., f.FERMATA_PLANES] = scalars[:, f.FERMATA_SCALARS] = 0
     notes[:, [f.NOTE_LENGTH, f.NOTE_REGISTER]] += rng.normal(0, [0.15, 0.3])
-    for wide in f.PIECE_PLANES, f.SECTION_PLANES, f.DISTANT_PLANES:
+    for wide in f.PIECE_PLANES, f.DISTANT_PLANES:
         planes[..., wide] *= rng.random(planes[0, 0, wide].shape) >= _MASK_RATE
-    if rng.random() < _MASK_RATE:
-        planes[..., f.SECTION_PLANES] = scalars[:, f.SECTION_SCALARS] = 0
     if rng.random() < _MASK_RATE / 2:
         planes[..., f.FIGURE_PLANES] = scalars[:, f.FIGURE_SCALARS] = 0
-    if rng.random() < _MASK_RATE:
-        planes[..., f.SIGNATURE_PLANE] = 0
-    elif rng.random() < _WRONG_SIGNATURE_RATE:
-        wrong = np.roll(planes[..., f.SIGNATURE_PLANE], 7 * rng.integers(-4, 5), axis=1)
-        planes[..., f.SIGNATURE_PLANE] = wrong
     scalars[:, f.PIECE_SCALARS] += rng.normal(0, 0.25, scalars[0, f.PIECE_SCALARS].shape)
     return Features(notes, features.cells[kept], planes, scalars)
