@@ -60,3 +60,21 @@ def test_a_table_as_a_spreadsheet_saves_it(read, tmp_path, separator):
     header, rest = path.read_text("utf-8").replace("\t", separator).split("\n", 1)
     path.write_text(f"{header.upper()}\n{rest}", "utf-8")
     assert str(rameau.find_sheet(rameau.read(tmp_path / "piece.ly")).analysis) == expected
+
+
+def test_a_long_stretch_in_a_wrong_key_is_left_without_labels(tmp_path):
+    keys = ["I"] * 20 + ["II"] * 16 + ["I"] * 20
+    rows = [f"{n} 0 4/4 C {key} I I {4 * n - 4} 4" for n, key in enumerate(keys, 1)]
+    header = "mn mn_onset timesig globalkey localkey chord numeral quarterbeats duration_qb"
+    (tmp_path / "piece.harmonies.tsv").write_text("\n".join([header, *rows]).replace(" ", "\t"))
+    sheet = rameau.find_sheet(rameau.read(lilypond(tmp_path, "<c e g>1 " * len(keys))))
+    assert [str(label) for label in sheet.analysis.labels[19:37]] == [
+        "C: I",
+        *["None"] * 16,
+        "C: I",
+    ]
+    assert "bars 21 to 36 fit the notes poorly, so their labels are left out" in str(sheet.problems)
+
+
+def test_a_table_has_the_convention_of_its_school(read):
+    assert read(HEADER + ROWS).analysis.convention == "dcml"

@@ -10,6 +10,7 @@ import pytest
 import rameau
 from helpers import DATA, MUSIC21_CORPUS, ROOT, harmony, lilypond, needs_data, rows
 from helpers import rameau as run
+from rameau.reading import Annotation
 from rameau_plugins.arrays import unstack_networks
 from rameau_plugins.neural.features import extract_features
 from rameau_plugins.neural.network import Ensemble
@@ -84,6 +85,49 @@ def test_it_does_not_matter_which_voices_have_the_fermata():
     soprano_only = rameau.Piece(replace(piece.notation, written=heads))
     assert sum(n.fermata for n in soprano_only.notes) < sum(n.fermata for n in piece.notes)
     assert everything(rameau.analyze(soprano_only)) == everything(rameau.analyze(piece))
+
+
+def figured(tmp_path, figure):
+    """Two voices, whose second chord is F with A above it."""
+    piece = rameau.read(
+        lilypond(tmp_path, "g'2 a' b'1 c''2 a' g'2 b' c''1", "e2 f g1 e2 f g g, c1")
+    )
+    bass = [note.start for note in piece.notes if note.voice.name == "Bass"]
+    texts = zip(bass, ["6", figure, "", "6", figure, "", "", ""], strict=True)
+    figures = tuple(Annotation(tick, 1, "figure", text) for tick, text in texts if text)
+    return rameau.Piece(replace(piece.notation, annotations=figures))
+
+
+@pytest.mark.parametrize(("figure", "numeral"), [("5", "IV"), ("6", "ii6"), ("6 5", "ii65")])
+def test_the_composers_figures_say_what_two_voices_leave_open(tmp_path, figure, numeral):
+    piece = figured(tmp_path, figure)
+    assert rameau.analyze(piece).labels[1].figure == numeral
+    moved = rameau.analyze(piece.transposed(rameau.Interval.parse("M3")))
+    assert str(moved.labels[1]) == f"E: {numeral}"
+
+
+@needs_data
+def test_the_dcml_convention_changes_key_less_often():
+    songs = harmony("lieder", "dev")[:4]
+    changes = [
+        len(rameau.query("modulations", songs, source=name).rows)
+        for name in ("default:convention=dcml", "default")
+    ]
+    assert changes[0] < 0.8 * changes[1]
+
+
+@needs_data
+def test_evaluation_takes_the_convention_of_the_sheet():
+    names = "default", "default:convention=dcml", "default:convention=romantext"
+    folder = DATA / "dcml" / "schumann_liederkreis"
+    plain, dcml, other = (row["full"] for row in rameau.evaluate(folder, analyzers=names))
+    assert plain == dcml != other
+
+
+def test_an_unknown_convention_is_refused():
+    done = run("analyze", "examples:hymn", "-a", "default:convention=riemann")
+    assert done.returncode == 2
+    assert "one of romantext, dcml" in done.stderr
 
 
 def test_keys_are_spelled_as_the_score_spells_them(tmp_path):
@@ -200,9 +244,9 @@ def test_chorales_without_fermatas_lose_little():
 @needs_data
 def test_the_shipped_model_lists_the_pieces_that_it_learnt_from():
     names = {piece.name for piece in rameau.Model.load(SHIPPED).pieces}
-    assert (
-        len(names & {folder.name for folder in (DATA / "harmony").glob("*/*")}) == len(names) == 847
-    )
+    folders = [*(DATA / "harmony").glob("*/*"), *(DATA / "dcml").glob("*/*")]
+    assert names <= {folder.name for folder in folders}
+    assert len(names) > 1850
 
 
 @needs_torch
@@ -212,10 +256,8 @@ def test_numpy_and_pytorch_agree(monkeypatch):
     from rameau_plugins.neural.training.network import Network
 
     monkeypatch.setattr("rameau_plugins.neural.network._TEMPERATURE", 1)
-    arrays, shown = (
-        rameau.Model.load(SHIPPED).arrays,
-        extract_features(Steps.of(rameau.read("chorales:1"))),
-    )
+    arrays, piece = rameau.Model.load(SHIPPED).arrays, rameau.read("chorales:1")
+    shown = extract_features(piece, Steps.of(piece))
     ensemble = Ensemble(arrays)
     ours = ensemble.networks[0].run(shown)
     network = Network(ensemble.vocabulary, dropout=0)
@@ -253,3 +295,15 @@ def test_fine_tuning_learns_an_analysts_habit_and_keeps_the_rest(tmp_path):
     )
     assert after["full"] > before["full"] - 10
     assert after["seen"] == before["seen"]
+
+
+@needs_torch
+def test_a_model_that_is_tuned_on_dcml_tables_needs_no_option(tmp_path):
+    score = lilypond(tmp_path, "<c g c' e'> <f a c' f'> <fis a c' d'> <g g b d'> <c g c' e'>1")
+    rows = ["mn mn_onset timesig globalkey localkey chord numeral"]
+    places = "1 0", "1 1/4", "1 1/2", "1 3/4", "2 0"
+    labels = "I I I", "I IV IV", "V V65 V", "V I I", "I I I"
+    rows += [f"{place} 4/4 C {label}" for place, label in zip(places, labels, strict=True)]
+    score.with_suffix(".harmonies.tsv").write_text("\n".join(rows).replace(" ", "\t"))
+    model = rameau.train("default:networks=1", score)
+    assert str(rameau.analyze(rameau.read(score), model=model)) == "C: I IV G: V65 I C: I"

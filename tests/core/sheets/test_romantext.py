@@ -166,6 +166,14 @@ def test_a_sheet_with_a_wrong_key_half_way_is_refused(tmp_path):
     assert "at bar 12" in sheet.problems[-1].message
 
 
+def test_a_long_passage_in_unison_does_not_count_against_a_sheet(read):
+    chords, turns = "<c e g>1 " * 8, "c8 b, c d e dis e f g fis a fis f d e c " * 10
+    text = "m1 C: I\nm36 I"
+    sheet = read(text, f"{chords} {turns} {chords}")
+    assert sheet.analysis
+    assert sheet.problems == ()
+
+
 def test_a_sheet_for_an_edition_in_another_key_is_transposed_with_a_warning(tmp_path):
     sheet = chorale_sheet(tmp_path, lambda text: text.replace("G: I", "Eb: I"))
     assert sheet.analysis.spans == chorale_sheet(tmp_path, str).analysis.spans
