@@ -10,14 +10,16 @@ from rameau.model.chord_names import as_chord_names
 from rameau.model.harmonies import Harmony, harmonies, member, require_chords
 from rameau.model.key import degree_of, scale_step
 from rameau.model.label_equivalence import Function, five_fields, function_of, plain_numeral
-from rameau.model.melody import top_line
+from rameau.model.melody import line_of, top_line
 from rameau.model.note import with_resumed
 from rameau.model.pitch import A4, A5, A6, M2, M3, M6, M7, P1, P4, P5, d5, d7, m2, m3, m6, m7
 from rameau.model.steps import departure, move, neighbours
 from rameau.model.voices import (
     CHOIR,
     has_chords,
+    has_sung_compass,
     in_single_voices,
+    is_instrument,
     singers,
     top_down,
     without_accompaniment,

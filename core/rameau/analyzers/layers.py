@@ -105,7 +105,8 @@ class Layers:
             place = Place(piece.path) if piece.path else None
             raise RameauError("there is no melody: the score has no notes", place, "check the file")
         with self.in_use():
-            notes = tuple(self["lines"].top if voice is None else voice_line(piece, voice.strip()))
+            lines = self["lines"]
+            notes = tuple(lines.top if voice is None else voice_line(lines, voice.strip()))
         melody = Melody(piece, notes, declared_keys(piece, notes) or self._estimated_keys(notes))
         return replace(melody, groups=read_groups(grouping, melody)) if grouping else melody
 

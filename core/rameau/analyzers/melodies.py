@@ -7,6 +7,7 @@ from itertools import groupby
 from rameau.base.problems import RameauError, did_you_mean
 from rameau.model.analysis import Analysis
 from rameau.model.key import Key
+from rameau.model.layers import Lines
 from rameau.model.melody import line_of
 from rameau.model.notation import KeySignature
 from rameau.model.note import Note
@@ -97,19 +98,19 @@ def _signatures(piece: Piece, notes: Sequence[Note]) -> Iterator[tuple[KeySignat
         yield next(in_force, None), note
 
 
-def voice_line(piece: Piece, wanted: str) -> tuple[Note, ...]:
-    """Return the notes of a voice, by its name, its singer or its number from the top."""
-    for voicing in piece, piece.in_parts:
+def voice_line(lines: Lines, wanted: str) -> tuple[Note, ...]:
+    """Return a voice or a line, by its name, its singer or its number from the top; or the bass."""
+    piece = lines.piece
+    for voicing in piece, lines.in_parts:
         sung_by = singers(voicing)
         for number, voice in enumerate(top_down(voicing), 1):
             aliases = voice.name, str(number), sung_by.get(voice, voice.name)
             if wanted.casefold() in map(str.casefold, aliases):
-                sung = [note for note in voicing.notes if note.voice == voice]
-                if voicing is piece:
-                    return line_of(sung)
-                originals = {note.written[0]._replace(voice=0): note for note in piece.notes}
-                return line_of([originals[note.written[0]._replace(voice=0)] for note in sung])
-    voices = *top_down(piece), *top_down(piece.in_parts)
+                sung = voicing.notes_by_voice[voice]
+                return line_of(sung if voicing is piece else list(map(lines.original, sung)))
+    if wanted.casefold() in ("top", "bass"):
+        return tuple(lines.top if wanted.casefold() == "top" else lines.bass)
+    voices = *top_down(piece), *top_down(lines.in_parts)
     names = list(dict.fromkeys(voice.name for voice in voices))
     hint = did_you_mean(wanted, names, f"it has {', '.join(names)}; a number from the top will do")
     raise RameauError(f'there is no voice called "{wanted}"', hint=hint)

@@ -44,6 +44,7 @@ from rameau.model.notation import (
     Staff,
     Value,
     Voice,
+    VoiceKind,
     Written,
 )
 from rameau.model.note import Note

@@ -1,6 +1,6 @@
 """Pieces, sheets and layers as JSON, and back without loss."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -14,7 +14,8 @@ from rameau.base.problems import Problem, RameauError
 from rameau.model.analysis import Analysis, Span
 from rameau.model.label import Label
 from rameau.model.layers import Lines, Phrase, Phrases, Roles
-from rameau.model.notation import Written
+from rameau.model.notation import VoiceKind, Written
+from rameau.model.note import Note
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
 from rameau.model.tree import Join
@@ -139,17 +140,24 @@ def _unpack_sheet(packed: tuple[Sheet, _Analysis | None], piece: Piece) -> Sheet
     return replace(packed[0], analysis=packed[1] and _unpack_analysis(packed[1], piece))
 
 
-_Lines = tuple[dict[str, list[int]], list[int]]
+_Lines = tuple[dict[str, list[int]], list[int], list[int], dict[str, VoiceKind]]
 
 
 def _pack_lines(lines: Lines, _: Piece) -> _Lines:
-    parts = {name: [note.number for note in notes] for name, notes in lines.parts.items()}
-    return parts, [note.number for note in lines.melody]
+    def numbers(notes: Iterable[Note]) -> list[int]:
+        return [note.number for note in notes]
+
+    parts = {name: numbers(notes) for name, notes in lines.parts.items()}
+    return parts, numbers(lines.melody), numbers(lines.held), dict(lines.kinds)
 
 
 def _unpack_lines(packed: _Lines, piece: Piece) -> Lines:
-    parts = {name: [piece.notes[n - 1] for n in numbers] for name, numbers in packed[0].items()}
-    return Lines(piece, parts, [piece.notes[number - 1] for number in packed[1]])
+    def notes(numbers: list[int]) -> list[Note]:
+        return [piece.notes[number - 1] for number in numbers]
+
+    parts, melody, held, kinds = packed
+    named = {name: notes(numbers) for name, numbers in parts.items()}
+    return Lines(piece, named, notes(melody), notes(held), kinds)
 
 
 _CODECS = {

@@ -13,6 +13,7 @@ from rameau.cli import options
 from rameau.cli.output import Destination
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.selection import files_of, select
+from rameau.model.layers import Lines
 from rameau.model.table import PLACE, Table
 from rameau.store.rows import note_rows, segment_rows
 from rameau.store.schema import TABLES
@@ -72,9 +73,11 @@ def _table_rows(table: str, score: LoadedScore) -> Rows:
     """Return some columns of the rows that the table has in SQL, but with exact times."""
     names = [column.name for column in TABLES[table].stored]
     pick = itemgetter(*map(names.index, _COLUMNS[table][1:]))
-    rows = note_rows if table == "notes" else segment_rows
-    pieces = score.reported_pieces()
-    return [(piece.name, *pick(row)) for piece in pieces for row in rows(piece, exact=True)]
+    rows: Rows = []
+    for piece in score.reported_pieces():
+        found = note_rows(Lines(piece), True) if table == "notes" else segment_rows(piece, True)
+        rows += ((piece.name, *pick(row)) for row in found)
+    return rows
 
 
 def _written_rows(score: LoadedScore) -> Rows:

@@ -19,14 +19,25 @@ FORMAT = 1
 PARQUET = ".parquet"
 INFO, PLUGINS, OMITTED = "export_info", "export_plugins", "export_left_out"
 _LATER_COLUMNS = {
-    "chords": {"harmony_root": "root", "harmony_quality": "quality", "is_cadential": "false"},
+    "chords": {
+        "harmony_root": "root",
+        "harmony_quality": "quality",
+        "is_cadential": "false",
+        **dict.fromkeys(("bass_degree", "top_degree", "figures"), "NULL::VARCHAR"),
+    },
+    "notes": {
+        "next_semitones": "(SELECT midi {rows} WHERE (piece, note) = (t.piece, t.next_note)) - midi",
+        "line": "voice",
+        "shared_with": "NULL::VARCHAR",
+        **dict.fromkeys(("in_top", "in_bass"), "NULL::BOOLEAN"),
+    },
     "pieces": {
         **dict.fromkeys(("folder", "genre", "region", "declared_key"), "NULL::VARCHAR"),
         "year": "NULL::INTEGER",
         "metadata": f"map()::{MAP}",
     },
 }
-"""By table, a stand-in for each column that the first exports lack."""
+"""By table, a stand-in for each column that the first exports lack. The table is called `t`."""
 
 
 def ask_export(question: Asked, path: Path) -> Table:
@@ -89,8 +100,8 @@ def _add_later_columns(
     """Where SQL names a column of a table that the first exports lack, give it a stand-in."""
     present = {name for name, *_ in connection.execute(f"DESCRIBE {rows}").fetchall()}
     lacking = [name for name in _LATER_COLUMNS[table] if name in words and name not in present]
-    added = [f"{_LATER_COLUMNS[table][name]} AS {name}" for name in lacking]
-    create_views(connection, {table: f"SELECT {', '.join(['*', *added])} {rows}"})
+    added = [f"{_LATER_COLUMNS[table][name].format(rows=rows)} AS {name}" for name in lacking]
+    create_views(connection, {table: f"SELECT {', '.join(['*', *added])} {rows} t"})
 
 
 def _unreadable(path: Path) -> RameauError:

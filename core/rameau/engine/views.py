@@ -60,7 +60,6 @@ _PIECE_DETAILS = [
     "g.folder",
 ]
 _ORDER = "ORDER BY g.position, r.score, r.number"
-_PLAIN_STAGES: dict[str, Stage] = {"pieces": Reading(), "notes": Notes(), "segments": Segments()}
 
 
 @dataclass
@@ -158,7 +157,13 @@ class Plan:
             rows = self.rows_of_all(name, stages)
             self.views[name] = f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
             return
-        stage = Parsing(self.sources) if name == "tree_nodes" else _PLAIN_STAGES.get(name)
+        without_harmony: dict[str, Stage] = {
+            "pieces": Reading(),
+            "notes": Notes(self.sources),
+            "segments": Segments(),
+            "tree_nodes": Parsing(self.sources),
+        }
+        stage = without_harmony.get(name)
         table = name
         if analysed and schema.analysed:
             shown += [f"r.{column.name}" for column in schema.analysed]

@@ -1,7 +1,7 @@
 """The values of the layers `lines`, `roles` and `phrases`. The others are `Analysis` and `Tree`."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from rameau.model.analysis import Analysis
 from rameau.model.key import Key
 from rameau.model.melody import line_of, top_line
-from rameau.model.notation import Voice, Written
+from rameau.model.notation import Voice, VoiceKind, Written
 from rameau.model.note import Note, with_resumed
 from rameau.model.piece import Piece
 from rameau.model.pitch import P1, Interval
@@ -72,6 +72,10 @@ class Lines:
     """The piece's notes by the name of their line, from the top down. Lines may share a note."""
     melody: Sequence[Note] = ()
     """The top line, if it is not simply the first."""
+    held: Collection[Note] = ()
+    """The notes that stand for their line until its next note, as those of a broken chord do."""
+    kinds: Mapping[str, VoiceKind] = field(default_factory=dict)
+    """By name, the lines that are `outer` or `inner` ones of a free texture. Others are parts."""
 
     def __post_init__(self) -> None:
         placed = {note for notes in self.parts.values() for note in notes}
@@ -85,14 +89,42 @@ class Lines:
         if not self.parts:
             return self.piece
         heads = tuple(
-            head._replace(voice=index, sounds_at=_sounds_at(head, note))
+            _in_voice(head, note, index)
             for index, notes in enumerate(self.parts.values())
             for note in with_resumed(notes)
             for head in note.written
         )
-        voices = tuple(Voice(name, name) for name in self.parts)
+        voices = tuple(Voice(name, name, self.kinds.get(name, "part")) for name in self.parts)
         notation = replace(self.piece.notation, voices=voices, written=heads)
-        return replace(self.piece, notation=notation, voiced=True)
+        numbers = {note.number for note in self.held}
+        held = frozenset(
+            (name, note.start)
+            for name, notes in self.parts.items()
+            for note in notes
+            if note.number in numbers
+        )
+        return replace(self.piece, notation=notation, voiced=True, held=held)
+
+    @cached_property
+    def _pairs(self) -> list[tuple[Note, Note]]:
+        """Each note of `in_parts`, after the note of `piece` that it is."""
+        if not self.parts:
+            return [(note, note) for note in self.piece.notes]
+        placed = [(note, line) for line, notes in enumerate(self.parts.values()) for note in notes]
+        placed.sort(key=lambda pair: (pair[0].start, pair[1], -pair[0].pitch.midi))
+        return [(note, new) for (note, _), new in zip(placed, self.in_parts.notes, strict=True)]
+
+    @cached_property
+    def _by_number(self) -> dict[int, Note]:
+        return {note.number: new for note, new in reversed(self._pairs)}
+
+    def in_line(self, note: Note) -> Note:
+        """Return a note of `piece` as a note of `in_parts`: in the higher line, if two share it."""
+        return self._by_number[note.number] if self.parts else note
+
+    def original(self, note: Note) -> Note:
+        """Return a note of `in_parts` as a note of `piece`."""
+        return self._pairs[note.number - 1][0] if self.parts else note
 
     @cached_property
     def top(self) -> Line:
@@ -110,11 +142,32 @@ class Lines:
         return Line({note.start: note for note in ordered}.values())
 
 
-def _sounds_at(head: Written, note: Note) -> tuple[Interval, ...]:
-    """Return the `sounds_at` of a head that is to give just one of its notes."""
-    if not (head.sounds_at and head.pitch):
-        return ()
-    return (note.pitch - (head.pitch + (head.transposition or P1)),)
+def _in_voice(head: Written, note: Note, voice: int) -> Written:
+    """Return a head in another voice, where it gives just one note and is tied to no other."""
+    sounds_at: tuple[Interval, ...] = ()
+    if head.sounds_at and head.pitch:
+        sounds_at = (note.pitch - (head.pitch + (head.transposition or P1)),)
+    tied = head is not note.written[-1]
+    return head._replace(voice=voice, sounds_at=sounds_at, tie_start=tied)
+
+
+def by_sound(piece: Piece) -> dict[tuple[int, str], list[Note]]:
+    """Return a piece's notes by their start and the name of their pitch."""
+    notes = defaultdict(list)
+    for note in with_resumed(piece.notes):
+        notes[note.start, note.pitch.name].append(note)
+    return dict(notes)
+
+
+def same_note(note: Note, unison: Sequence[Note]) -> Note:
+    """Return which of some notes in unison is this note of another voicing of their piece."""
+    head = note.written[0]
+
+    def likeness(other: Note) -> tuple[bool, ...]:
+        same_place, same_part = other.written[0].place == head.place, other.voice.part == note.voice.part
+        return same_place, same_part, other.written[0].staff == head.staff, other.end == note.end
+
+    return unison[0] if len(unison) == 1 else max(reversed(unison), key=likeness)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,10 +185,7 @@ class Roles:
 
     @cached_property
     def _by_sound(self) -> dict[tuple[int, str], list[Note]]:
-        notes = defaultdict(list)
-        for note in with_resumed(self.piece.notes):
-            notes[note.start, note.pitch.name].append(note)
-        return dict(notes)
+        return by_sound(self.piece)
 
     def __getitem__(self, note: Note) -> str | None:
         notes = self.piece.notes
@@ -144,9 +194,7 @@ class Roles:
         unison = self._by_sound.get((note.start, note.pitch.name))
         if not unison:
             raise ValueError(f"{note!r} is not a note of {self.piece.name or 'this piece'}")
-        origin = note.voice.part, note.written[0].place
-        same = [other for other in unison if (other.voice.part, other.written[0].place) == origin]
-        return self.names[(same or unison)[-1].number - 1]
+        return self.names[same_note(note, unison).number - 1]
 
 
 LAYER_TYPES: dict[Layer, type] = {

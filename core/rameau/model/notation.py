@@ -12,12 +12,23 @@ from rameau.model.bars import BarMap
 from rameau.model.pitch import Interval, Pitch, PitchClass
 
 
+VoiceKind = Literal["written", "part", "outer", "inner"]
+
+
 class Voice(NamedTuple):
     """A line of notes or chords. Its name is unique in the piece."""
 
     name: str
     part: str
     """The instrument or singer that it belongs to."""
+    kind: VoiceKind = "written"
+    """In `Piece.in_parts`, a line that was found is a `part`, as one player or singer would have
+    it; or, in a free texture such as a piano's, an `outer` or an `inner` line."""
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it is a line of a free texture, which comes and goes."""
+        return self.kind in ("outer", "inner")
 
     def __str__(self) -> str:
         return self.name

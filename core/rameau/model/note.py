@@ -145,20 +145,17 @@ class Links(NamedTuple):
 
     following: dict[int, Note]
     preceding: dict[int, Note]
-    broken: tuple[Note, ...]
-    """One note of each chord that cannot be linked to the chord before it."""
 
 
 def follow_voices(notes: Sequence[Note], jumps: Mapping[int, int]) -> Links:
     """Return the links from each note to the next one in its voice, across rests.
 
     Within one voice, a chord leads to a chord of the same size note for note. Where the size
-    changes the score does not say which note goes where, so the lines end. A second ending is
+    changes, each note comes from the nearest and goes to the nearest. A second ending is
     preceded by what precedes the first, whose own last notes lead nowhere; see `BarMap.jumps`.
     """
     following: dict[int, Note] = {}
     preceding: dict[int, Note] = {}
-    broken = []
     unlinked: dict[int, list[Note]] = {}
     forks = sorted({*jumps, *jumps.values()}, reverse=True)
     at_fork: dict[int, dict[int, list[Note]]] = {}
@@ -172,12 +169,18 @@ def follow_voices(notes: Sequence[Note], jumps: Mapping[int, int]) -> Links:
             for before, after in zip(ended, chord, strict=True):
                 following.setdefault(before.number, after)
                 preceding[after.number] = before
-        elif ended and ended[0].end_at(start) == start:
-            broken.append(chord[0])
+        elif ended:
+            for before in ended:
+                following.setdefault(before.number, _nearest(chord, before))
+            preceding.update({after.number: _nearest(ended, after) for after in chord})
         for note in chord:
             last_voice = note.written[-1].voice
             unlinked[last_voice] = [*unlinked.get(last_voice, ()), note]
-    return Links(following, preceding, tuple(broken))
+    return Links(following, preceding)
+
+
+def _nearest(chord: list[Note], note: Note) -> Note:
+    return min(chord, key=lambda other: abs(other.pitch.midi - note.pitch.midi))
 
 
 def _last_ended(notes: list[Note], now: int) -> tuple[list[Note], list[Note]]:

@@ -58,6 +58,8 @@ class Piece:
     """Whether its voices are lines already, so that `in_parts` is the piece itself."""
     metadata: Mapping[str, str] = field(default_factory=dict)
     """All else that the file says of the piece. See `ScoreBuilder.describe` for the names."""
+    held: frozenset[tuple[str, int]] = frozenset()
+    """In `in_parts`, the voice's name and the start of each note that `is_held`."""
 
     @cached_property
     def memo(self) -> dict[str, Any]:
@@ -118,10 +120,16 @@ class Piece:
     def previous_note(self, note: Note) -> Note | None:
         return self.links.preceding.get(note.number)
 
+    def is_held(self, note: Note) -> bool:
+        """Return whether a note stands for its line until the next one, as in a broken chord."""
+        return bool(self.held) and (note.voice.name, note.start) in self.held
+
     def joined_note(self, note: Note) -> Note | None:
         """Return the previous note of the same voice, unless a rest comes between."""
         before, now = self.previous_note(note), note.start
-        return before if before and before.end_at(now) >= self.bars.jumps.get(now, now) else None
+        if before and before.end_at(now) < self.bars.jumps.get(now, now):
+            return before if self.is_held(before) else None
+        return before
 
     def position(self, item: Note | Segment) -> Position:
         """Return the bar and beat at which a note or segment begins."""
@@ -137,9 +145,15 @@ class Piece:
     def _moves(self) -> list[list[tuple[Note, Note]]]:
         """For each segment, each voice's note before and after its start, in score order."""
         by_segment = []
+        implied: dict[Note, int] = {}  # Held notes, with the start of the next in their lines.
         for segment in self.segments:
-            now, moves = segment.start, []
-            for note in sorted(segment.notes, key=_score_order):
+            now, moves, notes = segment.start, [], segment.notes
+            if self.held:
+                implied = {note: until for note, until in implied.items() if until > now}
+                notes += tuple(note for note in implied if note.end <= now)
+                for note in filter(self.is_held, segment.struck):
+                    implied[note] = (self.next_note(note) or note).start
+            for note in sorted(notes, key=_score_order):
                 if note.start == now:
                     if before := self.joined_note(note):
                         moves.append((before, note))
@@ -151,8 +165,9 @@ class Piece:
     def motions(self) -> Iterator[Motion]:
         """Yield the motion of every pair of voices whenever one of them strikes a note.
 
-        A voice that comes from a rest takes no part. A second ending follows the bar before the
-        first. The way back to the start of a repeat is not followed.
+        A voice that comes from a rest takes no part, and one that `is_held` keeps its note. A
+        second ending follows the bar before the first. The way back to the start of a repeat is
+        not followed.
         """
         for now, moves in zip(self._segment_starts, self._moves, strict=True):
             for upper, lower in combinations(moves, 2):

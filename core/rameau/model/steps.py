@@ -9,17 +9,33 @@ from rameau.model.piece import Piece
 def neighbours(note: Note, piece: Piece) -> tuple[Note | None, Note | None]:
     """Return the notes before and after a note in its line; `None` where there is a rest.
 
-    Where chords change size and break the line, they are the nearest in pitch of its voice.
+    The lines of a free texture branch and merge. So where such a line has no note that touches this
+    one, or is an inner line that leaps, a note on its staff that does and is a step away counts.
     """
-    before, after = piece.previous_note(note), piece.next_note(note)
-    if piece.links.broken and not (before and after):
-        near = piece.segments_between(note.start - 1, note.end + 1)
-        in_voice = [n for n in near[0].notes + near[-1].notes if n.voice == note.voice]
-        nearest = sorted(in_voice, key=lambda other: abs(other.pitch.midi - note.pitch.midi))
-        before = before or next((n for n in nearest if n.end == note.start), None)
-        after = after or next((n for n in nearest if n.start == note.end), None)
-    joined = before and before.end_at(note.start) >= piece.bars.jumps.get(note.start, note.start)
-    return before if joined else None, after if after and after.start == note.end else None
+    before, after = piece.joined_note(note), piece.next_note(note)
+    if after and after.start != note.end and not piece.is_held(note):
+        after = None
+    if not note.voice.is_free:
+        return before, after
+    inner = note.voice.kind == "inner"
+    if not before or before.end < note.start or (inner and move(before, note) == "leap"):
+        before = _touching(note, note.start - 1, piece) or before
+    if not after or after.start > note.end or (inner and move(note, after) == "leap"):
+        after = _touching(note, note.end, piece) or after
+    return before, after
+
+
+def _touching(note: Note, tick: int, piece: Piece) -> Note | None:
+    """Return the nearest note within a step that sounds at a tick, and ends or begins at this one."""
+    near = [
+        other
+        for segment in piece.segments_between(tick, tick + 1)
+        for other in segment.notes
+        if abs(other.pitch.position - note.pitch.position) <= 1
+        and (other.end == note.start or other.start == note.end)
+        and other.written[0].staff == note.written[0].staff
+    ]
+    return min(near, key=lambda other: abs(other.pitch.midi - note.pitch.midi), default=None)
 
 
 def move(before: Note | None, after: Note | None) -> Literal["same", "up", "down", "leap"] | None:

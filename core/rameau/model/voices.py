@@ -42,7 +42,12 @@ def in_single_voices(notes: Sequence[Note]) -> bool:
 
 
 def top_down(piece: Piece) -> list[Voice]:
-    """Return the voices that have notes: by staff, and on one staff by mean pitch."""
+    """Return the voices that have notes: by staff, and on one staff by mean pitch.
+
+    Lines that were found are in that order already.
+    """
+    if piece.voices and piece.voices[0].kind != "written":
+        return [voice for voice in piece.voices if voice in piece.notes_by_voice]
 
     def staff_and_depth(voice: Voice) -> tuple[int, float]:
         notes = piece.notes_by_voice[voice]
@@ -63,6 +68,7 @@ def _singers(piece: Piece) -> dict[Voice, str]:
     named = {
         voice: singer
         for voice in voices
+        if not voice.is_free
         for singer, names in _SINGERS.items()
         if re.fullmatch(rf"(?i)({names})[. ]*(voice|music|\d|i+)?", voice.name)
     }
@@ -80,5 +86,17 @@ def without_accompaniment(piece: Piece) -> Piece:
 
 
 def _could_be_sung(voice: Voice, piece: Piece) -> bool:
-    pitches = [note.pitch.midi for note in piece.notes_by_voice[voice]]
-    return max(pitches) - min(pitches) <= _WIDEST_VOICE and not _INSTRUMENT.search(voice.part)
+    return has_sung_compass(piece.notes_by_voice[voice]) and not (
+        voice.is_free or is_instrument(voice)
+    )
+
+
+def has_sung_compass(notes: Sequence[Note]) -> bool:
+    """Return whether one singer could reach from the lowest of some notes to the highest."""
+    pitches = [note.pitch.midi for note in notes]
+    return max(pitches) - min(pitches) <= _WIDEST_VOICE
+
+
+def is_instrument(voice: Voice) -> bool:
+    """Return whether a voice's part is named for an instrument that has one staff."""
+    return bool(_INSTRUMENT.search(voice.part))

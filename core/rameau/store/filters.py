@@ -4,14 +4,14 @@ import inspect
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from rameau.analyzers.layers import Layers
 from rameau.base.options import Option, Options, Setting
 from rameau.model.analysis import SHEET, Analysis
-from rameau.model.layers import LAYER_TYPES, Layer
+from rameau.model.layers import LAYER_TYPES, Layer, by_sound, same_note
 from rameau.model.note import Note
 from rameau.model.piece import Piece
 from rameau.plugin.extensions import Filter, layer_of
@@ -72,13 +72,14 @@ class FilterShape:
         arguments = [layers[layer] if layer else piece for layer in self.layers]
         flags = {name: layers[x] if options.get(name) else None for name, x in self.flags.items()}
         hits: Any = self.function(*arguments, **{**options, **flags})
-        numbers = cache(lambda: {(note.start, note.pitch): note.number for note in piece.notes})
+        unisons = cache(partial(by_sound, piece))
 
         def number_of(note: Note) -> int | None:
             """Return a note's number in the piece, even if it is from another voicing."""
             if piece.notes[note.number - 1 : note.number] == (note,):
                 return note.number
-            return numbers().get((note.start, note.pitch))
+            unison = unisons().get((note.start, note.pitch.name))
+            return same_note(note, unison).number if unison else None
 
         for hit in hits:
             if not hasattr(hit, "_fields"):

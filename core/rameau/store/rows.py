@@ -3,12 +3,13 @@
 Degrees, intervals and the ends of notes are worked out here, exactly, so that SQL need not.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import zip_longest
-from operator import add
+from operator import add, attrgetter
 
 from rameau.analyzers.opening_key import opening_key
 from rameau.base.problems import Problem
@@ -16,7 +17,7 @@ from rameau.model.analysis import Analysis, Span
 from rameau.model.dates import year_of
 from rameau.model.label import Label
 from rameau.model.label_equivalence import plain_numeral
-from rameau.model.layers import Roles
+from rameau.model.layers import Line, Lines, Roles
 from rameau.model.piece import Piece
 from rameau.model.pitch import Interval
 from rameau.model.tree import Tree
@@ -25,6 +26,10 @@ from rameau.store.schema import TABLES
 Row = tuple[object, ...]
 RowReducer = Callable[[Iterator[Row]], list[Row]]
 """Makes a result of the rows as they come, so that they need not all be in memory."""
+
+_START = attrgetter("start")
+_FIGURES = ("5 3", "6", "6 4"), ("7", "6 5", "4 3", "4 2")
+"""Of a triad and of a seventh chord, by inversion."""
 
 
 def place(piece: Piece, start: int, end: int, exact: bool = False) -> tuple[Row, Row]:
@@ -42,11 +47,15 @@ def piece_row(piece: Piece) -> Row:
     return piece.title, piece.composer, voices, *time, *about
 
 
-def note_rows(piece: Piece, exact: bool = False) -> Iterator[Row]:
+def note_rows(lines: Lines, exact: bool = False) -> Iterator[Row]:
+    piece, in_parts = lines.piece, lines.in_parts
     moments = {s.start: (s.number, float(piece.bars.strength(s.start))) for s in piece.segments}
+    top, bass = ({note.number for note in line} for line in (lines.top, lines.bass))
+    lowest = {note.number: name for name, notes in lines.parts.items() for note in notes}
     for note in piece.notes:
         where, details = place(piece, note.start, note.end, exact)
-        pitch, following = note.pitch, piece.next_note(note)
+        pitch, in_line = note.pitch, lines.in_line(note)
+        following, line = in_parts.next_note(in_line), in_line.voice.name
         yield (
             *where,
             note.number,
@@ -56,8 +65,13 @@ def note_rows(piece: Piece, exact: bool = False) -> Iterator[Row]:
             pitch.midi,
             *moments[note.start],
             note.fermata,
-            following and following.number,
+            following and lines.original(following).number,
             following and str(following.pitch - pitch),
+            following and following.pitch.midi - pitch.midi,
+            line,
+            lowest[note.number] if lowest.get(note.number, line) != line else None,
+            note.number in top,
+            note.number in bass,
             *details,
         )
 
@@ -102,12 +116,12 @@ def analysed_piece_row(piece: Piece, analysis: Analysis | None, fit: float | Non
 
 
 def analysed_note_rows(
-    piece: Piece, analysis: Analysis | None, roles: Roles | None
+    lines: Lines, analysis: Analysis | None, roles: Roles | None
 ) -> Iterator[Row]:
     if analysis and roles:
-        return map(add, note_rows(piece), _note_labels(analysis, roles))
+        return map(add, note_rows(lines), _note_labels(analysis, roles))
     missing = (None,) * len(TABLES["notes"].analysed)
-    return (row + missing for row in note_rows(piece))
+    return (row + missing for row in note_rows(lines))
 
 
 def _note_labels(analysis: Analysis, roles: Roles) -> Iterator[Row]:
@@ -136,7 +150,7 @@ def _harmony(label: Label) -> str | None:
     return plain.text(label.key.mode)
 
 
-def chord_rows(analysis: Analysis) -> Iterator[Row]:
+def chord_rows(analysis: Analysis, top: Line) -> Iterator[Row]:
     previous_end = None
     spans = analysis.spans
     for span, following, harmony in zip_longest(spans, spans[1:], analysis.harmonies):
@@ -153,8 +167,25 @@ def chord_rows(analysis: Analysis) -> Iterator[Row]:
         follows = previous_end == span.start and span.start not in analysis.piece.bars.jumps
         context = next_numeral, next_key, _harmony(harmony), *pivot_values, follows
         fundamental = *_label_values(harmony)[3:5], harmony is not label
-        yield *where, *_label_row(label), *context, analysis.source, *details, *fundamental
+        outer = _outer_voices(span, top)
+        yield *where, *_label_row(label), *context, analysis.source, *details, *fundamental, *outer
         previous_end = span.end
+
+
+def _outer_voices(span: Span, top: Line) -> Row:
+    """Return a chord's bass_degree, top_degree and figures."""
+    key, chord = span.label.key, span.label.chord
+    if not chord:
+        return None, None, None
+    first = bisect_right(top, span.start, key=_START)
+    notes = top[max(0, first - 1) : bisect_left(top, span.end, key=_START)]
+    heard, members = [note.pitch for note in notes if note.end > span.start], chord.by_sound
+    pitch = next((pitch for pitch in heard if pitch.midi % 12 in members), next(iter(heard), None))
+    return (
+        key and chord.bass and key.degree(chord.bass),
+        key and pitch and key.degree(pitch.pitch_class),
+        None if chord.inversion is None else _FIGURES[len(members) > 3][chord.inversion],
+    )
 
 
 def label_rows(analysis: Analysis) -> Iterator[Row]:

@@ -110,15 +110,20 @@ TABLES = {
         PLACE
         + _columns("""
     note          INTEGER  Its number in the piece, from 1
-    voice         VARCHAR  The name of its voice
+    voice         VARCHAR  The name of the voice that it is written in
     pitch         VARCHAR  Its spelled pitch; middle C is C4
     pitch_class   VARCHAR  Its name without the octave, such as F#
     midi          INTEGER  Its MIDI number; middle C is 60
     segment       INTEGER  The segment at which it is struck
     beat_strength DOUBLE   1 on a downbeat, and half as much at each lower level of the metre
     fermata       BOOLEAN  Whether it has a fermata
-    next_note     INTEGER  The number of the next note in its voice, even after a rest
+    next_note     INTEGER  The number of the next note in its line, even after a rest
     next_interval VARCHAR  The interval to that note: M2 is a tone up and M-2 a tone down
+    next_semitones INTEGER That interval in semitones, negative downwards
+    line          VARCHAR  The name of its line: a real voice, or Top, Inner 1, Bass and so on
+    shared_with   VARCHAR  A lower line that has the same note, where one head serves two
+    in_top        BOOLEAN  Whether it is a note of the top line: the melody
+    in_bass       BOOLEAN  Whether it is a note of the bass line
 """)
         + PLACE_DETAILS,
         _KEY
@@ -165,6 +170,9 @@ TABLES = {
     harmony_root  VARCHAR  The root of that harmony: G for a cadential six-four in C
     harmony_quality VARCHAR The kind of chord that the harmony is
     is_cadential  BOOLEAN  Whether it is a cadential six-four
+    bass_degree   VARCHAR  The degree of the chord's bass note in the local key: 7 for V65
+    top_degree    VARCHAR  That of the top line's first note in it that is no non-chord tone
+    figures       VARCHAR  Its figured bass, without accidentals: 5 3, 6, 6 4, 7, 6 5, 4 3 or 4 2
 """),
     ),
     "labels": TableSchema(
@@ -178,7 +186,7 @@ TABLES = {
         + PLACE_DETAILS,
     ),
     "tree_nodes": TableSchema(
-        "One row for each node of the time-span tree of a piece's top voice, single notes included",
+        "One row for each node of the time-span tree of a piece's top line, single notes included",
         _columns("""
     node          INTEGER  Its number in the piece; the root is 1, and a node precedes its children
     parent        INTEGER  The node that it is one half of

@@ -90,12 +90,6 @@ class Passages(Stage):
 
 
 @dataclass(frozen=True)
-class Notes(Stage):
-    def rows(self, score: LoadedScore, piece: Piece) -> Rows:
-        yield "notes", rows.note_rows(piece)
-
-
-@dataclass(frozen=True)
 class Segments(Stage):
     def rows(self, score: LoadedScore, piece: Piece) -> Rows:
         yield "segments", rows.segment_rows(piece)
@@ -116,6 +110,14 @@ class _FromLayers(Stage):
 
 
 @dataclass(frozen=True)
+class Notes(_FromLayers):
+    layers = frozenset[Layer]({"lines"})
+
+    def rows(self, score: LoadedScore, piece: Piece) -> Rows:
+        yield "notes", rows.note_rows(Layers(piece, self.sources, score)["lines"])
+
+
+@dataclass(frozen=True)
 class Labelling(_FromLayers):
     """Each piece's main key and the source of its labels."""
 
@@ -130,15 +132,15 @@ class Labelling(_FromLayers):
 
 @dataclass(frozen=True)
 class Analysing(_FromLayers):
-    layers = frozenset[Layer]({"harmony", "roles"})
+    layers = frozenset[Layer]({"lines", "harmony", "roles"})
 
     def rows(self, score: LoadedScore, piece: Piece) -> Rows:
         layers = Layers(piece, self.sources, score)
-        analysis = layers.harmony()
+        analysis, lines = layers.harmony(), layers["lines"]
         roles = layers["roles"] if analysis else None
-        yield "notes_analysed", rows.analysed_note_rows(piece, analysis, roles)
+        yield "notes_analysed", rows.analysed_note_rows(lines, analysis, roles)
         if analysis:
-            yield "chords", rows.chord_rows(analysis)
+            yield "chords", rows.chord_rows(analysis, lines.top)
             yield "labels", rows.label_rows(analysis)
 
 

@@ -2,7 +2,8 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from rameau import Analysis, Key, Note, Piece, Segment, Span, Voice
-from rameau.theory import MEMBERS, move, neighbours
+from rameau.theory import MEMBERS, departure, move, neighbours, top_down
+from rameau_queries.voice_leading.octaves import doubling_notes
 
 
 class NonChordTone(NamedTuple):
@@ -12,7 +13,8 @@ class NonChordTone(NamedTuple):
     pitch: Annotated[Note, "Its pitch"]
     kind: Annotated[
         str,
-        "passing, neighbour, suspension, anticipation, appoggiatura, escape, pedal or unclassified",
+        "passing, neighbour, suspension, anticipation, appoggiatura, escape, pedal, added or "
+        "unclassified",
     ]
     figure: Annotated[str | None, "Of a suspension, above the bass: 4-3, 7-6, 9-8; 2-3 in the bass"]
     accented: Annotated[bool, "Whether it falls on a beat"]
@@ -25,14 +27,16 @@ def non_chord_tones(piece: Piece, analysis: Analysis) -> Iterator[NonChordTone]:
 
     By step both times it is passing or a neighbour. Left by step it is a suspension if it is held
     or repeated from before, and else an appoggiatura. Left by repetition it is an anticipation,
-    and by leap after a step an escape note. A pedal is held or repeated and does not resolve.
+    and by leap after a step an escape note. A pedal is held or repeated and does not resolve. An
+    added note does not resolve either, but the label names it, as V9 does its ninth.
 
     A note that is held into a foreign chord counts once, at that chord. What the analysis names
-    as a chord tone, such as the seventh in V V7 or the fourth in Cad64, does not count.
+    as a chord tone, such as the seventh in V V7 or the fourth in Cad64, does not count. A line in
+    octaves counts once.
     """
     analysis = analysis.in_parts
     piece = analysis.piece
-    listed: set[Note] = set()
+    listed = set(doubling_notes(piece))
     for span in analysis.spans:
         key, chord = span.label.key, span.label.chord
         numeral = span.label.figure or (str(chord) if chord else None)
@@ -42,7 +46,7 @@ def non_chord_tones(piece: Piece, analysis: Analysis) -> Iterator[NonChordTone]:
                 if kind and kind not in MEMBERS:
                     listed.add(note)
                     ticks = max(note.start, span.start), note.end
-                    figure = _figure(note, segment, piece) if kind == "suspension" else None
+                    figure = _figure(note, segment, span, piece) if kind == "suspension" else None
                     accented = piece.bars.position(ticks[0]).on_beat
                     yield NonChordTone(
                         (note,), ticks, note.voice, note, kind, figure, accented, key, numeral
@@ -60,7 +64,10 @@ def _kind(note: Note, span: Span, analysis: Analysis) -> str | None:
     last = analysis.span_at(note.end - 1)
     if last and last.label.chord and note.pitch.midi % 12 in last.label.chord.by_sound:
         return "pedal"
-    return "suspension" if move(note, after) in ("up", "down") else "unclassified"
+    if move(note, after) in ("up", "down") or move(*departure(analysis.piece, note)) == "down":
+        return "suspension"
+    in_the_bass = note.voice.is_free and note.voice == top_down(analysis.piece)[-1]
+    return "pedal" if in_the_bass else "unclassified"
 
 
 def _resolution(note: Note, piece: Piece) -> Note | None:
@@ -73,13 +80,16 @@ def _resolution(note: Note, piece: Piece) -> Note | None:
     return after
 
 
-def _figure(note: Note, segment: Segment, piece: Piece) -> str | None:
+def _figure(note: Note, segment: Segment, span: Span, piece: Piece) -> str | None:
     """Return a suspension's figure, such as `4-3`, above the bass of its first segment."""
     after = _resolution(note, piece)
-    if not after:
+    if not after or after.pitch.position == note.pitch.position:
         return None
-    if note.pitch == segment.bass:
+    bass, chord = segment.bass.pitch_class, span.label.chord
+    if note.voice.is_free and note.voice != top_down(piece)[-1] and chord and chord.bass:
+        bass = chord.bass  # The bass of a broken chord need not be sounding.
+    elif note.pitch == segment.bass:
         return "2-3" if move(note, after) == "down" else None
-    above = (note.pitch.position - segment.bass.position) % 7 + 1
+    above = (note.pitch.pitch_class - bass).steps + 1
     reached = above + after.pitch.position - note.pitch.position
     return f"{above + 7}-{reached + 7}" if reached <= 1 else f"{above}-{reached}"

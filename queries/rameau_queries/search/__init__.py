@@ -22,7 +22,7 @@ def search(
     ] = True,
     voice: Annotated[
         str | None,
-        Option(metavar="NAME", help="For a melody: a voice, or all. By default, the top one."),
+        Option(metavar="NAME", help="For a melody: a line, bass, or all. By default, the top."),
     ] = None,
     repeats: Annotated[bool, Option(help="For a melody: whether repeated notes count.")] = True,
     mode: Annotated[

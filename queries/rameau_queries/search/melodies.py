@@ -28,27 +28,42 @@ class _Note(NamedTuple):
     ends_line: bool
 
 
-def notes_sql(voice: str | None) -> str:
-    """Return SQL for a voice's top note at each onset. A piece without it gets one empty row."""
-    name = text_literal((voice or "").strip().lower())
-    named = f"{name} IN ('all', lower(voice), lower(singer), rtrim(lower(voice), ' 0123456789'))"
+def _chosen(voice: str | None) -> str:
+    """Return SQL for the numbers of the notes that `--voice` names, with a name and a rank.
+
+    A line of that name comes first; then a written voice; then the top line or the bass.
+    """
+    word = (voice or "top").strip().lower()
+    name = text_literal(word)
+    outer = f"""
+        SELECT piece, note, mode(line) OVER (PARTITION BY piece) AS voice, 0 AS rank, 3 AS choice
+        FROM notes WHERE {f"in_{word}" if word in ("top", "bass") else "false"}
+    """
+    if not voice:
+        return outer
+    names = "lower(voice), rtrim(lower(voice), ' 0123456789')"
     return f"""
-        WITH heights AS (
-            SELECT piece, voice, singer, row_number() OVER () AS height FROM voice_ranges
-        ), listed AS (
-            SELECT piece, unnest(voices) AS voice, generate_subscripts(voices, 1) AS place
-            FROM pieces
-        ), chosen AS (
-            SELECT piece, voice,
-                row_number() OVER (PARTITION BY piece ORDER BY height, place) AS rank
-            FROM listed LEFT JOIN heights USING (piece, voice)
-            QUALIFY {named if voice else "rank = 1"}
-        ), tune AS (
-            SELECT piece, voice, rank, measure, beat, onset, release, pitch, key,
+        SELECT piece, note, voice, rank FROM (
+            SELECT piece, note, voice, rank, 1 AS choice
+            FROM (SELECT piece, note, unnest([line, shared_with]) AS voice FROM notes)
+            JOIN (SELECT piece, voice, singer, row_number() OVER () AS rank FROM voice_ranges)
+            USING (piece, voice) WHERE {name} IN ('all', lower(singer), {names})
+            UNION ALL SELECT piece, note, voice, list_position(voices, voice), 2
+            FROM notes JOIN pieces USING (piece) WHERE {name} IN ({names})
+            UNION ALL {outer}
+        ) QUALIFY choice = min(choice) OVER (PARTITION BY piece)
+    """
+
+
+def notes_sql(voice: str | None) -> str:
+    """Return SQL for a line's outer note at each onset. A piece without it gets one empty row."""
+    return f"""
+        WITH tune AS (
+            SELECT piece, c.voice, rank, measure, beat, onset, release, pitch, key,
                 next_note IS NULL AND count(*) OVER chord = 1 AS ends_line
-            FROM notes JOIN chosen USING (piece, voice)
-            WINDOW chord AS (PARTITION BY piece, voice, onset)
-            QUALIFY row_number() OVER (chord ORDER BY midi DESC) = 1
+            FROM notes JOIN ({_chosen(voice)}) c USING (piece, note)
+            WINDOW chord AS (PARTITION BY piece, c.voice, onset)
+            QUALIFY row_number() OVER (chord ORDER BY in_bass AND line = c.voice DESC, midi DESC) = 1
         )
         SELECT p.piece, voice, t.measure, t.beat, t.onset, t.release, pitch, t.key,
             string_agg(c.key || ':' || c.numeral, ' ' ORDER BY c.onset), ends_line
@@ -136,7 +151,7 @@ def melodies(pattern: Pattern, repeats: bool, lacking: set[str], notes: Iterator
     for line in _lines(map(_Note._make, notes), repeats):
         if line and not line[0].voice:
             lacking.add(line[0].piece)
-            hint = 'to see their names, run rameau sql "SELECT piece, voices FROM pieces"'
+            hint = 'to see their names, run rameau query voice-ranges'
             warn(left_out("it has no such voice", hint, line[0].piece))
             continue
         for found in _matches(pattern, line):

@@ -6,7 +6,8 @@ from typing import Annotated, NamedTuple
 
 from rameau import Analysis, Key, Label, Note, Phrases, Piece, PitchClass, Voice
 from rameau.theory import M7, Harmony, harmonies, require_chords
-from rameau_queries.voice_leading.voices import lines_of
+from rameau_queries.voice_leading.octaves import doubling_notes
+from rameau_queries.voice_leading.voices import in_register, lines_of
 
 _MOTIONS = {0: "held", 1: "up to the tonic", -1: "down a step", -2: "down a third"}
 
@@ -37,13 +38,14 @@ def leading_tones(
     It counts once in each voice that has it as its last chord tone before the change, so one that
     moves on within the chord does not. The voice is followed to its first chord tone of the next
     harmony. context is cadence if that harmony ends a phrase, and end of phrase if this one does.
+    A line in octaves counts once.
     Counted by motion, within context, voice.
     """
     piece = lines_of(piece, fewest=1)
     require_chords(analysis)
     analysis = analysis.in_parts
     closes = [*sorted(phrase.end for phrase in phrases if phrase.cadence), inf]
-    chords = harmonies(analysis, sevenths=False)
+    chords, doubling = harmonies(analysis, sevenths=False), doubling_notes(piece)
     for harmony, following in pairwise(chords):
         label = harmony.spans[-1].label
         tone = leading_note(label, applied)
@@ -52,8 +54,8 @@ def leading_tones(
         if leading_note(following.spans[0].label, applied) == tone:
             continue
         next_numeral = following.spans[0].label.in_key(label.key).figure
-        for note in harmony.notes:
-            if note.pitch.fifths == tone.fifths and _is_last_chord_tone(note, harmony, piece):
+        for note in _last_struck([n for n in harmony.notes if n.pitch.fifths == tone.fifths]):
+            if note not in doubling and _is_last_chord_tone(note, harmony, piece):
                 after = _arrival(note, following, piece)
                 close = closes[bisect_right(closes, note.start)]
                 context = "cadence" if close <= following.end else "elsewhere"
@@ -74,6 +76,12 @@ def leading_note(label: Label, applied: bool) -> PitchClass | None:
     return tone if tone in label.chord.members and (applied or not numeral.applied_to) else None
 
 
+def _last_struck(notes: list[Note]) -> list[Note]:
+    """Return the notes, but of those in free lines only the last at each pitch."""
+    last = {note.pitch: note for note in notes if note.voice.is_free}
+    return [note for note in notes if not note.voice.is_free or last[note.pitch] is note]
+
+
 def _is_chord_tone(note: Note, harmony: Harmony) -> bool:
     chord = harmony.label_at(note.start).chord
     return bool(chord and note.pitch.midi % 12 in chord.by_sound)
@@ -89,6 +97,9 @@ def _is_last_chord_tone(note: Note, harmony: Harmony, piece: Piece) -> bool:
 
 def _arrival(note: Note, harmony: Harmony, piece: Piece) -> Note | None:
     """Return the voice's first chord tone in the next harmony, or else its last note there."""
+    leaves = note.voice.kind == "inner" and note.end <= harmony.start
+    if tonic := in_register(note, [1], harmony) if leaves else None:
+        return tonic
     line: list[Note] = []
     current: Note | None = note
     while current and current.start < harmony.end:

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from rameau import Interval, Note, Piece, Voice
+from rameau_queries.voice_leading.octaves import octaves_in_lines
 from rameau_queries.voice_leading.voices import lines_of
 
 _DIRECTIONS = {1: "up", 0: "same", -1: "down"}
@@ -22,15 +23,17 @@ def leaps(
     *,
     smallest: Annotated[int, "The smallest interval to count: 3 for a third", range(1, 30)] = 1,
 ) -> Iterator[Leap]:
-    """The melodic intervals of each voice, steps and repetitions included.
+    """The melodic intervals of each line, steps and repetitions included.
 
-    A tie is no repetition, and no interval is counted across a rest. The place is that of the
-    note reached.
+    A tie is no repetition, and no interval is counted across a rest. A line in octaves counts
+    once. The place is that of the note reached.
     Counted by direction, interval, within voice.
     """
     piece = lines_of(piece, fewest=1)
+    doubling = octaves_in_lines(piece)
     for note in piece.notes:
-        before = piece.joined_note(note)
+        before = None if note in doubling else piece.joined_note(note)
+        before = doubling.get(before, before) if before else None
         if before and abs(note.pitch.position - before.pitch.position) + 1 >= smallest:
             yield leap(before, note)
 

@@ -1,11 +1,15 @@
 """How the sevenths of chords are approached and left."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 from rameau import Analysis, Key, Label, Note, Piece, Pitch, PitchClass, Voice
 from rameau.theory import Harmony, departure, harmonies, member
+from rameau_queries.voice_leading.octaves import doubling_notes
+from rameau_queries.voice_leading.voices import in_register
+
+_AHEAD = 4  # Harmonies in which a resolution is sought, the seventh's own included.
 
 
 class Seventh(NamedTuple):
@@ -28,22 +32,32 @@ def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
 
     resolution follows the voice to its next other pitch: step down, held (it becomes a note of the
     next chord), transferred (another voice takes it over within the chord), step up (a chromatic
-    one too), leap, or none (the line ends, or goes into a chord of another size). It is also step
-    down if the fall is delayed by a suspension, even an ornamented one, or if the voice, after
-    other notes of the chord or as part of a new chord, has the step below in the next harmony.
+    one too), leap, or none (the line ends). It is also step down if the fall is delayed by a
+    suspension, even an ornamented one, or if the voice, after other notes of the chord, has the
+    step below in the next harmony.
+
+    In a free texture, such as a piano's, a seventh counts once at each pitch, and falls if any line
+    has the step below that pitch in the next harmony. A line in octaves counts once.
     """
     analysis = analysis.in_parts
     piece, chords = analysis.piece, harmonies(analysis)
-    for harmony, following in zip(chords, [*chords[1:], None], strict=False):
+    doubling = doubling_notes(piece)
+    for index, harmony in enumerate(chords):
+        following = chords[index + 1] if index + 1 < len(chords) else None
         opening, start = harmony.spans[0], harmony.start
         notes = harmony.notes if opening.label.chord and opening.label.chord.seventh else []
         sevenths = [note for note in notes if member(analysis, note, opening) == "seventh"]
-        lines: dict[tuple[Voice, Pitch], list[Note]] = defaultdict(list)
+        lines: dict[tuple[Voice | None, Pitch], list[Note]] = defaultdict(list)
         for note in sevenths:
-            lines[note.voice, note.pitch].append(note)
+            lines[None if note.voice.is_free else note.voice, note.pitch].append(note)
         for notes in lines.values():
             first = notes[0]
-            resolution, after = _resolution(piece, notes[-1], sevenths, harmony, following)
+            if notes[-1] in doubling:
+                continue
+            if first.voice.is_free:
+                resolution, after = _free_resolution(piece, notes[-1], sevenths, chords[index : index + _AHEAD])
+            else:
+                resolution, after = _resolution(piece, notes[-1], sevenths, harmony, following)
             label = harmony.label_at(first.start)
             yield Seventh(
                 (first, after) if after else (first,),
@@ -51,7 +65,7 @@ def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
                 label.key,
                 label.figure or str(label.chord),
                 first,
-                "prepared" if first.start < start else _move(piece.previous_note(first), first),
+                "prepared" if first.start < start else _approach(piece, first),
                 resolution,
                 after,
             )
@@ -78,13 +92,73 @@ def _resolution(
     return "transferred" if taken_over else move, after
 
 
+def _free_resolution(
+    piece: Piece, seventh: Note, sevenths: list[Note], chords: Sequence[Harmony]
+) -> tuple[str, Note | None]:
+    """Return a resolution by register, since the lines of a free texture come and go."""
+    last, after = departure(piece, seventh)
+    if after and not _is_near(piece, last, after):
+        after = None
+    end, awaited, move = chords[0].end, _awaited(chords, piece), _move(last, after)
+    stays = awaited and any(note.pitch == seventh.pitch for note in awaited[-1].notes)
+    if move == "step down" and after and after.start <= end:
+        return move, after
+    if stays and _takes_over(awaited[-1].spans[0].label, seventh.pitch.pitch_class):
+        return "held", after if move.startswith("step") else None
+    below = next(filter(None, (in_register(seventh, (-1, -2), each) for each in awaited)), None)
+    if below or move == "step down":
+        return "step down", below or after
+    if stays:
+        return "held", None
+    if awaited and (not after or (move == "leap" and after.voice.kind == "inner")):
+        after = in_register(seventh, (1, 2, 3, -3, 4, -4), awaited[-1]) or after
+    if after and after.start >= end:
+        steps = after.pitch.position - seventh.pitch.position
+        if steps % 7 == 6 or steps in (0, 1):
+            return "step down" if steps % 7 == 6 else "step up", after
+    if any(other.pitch != seventh.pitch and other.end > last.end for other in sevenths):
+        return "transferred", after
+    return _move(last, after), after
+
+
+def _awaited(chords: Sequence[Harmony], piece: Piece) -> list[Harmony]:
+    """Return the harmonies after the first, up to one that neither prolongs it nor delays the next.
+
+    A chord that has only notes of the first prolongs it, as V or viio does V7.
+    """
+    own, awaited = chords[0].spans[0].label.chord, []
+    for harmony in chords[1:]:
+        label = harmony.spans[0].label
+        if harmony.start in piece.bars.jumps:
+            break
+        awaited.append(harmony)
+        prolongs = own and label.chord and label.chord.members.keys() <= own.members.keys()
+        if not (prolongs or _is_tonic_six_four(label)):
+            break
+    return awaited
+
+
+def _is_near(piece: Piece, before: Note, after: Note) -> bool:
+    """Return whether two notes of a free line are heard as one following the other."""
+    if piece.joined_note(after) is before:
+        return True
+    bar = piece.bars.bar_at(before.start)
+    return after.voice.kind == "outer" and after.start - before.end <= bar.end - bar.start
+
+
+def _approach(piece: Piece, note: Note) -> str:
+    before = piece.previous_note(note)
+    return _move(before, note) if before and (not note.voice.is_free or _is_near(piece, before, note)) else "none"
+
+
 def _takes_over(label: Label, seventh: PitchClass) -> bool:
     """Return whether the next chord has the note as a member, other than a tonic six-four."""
-    if not label.chord:
-        return False
+    return bool(label.chord and seventh in label.chord.members and not _is_tonic_six_four(label))
+
+
+def _is_tonic_six_four(label: Label) -> bool:
     numeral = label.numeral
-    delays = numeral and numeral.root.fifths == 0 and numeral.inversion == 2 and not numeral.seventh
-    return seventh in label.chord.members and not delays
+    return bool(numeral and (numeral.root.fifths, numeral.inversion) == (0, 2) and not numeral.seventh)
 
 
 def _move(before: Note | None, after: Note | None) -> str:

@@ -21,9 +21,10 @@ def voice_crossings(piece: Piece) -> Iterator[Crossing]:
     """A voice sounds below one that stands lower in the score.
 
     Any two voices count, adjacent or not. A crossing counts once however long it lasts; a unison
-    or a rest ends it. Chords on one stem cannot show a crossing.
+    or a rest ends it. Chords on one stem cannot show a crossing. Of a free texture, such as a
+    piano's, the top line and the bass count.
     """
-    piece = separate_voices(piece)
+    piece = separate_voices(piece, inner=False)
     pairs = list(combinations(top_down(piece), 2))
     for found in stretches(piece, pairs, lambda upper, lower: upper.pitch.midi < lower.pitch.midi):
         (start, end), (upper, lower) = found.ticks, found.pairs[0]

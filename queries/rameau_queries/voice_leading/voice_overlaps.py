@@ -18,8 +18,9 @@ def voice_overlaps(piece: Piece) -> Iterator[Overlap]:
     """A voice moves past the note that an adjacent voice has just left.
 
     Reaching that very note does not count, and neither does a move into or out of a crossing.
+    Of a free texture, such as a piano's, the top line and the bass count.
     """
-    piece = separate_voices(piece)
+    piece = separate_voices(piece, inner=False)
     pairs = set(adjacent(piece))
     for motion in ordered_motions(piece):
         upper_before, upper, lower_before, lower = motion

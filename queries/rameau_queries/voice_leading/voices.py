@@ -1,32 +1,50 @@
 """Helpers for the queries about voice leading."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from rameau import LeftOut, Motion, Note, Piece, Problem, Voice, warn
-from rameau.theory import has_chords, in_single_voices, top_down, without_accompaniment
+from rameau import LeftOut, Motion, Note, Piece, Voice
+from rameau.theory import Harmony, has_chords, in_single_voices, top_down, without_accompaniment
+from rameau_queries.voice_leading.octaves import octaves_in_lines, without_notes
 
 
 def lines_of(piece: Piece, fewest: int = 2) -> Piece:
-    """Return `piece.in_parts`, whose voices may have chords. Raise `LeftOut` if too few."""
+    """Return `piece.in_parts`, whose lines may be doubled. Raise `LeftOut` if too few."""
     piece = piece.in_parts
     if len(piece.notes_by_voice) < fewest and not (fewest == 2 and has_chords(piece.notes)):
         raise LeftOut(f"it has fewer than {fewest} voices")
-    if piece.links.broken:
-        message = "chords change size within a voice, so motion there cannot be followed"
-        warn(Problem(message, hint="those moves are left out; write each line as its own voice"))
     return piece
 
 
-def separate_voices(piece: Piece, fewest: int = 2) -> Piece:
-    """Return the piece's unaccompanied voices. Raise `LeftOut` if too few, or with chords."""
+def separate_voices(piece: Piece, fewest: int = 2, inner: bool = True) -> Piece:
+    """Return the unaccompanied lines, without doublings. Raise `LeftOut` if too few.
+
+    Without `inner`, the inner lines of a free texture go too, as they keep no order of height.
+    """
     piece = without_accompaniment(piece.in_parts)
+    piece = piece.with_voices(lambda voice: inner or voice.kind != "inner")
+    piece = without_notes(piece, octaves_in_lines(piece))
     if len(piece.notes_by_voice) < fewest:
-        raise LeftOut(f"it has fewer than {fewest} voices")
+        raise LeftOut(f"it has fewer than {fewest} voices{'' if inner else ' that run throughout'}")
     if not in_single_voices(piece.notes):
         raise LeftOut("its voices have chords", hint="write each line as its own voice")
     return piece
+
+
+def in_register(note: Note, semitones: Container[int], harmony: Harmony) -> Note | None:
+    """Return a harmony's first chord tone, in any free line, at some such interval from a note.
+
+    In a free texture that is where the note is heard to go. Of several at once, it is the nearest.
+    """
+    found = []
+    for other in harmony.notes:
+        rise = other.pitch.midi - note.pitch.midi
+        if rise in semitones and other.start > note.start and other.voice.is_free:
+            chord = harmony.label_at(other.start).chord
+            if chord and other.pitch.midi % 12 in chord.by_sound:
+                found.append((other.start, abs(rise), other))
+    return min(found, key=lambda each: each[:2])[2] if found else None
 
 
 def adjacent(piece: Piece) -> list[tuple[Voice, Voice]]:

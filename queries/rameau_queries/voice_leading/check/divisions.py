@@ -1,10 +1,10 @@
 """Voices that divide for a note or two, as in hymnals."""
 
-from dataclasses import replace
 from itertools import groupby
 
 from rameau import Note, Piece, Voice
 from rameau.theory import has_chords
+from rameau_queries.voice_leading.octaves import without_notes
 
 
 def undivided(piece: Piece) -> tuple[Piece, list[Note]]:
@@ -28,6 +28,4 @@ def undivided(piece: Piece) -> tuple[Piece, list[Note]]:
         dropped += others
         if any(note.pitch.pitch_class != last[voice].pitch.pitch_class for note in others):
             chosen.append(last[voice])
-    gone = {id(head) for note in dropped for head in note.written}
-    heads = tuple(head for head in piece.notation.written if id(head) not in gone)
-    return replace(piece, notation=replace(piece.notation, written=heads)), chosen
+    return without_notes(piece, dropped), chosen

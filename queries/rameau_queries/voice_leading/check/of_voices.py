@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from rameau import Analysis, Note, Phrases, Piece
-from rameau.theory import A4, d5, move, neighbours
+from rameau.theory import A4, d5, is_instrument, move, neighbours
 from rameau_queries.voice_leading import parallels
 from rameau_queries.voice_leading.check.findings import Finding, in_words, names, note_names, the
 from rameau_queries.voice_leading.hidden_intervals import hidden_intervals
@@ -20,6 +20,7 @@ _ORNAMENTS = {
     "passing": "passing note",
     "neighbour": "neighbour note",
     "escape": "escape note",
+    "added": "added note",
     "unclassified": "non-chord tone",
 }
 
@@ -27,10 +28,11 @@ _ORNAMENTS = {
 def _consecutive(
     name: str, query: _Parallels, piece: Piece, analysis: Analysis
 ) -> Iterator[Finding]:
-    plain = list(query(piece, roles=analysis))
+    strict = not any(voice.is_free or is_instrument(voice) for voice in piece.voices)
+    plain = list(query(piece, roles=analysis, doublings=strict))
     known = {(hit.notes[0].start, hit.upper, hit.lower) for hit in plain}
     joined = _without_short_rests(piece)
-    across = [] if joined is piece else query(joined)
+    across = [] if joined is piece else query(joined, doublings=strict)
     for hit in [*plain, *(h for h in across if (h.notes[0].start, h.upper, h.lower) not in known)]:
         kind, remark = "plain", ""
         if hit.kind == "fermata":
@@ -53,7 +55,7 @@ def _without_short_rests(piece: Piece) -> Piece:
     ends = {}
     for note in piece.notes:
         after = piece.next_note(note)
-        if after and after.start > note.end:
+        if after and after.start > note.end and not note.voice.is_free:
             meter = piece.bars.bar_at(note.start).meter
             if (after.start - note.end) * meter.beats <= meter.length * note.resolution:
                 ends[id(note.written[-1])] = after.start
@@ -135,7 +137,7 @@ def awkward_leaps(piece: Piece, *_: object) -> Iterator[Finding]:
     """A seventh, more than an octave, an augmented leap, or a diminished one not turned back."""
     for note in piece.notes:
         before = piece.joined_note(note)
-        if not before or before.pitch.position == note.pitch.position:
+        if not before or note.voice.is_free or before.pitch.position == note.pitch.position:
             continue
         apart = note.pitch.position - before.pitch.position, note.pitch.fifths - before.pitch.fifths
         if max(map(abs, apart)) < 6:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from rameau import Analysis, LeftOut, Phrases, Piece, warn
+from rameau import Analysis, LeftOut, Phrases, Piece, Problem, warn
 from rameau.commands import some_of
 from rameau.theory import CHOIR, in_single_voices, singers, without_accompaniment
 from rameau_queries.voice_leading.check import of_chords, of_voices
@@ -50,11 +50,17 @@ def part_writing(piece: Piece, analysis: Analysis, phrases: Phrases) -> Iterator
 
 
 def _as_choir(piece: Piece) -> Piece:
-    if not in_single_voices(piece.notes):
-        hint = "keep to four notes at a time, or write each line as its own voice"
+    free = any(voice.is_free for voice in piece.voices)
+    one_chord = len(piece.segments) == 1 and len(piece.notes) > len(CHOIR)
+    unclear = one_chord or not in_single_voices([n for n in piece.notes if not n.voice.is_free])
+    if unclear or free:
         thick = (piece.position(s) for s in piece.segments if len(s.notes) > len(CHOIR))
         where = next((f", as at {position}" for position in thick), "")
-        raise LeftOut(f"its chords are not in four parts{where}", hint=hint)
+        hint = "keep to four notes at a time, or write each line as its own voice"
+        if unclear:
+            raise LeftOut(f"its chords are not in four parts{where}", hint=hint)
+        message = f"it is not in steady parts{where}, so the rules for singers are not all applied"
+        warn(Problem(message, hint=hint))
     if len(piece.notes_by_voice) < 2:
         raise LeftOut("it has only one voice")
     sung_by = singers(piece)
@@ -62,6 +68,6 @@ def _as_choir(piece: Piece) -> Piece:
     if len(set(sung_by.values())) == len(sung_by) and voices != piece.voices:
         piece = replace(piece, notation=replace(piece.notation, voices=voices))
     for voice, (*_, last) in piece.notes_by_voice.items():
-        if last.end <= piece.bars.bar_at(piece.segments[-1].start).start:
+        if not voice.is_free and last.end <= piece.bars.bar_at(piece.segments[-1].start).start:
             warn(f"{the(voice)} stops early, after {piece.position(last)}")
     return piece

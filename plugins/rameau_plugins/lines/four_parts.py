@@ -4,35 +4,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, groupby
 
-from rameau import Lines, Note, Piece, Segment
-from rameau.theory import CHOIR, has_chords, top_line, with_resumed
+from rameau import Note, Piece, Segment
+from rameau.theory import CHOIR, has_chords, with_resumed
 
-_MIN_FULL = (
-    0.6  # The share of segments that must have four notes. The others have unisons or rests.
-)
+_MIN_FULL = 0.6  # The share of segments that must have four notes, and not unisons or rests.
 _MAX_THICK = 0.15  # The share of segments that may have more.
 _THICKEST = 6  # Notes in a chord of four voices of which some divide.
 _OTHER_STAFF = 24  # The cost, in semitones of motion, of taking a note from another staff.
 
 
-def lines(piece: Piece) -> Lines:
-    """The written voices; but four-part writing in chords as soprano, alto, tenor and bass."""
-    notes = with_resumed(piece.notes)
-    parts = _four_parts(piece, notes) if has_chords(notes) else None
-    if not parts:
-        return Lines(piece)
-    struck = set(piece.notes)
-    named = zip(CHOIR, ([note for note in part if note in struck] for part in parts), strict=True)
-    return Lines(piece, dict(named), top_line(piece))
-
-
-def _four_parts(piece: Piece, notes: Sequence[Note]) -> list[list[Note]] | None:
+def four_parts(piece: Piece) -> list[list[Note]] | None:
     """Return the notes assigned to four voices, or `None` if the piece is not in four parts.
 
     Where a staff has a note too few and no rest, two voices share one: those that move least.
     Where a chord has a note too many, the nearest voice divides.
     """
-    notation, segments = piece.notation, piece.segments
+    notation, segments, notes = piece.notation, piece.segments, with_resumed(piece.notes)
     full = [segment for segment in segments if len(segment.notes) == len(CHOIR)]
     if len(full) < _MIN_FULL * len(segments) or not _can_divide(notes, segments):
         return None
@@ -60,7 +47,8 @@ def _four_parts(piece: Piece, notes: Sequence[Note]) -> list[list[Note]] | None:
             added.append((costs.index(min(costs)), note))
     for part, note in added:
         lines[part].append(note)
-    return lines
+    in_piece = set(piece.notes)
+    return [[note for note in line if note in in_piece] for line in lines]
 
 
 def _can_divide(notes: Sequence[Note], segments: Sequence[Segment]) -> bool:

@@ -1,0 +1,1 @@
+"""Training the network that links notes. Only this needs PyTorch."""
