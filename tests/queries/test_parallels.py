@@ -28,7 +28,7 @@ def test_two_true_fifths_among_look_alikes():
         ("c2 d", "c2 d", ["plain"]),
         ("c'2 g'", "c'2 g", ["contrary"]),
         ("c'4. d'8 e'2", "c4. d8 g2", ["offbeat"]),
-        ("c'4 d' e' f'", "c4 d e f", ["doubling"] * 3),
+        ("c'4 d' e' f'", "c4 d e f", []),
         ("c'2 c''", "c2 c'", []),
         ("c'2 dis'", "c2 ees", []),
         ("c'4 r d'2", "c2 d", []),
@@ -45,10 +45,34 @@ def test_motion_follows_voices_and_not_the_order_of_pitches(tmp_path):
     assert hits("parallel-fifths", lilypond(tmp_path, "c2 d", "g2 a"), "upper") == [("Soprano",)]
 
 
-def test_chords_are_followed_while_they_keep_their_size(tmp_path):
-    score = lilypond(tmp_path, "<c e g>4 <d f a> <e b> r")
-    with pytest.warns(rameau.RameauWarning, match="chords change size"):
-        assert hits("parallel-fifths", score, "beat") == [(2,)]
+def test_chords_are_followed_when_they_change_size(tmp_path):
+    assert hits("parallel-fifths", lilypond(tmp_path, "<c e g>4 <d f a> <e b> r"), "beat") == [
+        (2,),
+        (3,),
+    ]
+    score = CASES / "harmony-fifths-in-changing-chords" / "input.ly"
+    assert hits("parallel-fifths", score, "lower", "before", "after") == [
+        ("Bass", "C3 G3", "D3 A3"),
+        ("Bass", "D3 A3", "E3 B3"),
+        ("Bass", "E3 B3", "F3 C4"),
+    ]
+
+
+def test_a_doubled_line_makes_no_octaves_and_one_fifth(tmp_path):
+    score = lilypond(tmp_path, "e''4 a' b' g'", "c'4 d' e' f'", "c4 d e f")
+    assert hits("parallel-octaves", score) == []
+    assert hits("parallel-fifths", score, "beat") == [(3,)]
+    assert (
+        rameau.query("parallel-octaves", score, doublings=True).column("kind") == ["doubling"] * 3
+    )
+    assert len(rameau.query("parallel-fifths", score, doublings=True).rows) == 2
+
+
+def test_in_four_parts_a_stretch_of_octaves_is_still_a_fault(tmp_path):
+    voices = "c''4 d'' e'' f''", "g'4 f' g' a'", "e'4 a c' c'", "c4 d e f"
+    chords = "<g' c''>4 <f' d''> <g' e''> <a' f''>", "<c e'>4 <d a> <e c'> <f c'>"
+    for score in lilypond(tmp_path, *voices), lilypond(tmp_path, *chords, name="short"):
+        assert hits("parallel-octaves", score, "upper", "lower") == [("Soprano", "Bass")] * 3
 
 
 @needs_data

@@ -18,6 +18,7 @@ from rameau.store.schema import MAP, TABLES, quoted, text_literal
 FORMAT = 1
 PARQUET = ".parquet"
 INFO, PLUGINS, OMITTED = "export_info", "export_plugins", "export_left_out"
+_NEXT_MIDI = "SELECT midi {rows} WHERE piece = t.piece AND note = t.next_note"
 _LATER_COLUMNS = {
     "chords": {
         "harmony_root": "root",
@@ -26,7 +27,7 @@ _LATER_COLUMNS = {
         **dict.fromkeys(("bass_degree", "top_degree", "figures"), "NULL::VARCHAR"),
     },
     "notes": {
-        "next_semitones": "(SELECT midi {rows} WHERE (piece, note) = (t.piece, t.next_note)) - midi",
+        "next_semitones": f"({_NEXT_MIDI}) - midi",
         "line": "voice",
         "shared_with": "NULL::VARCHAR",
         **dict.fromkeys(("in_top", "in_bass"), "NULL::BOOLEAN"),

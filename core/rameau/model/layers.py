@@ -135,7 +135,7 @@ class Lines:
     @cached_property
     def bass(self) -> Line:
         """The lowest note at each onset of the lowest line, as notes of `piece`."""
-        lines = list(self.parts.values())
+        lines = [notes for name, notes in self.parts.items() if self.kinds.get(name) != "inner"]
         lines = lines or [self.piece.notes_by_voice[voice] for voice in top_down(self.piece)]
         notes = lines[-1] if lines else ()
         ordered = sorted(notes, key=lambda note: (note.start, -note.pitch.midi))
@@ -164,7 +164,10 @@ def same_note(note: Note, unison: Sequence[Note]) -> Note:
     head = note.written[0]
 
     def likeness(other: Note) -> tuple[bool, ...]:
-        same_place, same_part = other.written[0].place == head.place, other.voice.part == note.voice.part
+        same_place, same_part = (
+            other.written[0].place == head.place,
+            other.voice.part == note.voice.part,
+        )
         return same_place, same_part, other.written[0].staff == head.staff, other.end == note.end
 
     return unison[0] if len(unison) == 1 else max(reversed(unison), key=likeness)

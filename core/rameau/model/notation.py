@@ -11,7 +11,6 @@ from rameau.base.problems import Place
 from rameau.model.bars import BarMap
 from rameau.model.pitch import Interval, Pitch, PitchClass
 
-
 VoiceKind = Literal["written", "part", "outer", "inner"]
 
 

@@ -26,7 +26,7 @@ def neighbours(note: Note, piece: Piece) -> tuple[Note | None, Note | None]:
 
 
 def _touching(note: Note, tick: int, piece: Piece) -> Note | None:
-    """Return the nearest note within a step that sounds at a tick, and ends or begins at this one."""
+    """Return the nearest note within a step that sounds at a tick, and touches this one."""
     near = [
         other
         for segment in piece.segments_between(tick, tick + 1)

@@ -126,7 +126,9 @@ def _broken_pairs(notes: Sequence[Note], bars: BarMap) -> Iterator[Cell]:
     for run in _even_runs(notes) if len(notes) >= _ZIGZAG else ():
         first = int(bars.strength(run[0].start) < bars.strength(run[1].start))
         pairs = list(zip(run[first::2], run[first + 1 :: 2], strict=False))
-        for steps, alike in groupby(pairs, lambda pair: pair[1].pitch.position - pair[0].pitch.position):
+        for steps, alike in groupby(
+            pairs, lambda pair: pair[1].pitch.position - pair[0].pitch.position
+        ):
             broken = list(alike)
             if abs(steps) in (2, 5, _OCTAVE) and 2 * len(broken) >= _ZIGZAG:
                 weak = (after.start for _, after in broken)
@@ -221,7 +223,9 @@ def _series(chords: Sequence[list[Note]]) -> Iterator[list[list[Note]]]:
 
 
 def _contour(notes: Sequence[Note]) -> list[int]:
-    return [(b.pitch.midi > a.pitch.midi) - (b.pitch.midi < a.pitch.midi) for a, b in pairwise(notes)]
+    return [
+        (b.pitch.midi > a.pitch.midi) - (b.pitch.midi < a.pitch.midi) for a, b in pairwise(notes)
+    ]
 
 
 def _repeats_itself(notes: Sequence[Note]) -> bool:

@@ -2,26 +2,32 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations, combinations_with_replacement, groupby
+from itertools import combinations, combinations_with_replacement, groupby, pairwise
 
 from rameau import Note, Piece, Segment
-from rameau.theory import CHOIR, has_chords, with_resumed
+from rameau.theory import CHOIR, has_chords, has_sung_compass, with_resumed
+from rameau_plugins.lines.free import cells_of
 
 _MIN_FULL = 0.6  # The share of segments that must have four notes, and not unisons or rests.
 _MAX_THICK = 0.15  # The share of segments that may have more.
+_IN_UNISON = 0.03  # The share at which three voices may have one note.
+_FIGURED = 0.15  # The share of the notes that may look like broken chords.
 _THICKEST = 6  # Notes in a chord of four voices of which some divide.
 _OTHER_STAFF = 24  # The cost, in semitones of motion, of taking a note from another staff.
+_EXERCISE = 64  # The most chords in an exercise, whose parts may be wrong in any way.
+_IN_OCTAVES, _MOSTLY = 0.05, 0.7  # Shares of the chords: of a longer piece, and of an exercise.
 
 
-def four_parts(piece: Piece) -> list[list[Note]] | None:
+def four_parts(piece: Piece, packed: bool) -> list[list[Note]] | None:
     """Return the notes assigned to four voices, or `None` if the piece is not in four parts.
 
     Where a staff has a note too few and no rest, two voices share one: those that move least.
-    Where a chord has a note too many, the nearest voice divides.
+    Where a chord has a note too many, the nearest voice divides. `packed` says that the written
+    voices are a MIDI track's, which tell nothing.
     """
     notation, segments, notes = piece.notation, piece.segments, with_resumed(piece.notes)
     full = [segment for segment in segments if len(segment.notes) == len(CHOIR)]
-    if len(full) < _MIN_FULL * len(segments) or not _can_divide(notes, segments):
+    if len(full) < _MIN_FULL * len(segments) or not _can_divide(notes, segments, packed):
         return None
     layouts = Counter(tuple(sorted(map(_staff, segment.notes))) for segment in full)
     staff_of = layouts.most_common(1)[0][0]
@@ -48,10 +54,40 @@ def four_parts(piece: Piece) -> list[list[Note]] | None:
     for part, note in added:
         lines[part].append(note)
     in_piece = set(piece.notes)
-    return [[note for note in line if note in in_piece] for line in lines]
+    parts = [[note for note in line if note in in_piece] for line in lines]
+    return None if _is_accompaniment(piece, parts) else parts
 
 
-def _can_divide(notes: Sequence[Note], segments: Sequence[Segment]) -> bool:
+def _is_accompaniment(piece: Piece, parts: list[list[Note]]) -> bool:
+    """Return whether the parts hide broken chords, or bass notes that three would share."""
+    takers = Counter(note.number for part in parts for note in part)
+    if sum(count > 2 for count in takers.values()) > max(1, _IN_UNISON * len(piece.segments)):
+        return True
+    hands = {note.number: _staff(note) for note in piece.notes}
+    return len(cells_of(piece.notes, parts, hands, piece.bars)) > _FIGURED * len(piece.notes)
+
+
+def could_be_sung(parts: Sequence[Sequence[Note]]) -> bool:
+    """Return whether parts could be a choir's, and are not a keyboard's with octave doublings."""
+    if not all(parts):
+        return False
+    onsets = len({note.start for part in parts for note in part})
+    exercise = onsets <= _EXERCISE
+    moves = [
+        {
+            (after.start, before.pitch.fifths, after.pitch.fifths, exercise and _staff(after))
+            for before, after in pairwise(part)
+            if before.pitch.fifths != after.pitch.fifths
+        }
+        for part in parts
+    ]
+    octaves = len({move[0] for upper, lower in combinations(moves, 2) for move in upper & lower})
+    if exercise:  # Only octaves in one hand, nearly throughout, are no student's fault.
+        return octaves < max(3, _MOSTLY * onsets)
+    return octaves < 6 + _IN_OCTAVES * onsets and all(map(has_sung_compass, parts))
+
+
+def _can_divide(notes: Sequence[Note], segments: Sequence[Segment], packed: bool) -> bool:
     """Return whether any chords of more than four notes are few, and the voices need finding."""
     thick = [segment for segment in segments if len(segment.notes) > len(CHOIR)]
     if len(thick) > max(1, _MAX_THICK * len(segments)) or any(
@@ -59,7 +95,7 @@ def _can_divide(notes: Sequence[Note], segments: Sequence[Segment]) -> bool:
     ):
         return False
     in_thick = {note for segment in thick for note in segment.notes}
-    return has_chords([note for note in notes if note not in in_thick])
+    return packed or has_chords([note for note in notes if note not in in_thick])
 
 
 def _staff(note: Note) -> int:

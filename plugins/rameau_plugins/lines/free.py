@@ -80,7 +80,9 @@ def free_lines(texture: Texture, preceding: Mapping[int, Note], solo: bool) -> F
     links = {
         number: before
         for number, before in preceding.items()
-        if size[number] == size[before.number] and number not in texture.cells and before.number not in texture.cells
+        if size[number] == size[before.number]
+        and number not in texture.cells
+        and before.number not in texture.cells
     }
     inner = inner_lines(streams, links, texture.bars)
     attacks = {(note.start, texture.hands[note.number]) for note in texture.notes}

@@ -61,6 +61,10 @@ def _line_to_enter(stream: Stream, lines: list[list[Note]], busy: list[int]) -> 
     """Return the first resting line under all the higher ones that sound, or else the nearest."""
     height = stream.notes[0].pitch.midi
     resting = [index for index, end in enumerate(busy) if end < stream.start]
-    higher = (i for i, end in enumerate(busy) if end > stream.start and lines[i][-1].pitch.midi > height)
+    higher = (
+        i for i, end in enumerate(busy) if end > stream.start and lines[i][-1].pitch.midi > height
+    )
     under = max(higher, default=-1)
-    return next((index for index in resting if index > under), resting[-1] if resting else len(lines))
+    return next(
+        (index for index in resting if index > under), resting[-1] if resting else len(lines)
+    )

@@ -12,7 +12,7 @@ from rameau_plugins.lines.network import MOST_PARTS, Scores, scores_of
 from rameau_plugins.lines.thickness import number_of_parts
 
 _LIKELY, _SHARED = log(0.3), log(0.5)
-_PART = 1.0  # The weight of a note's likely part, beside that of its links.
+_PART = 0.5  # The weight of a note's likely part, beside that of its links.
 _LEAP = 0.15  # The cost of a semitone after a long rest.
 _SMALLEST_PART = 0.04  # As a share of the notes.
 _NONE = -2  # Unlike any candidate, and unlike their padding of -1.

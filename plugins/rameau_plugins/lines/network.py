@@ -99,7 +99,9 @@ def forward(w: Mapping[str, Any], graph: Graph, ops: Backend) -> Iterator[tuple[
     padding = ops.wrap(graph.absent * np.float32(-50))
     links, along = given, list[Any]()
     for turn in range(_ROUNDS):
-        heard = ops.join([notes, ops.take(notes, graph.above), ops.take(notes, graph.below), *along])
+        heard = ops.join(
+            [notes, ops.take(notes, graph.above), ops.take(notes, graph.below), *along]
+        )
         hidden = ops.relu(heard @ w[f"heard {turn}"] + w[f"heard bias {turn}"])
         notes = notes + hidden @ w[f"update {turn}"]
         inputs = (given + ops.take(notes @ w[f"earlier {turn}"], before)).reshape(count, -1, _LINK)
@@ -116,7 +118,7 @@ def forward(w: Mapping[str, Any], graph: Graph, ops: Backend) -> Iterator[tuple[
 
 
 def _along_links(notes: Any, links: Any, chances: Array, before: Array, ops: Backend) -> list[Any]:
-    """Return what each note hears from its likeliest predecessor and from its likeliest successor."""
+    """Return what each note hears from its likeliest predecessor and successor."""
     own = np.arange(len(before) // CANDIDATES)
     incoming = own * CANDIDATES + chances[:, 0].reshape(-1, CANDIDATES).argmax(1)
     likely = np.flatnonzero(chances[:, 1] > 0.1)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -51,15 +51,16 @@ def _outermost(texture: Texture, side: int) -> list[Note]:
     outside, covered = _uncovered(texture, side)
     for strand in texture.strands if covered else ():
         runs = [list(run) for _, run in groupby(strand, lambda note: note.number in covered)]
-        for run in runs[1:-1]:
-            bar = texture.bars.bar_at(run[0].start)
-            if run[0].number not in covered and run[-1].end - run[0].start <= bar.end - bar.start:
+        for before, run in pairwise(runs[:-1]):
+            bar, cover = texture.bars.bar_at(run[0].start), covered.get(before[-1].number)
+            brief = run[-1].end - run[0].start <= bar.end - bar.start
+            if brief and cover is not None and all(side * note.pitch.midi < cover for note in run):
                 outside.difference_update(note.number for note in run)
     return [note for note in texture.notes if note.number in outside]
 
 
-def _uncovered(texture: Texture, side: int) -> tuple[set[int], set[int]]:
-    """Return the numbers of the outermost notes, and of those that another line lies beyond.
+def _uncovered(texture: Texture, side: int) -> tuple[set[int], dict[int, int]]:
+    """Return the numbers of the outermost notes, and how far out another line covers others.
 
     All the notes of a broken chord count as sounding throughout it.
     """
@@ -74,18 +75,19 @@ def _uncovered(texture: Texture, side: int) -> tuple[set[int], set[int]]:
         elif note is cell.streams[0 if side == TOP else -1][0]:
             entering[cell.start].append((side * note.pitch.midi, cell.end, note))
     outside: set[int] = set()
-    covered: set[int] = set()
+    covered: dict[int, int] = {}
     sounding: list[tuple[int, int, Note]] = []
     last = None
     for start, struck in groupby(texture.notes, lambda note: note.start):
         sounding = [each for each in sounding if each[1] > start] + entering[start]
-        outer = max(sounding, key=lambda e: (e[0], -side * hands[e[2].number], e[1]))[2]
+        height, _, outer = max(sounding, key=lambda e: (e[0], -side * hands[e[2].number], e[1]))
         cell = cells.get(outer.number)
         stream = cell.streams[0 if side == TOP else -1] if cell else (outer,)
         for note in struck:
             if not any(note is each for each in stream):
-                if not (cell is cells.get(note.number) if cell else _on_one_stem(note, outer)):
-                    covered.add(note.number)
+                own = cell is cells.get(note.number) if cell else _on_one_stem(note, outer)
+                if not own and side * note.pitch.midi < height:
+                    covered[note.number] = height
             elif any(hands[each[2].number] != other_hand for each in sounding):
                 if last and last.end > start:
                     outside.discard(last.number)

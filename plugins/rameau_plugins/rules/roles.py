@@ -43,14 +43,23 @@ def _rises_in_passing(note: Note, span: Span, piece: Piece) -> bool:
 
 
 def _non_chord_tone(note: Note, span: Span, piece: Piece) -> str:
-    """Return the kind of a note. Its repetitions within the chord count as one note with it."""
+    """Return the kind of a note. Its repetitions within the chord count as one note with it.
+
+    But a note that is repeated once, on a stronger beat, is an anticipation and a suspension.
+    """
     first, before = _beyond_repeats(note, 0, span, piece)
     last, after = _beyond_repeats(note, 1, span, piece)
+    strength = piece.bars.strength
+    if piece.next_note(first) is last and strength(first.start) < strength(last.start):
+        first, last, before, after = note, note, _beside(note, 0, piece), _beside(note, 1, piece)
     approach, departure = move(before, first), move(last, after)
     if departure == "same" or last.end > span.end:
         if approach == "same" and departure in _STEPS and not _in_the_bass(note, piece):
             return "suspension"
-        if approach == "same" or (departure == "same" and first.start <= span.start):
+        throughout = departure == "same" and first.start <= span.start
+        if approach == "same" or (
+            throughout and (approach not in _STEPS or _in_the_bass(note, piece))
+        ):
             return "pedal"
         if departure not in _STEPS:
             return "anticipation"

@@ -63,7 +63,7 @@ def notes_sql(voice: str | None) -> str:
                 next_note IS NULL AND count(*) OVER chord = 1 AS ends_line
             FROM notes JOIN ({_chosen(voice)}) c USING (piece, note)
             WINDOW chord AS (PARTITION BY piece, c.voice, onset)
-            QUALIFY row_number() OVER (chord ORDER BY in_bass AND line = c.voice DESC, midi DESC) = 1
+            QUALIFY 1 = row_number() OVER (chord ORDER BY in_bass AND line = c.voice DESC, -midi)
         )
         SELECT p.piece, voice, t.measure, t.beat, t.onset, t.release, pitch, t.key,
             string_agg(c.key || ':' || c.numeral, ' ' ORDER BY c.onset), ends_line
@@ -151,7 +151,7 @@ def melodies(pattern: Pattern, repeats: bool, lacking: set[str], notes: Iterator
     for line in _lines(map(_Note._make, notes), repeats):
         if line and not line[0].voice:
             lacking.add(line[0].piece)
-            hint = 'to see their names, run rameau query voice-ranges'
+            hint = "to see their names, run rameau query voice-ranges"
             warn(left_out("it has no such voice", hint, line[0].piece))
             continue
         for found in _matches(pattern, line):

@@ -83,7 +83,9 @@ def _doubling_notes(piece: Piece) -> dict[Note, Note]:
 def _doubled_groups(piece: Piece, notes: Sequence[Note]) -> Iterator[list[Note]]:
     """Yield the notes of one name that lines strike together, and reach together, in a stretch."""
     groups: list[list[Note]] = []
-    stretches: dict[Note, list[Note]] = {}  # The notes of a line's stretch share a list of its moves.
+    stretches: dict[
+        Note, list[Note]
+    ] = {}  # The notes of a line's stretch share a list of its moves.
     last: dict[Voice, Note] = {}
     for start, struck in groupby(notes, lambda note: note.start):
         alike, latest = defaultdict(list), {note.voice: note for note in struck}

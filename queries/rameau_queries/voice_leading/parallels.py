@@ -28,7 +28,9 @@ _Roles = Annotated[Analysis | None, "Analyse the harmony, and say which a non-ch
 _Doublings = Annotated[bool, "Take lines that double each other in octaves as separate lines"]
 
 
-def parallel_fifths(piece: Piece, *, roles: _Roles = None, doublings: _Doublings = False) -> Iterator[Parallel]:
+def parallel_fifths(
+    piece: Piece, *, roles: _Roles = None, doublings: _Doublings = False
+) -> Iterator[Parallel]:
     """Two voices move from one perfect fifth or twelfth to another.
 
     Both must go to a note of another name, with no rest between, and the same voice must be on
@@ -42,7 +44,9 @@ def parallel_fifths(piece: Piece, *, roles: _Roles = None, doublings: _Doublings
     return _parallels(piece, 1, roles, doublings)
 
 
-def parallel_octaves(piece: Piece, *, roles: _Roles = None, doublings: _Doublings = False) -> Iterator[Parallel]:
+def parallel_octaves(
+    piece: Piece, *, roles: _Roles = None, doublings: _Doublings = False
+) -> Iterator[Parallel]:
     """Two voices move from one unison or octave to another.
 
     Both must go to a note of another name, with no rest between. Repeated octaves and octave
@@ -58,11 +62,15 @@ def parallel_octaves(piece: Piece, *, roles: _Roles = None, doublings: _Doubling
     return _parallels(piece, 0, roles, doublings)
 
 
-def _parallels(piece: Piece, fifths: int, roles: Analysis | None, doublings: bool) -> Iterator[Parallel]:
+def _parallels(
+    piece: Piece, fifths: int, roles: Analysis | None, doublings: bool
+) -> Iterator[Parallel]:
     piece = lines_of(piece)
     found = list(_consecutive(piece, fifths, {} if doublings else doubling_notes(piece)))
     if not (fifths or doublings):
-        found = [motion for motion in found if "inner" not in (motion.upper.kind, motion.lower.kind)]
+        found = [
+            motion for motion in found if "inner" not in (motion.upper.kind, motion.lower.kind)
+        ]
     doubled = _in_runs(found)
     for motion in found:
         kinds = {
@@ -101,12 +109,11 @@ def _consecutive(piece: Piece, fifths: int, doubling: Mapping[Note, Note]) -> It
             lines = _by_line(alike, doubling)
             pairs = product(_by_line(others, doubling), lines) if fifths else combinations(lines, 2)
             for upper, lower in pairs:
-                for pair in product(upper, lower):
-                    motion = _motion(pair, rank)
-                    sizes = motion.before.simple.fifths, motion.after.simple.fifths
-                    if sizes == (fifths, fifths) and _is_heard(motion, piece):
-                        found.append(motion)
-                        break
+                motions = (_motion(pair, rank) for pair in product(upper, lower))
+                exact = (
+                    m for m in motions if m.before.simple.fifths == m.after.simple.fifths == fifths
+                )
+                found += sorted((m for m in exact if _is_heard(m, piece)), key=_prominence)[:1]
         yield from sorted(found, key=lambda motion: sorted(map(_score_order, motion[1::2])))
 
 
@@ -116,6 +123,11 @@ def _by_line(moves: Sequence[Move], doubling: Mapping[Note, Note]) -> list[list[
     for before, after in sorted(moves, key=lambda m: (m[1] in doubling, m[1].pitch.midi)):
         lines[doubling.get(after, after)].append((before, after))
     return [[*line[:2], *line[2:][-1:]] for line in lines.values()]
+
+
+def _prominence(motion: Motion) -> tuple[int, int]:
+    """Return the order of choice among doublings: outer lines first, and then the nearest."""
+    return [motion.upper.kind, motion.lower.kind].count("inner"), abs(motion.after.steps)
 
 
 def _score_order(note: Note) -> tuple[int, int]:

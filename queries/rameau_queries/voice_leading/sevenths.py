@@ -55,7 +55,9 @@ def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
             if notes[-1] in doubling:
                 continue
             if first.voice.is_free:
-                resolution, after = _free_resolution(piece, notes[-1], sevenths, chords[index : index + _AHEAD])
+                resolution, after = _free_resolution(
+                    piece, notes[-1], sevenths, chords[index : index + _AHEAD]
+                )
             else:
                 resolution, after = _resolution(piece, notes[-1], sevenths, harmony, following)
             label = harmony.label_at(first.start)
@@ -148,7 +150,11 @@ def _is_near(piece: Piece, before: Note, after: Note) -> bool:
 
 def _approach(piece: Piece, note: Note) -> str:
     before = piece.previous_note(note)
-    return _move(before, note) if before and (not note.voice.is_free or _is_near(piece, before, note)) else "none"
+    return (
+        _move(before, note)
+        if before and (not note.voice.is_free or _is_near(piece, before, note))
+        else "none"
+    )
 
 
 def _takes_over(label: Label, seventh: PitchClass) -> bool:
@@ -158,7 +164,9 @@ def _takes_over(label: Label, seventh: PitchClass) -> bool:
 
 def _is_tonic_six_four(label: Label) -> bool:
     numeral = label.numeral
-    return bool(numeral and (numeral.root.fifths, numeral.inversion) == (0, 2) and not numeral.seventh)
+    return bool(
+        numeral and (numeral.root.fifths, numeral.inversion) == (0, 2) and not numeral.seventh
+    )
 
 
 def _move(before: Note | None, after: Note | None) -> str:

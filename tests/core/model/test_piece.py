@@ -36,11 +36,11 @@ def test_time_is_exact(tmp_path):
     assert sum(note.duration for note in piece.notes) == 2
 
 
-def test_lines_follow_voices_and_equal_chords(tmp_path):
+def test_chords_lead_note_for_note_or_else_to_the_nearest(tmp_path):
     piece = rameau.read(lilypond(tmp_path, "<c' g'>4 <d' a'> e' r8 f'"))
     following = [(n := piece.next_note(note)) and n.pitch.name for note in piece.notes]
-    assert following == ["A4", "D4", None, None, "F4", None]
-    assert [note.pitch.name for note in piece.links.broken] == ["E4"]
+    assert following == ["A4", "D4", "E4", "E4", "F4", None]
+    assert piece.previous_note(piece.notes[4]).pitch.name == "D4"
 
 
 def test_oblique_motion_has_the_held_note_before_and_after(tmp_path):

@@ -14,7 +14,7 @@ from rameau_plugins.lines.thickness import number_of_parts
 from rameau_plugins.lines.training.merging import Unisons, merged, part_numbers, voice_links
 
 _NOTES = 320
-_UNISONS: tuple[Unisons, ...] = "kept", "kept", "equal", "all", "all"
+_UNISONS: tuple[Unisons, ...] = "kept", "kept", "equal", "struck", "tied", "tied"
 
 
 class Source(NamedTuple):

@@ -8,8 +8,12 @@ from typing import Literal
 from rameau import Note, Piece
 from rameau.theory import top_down
 
-Unisons = Literal["kept", "equal", "all"]
-"""Which unisons on a staff become one note: none, those of equal notes, or all."""
+Unisons = Literal["kept", "equal", "struck", "tied"]
+"""What becomes of unisons on a staff. They are all `kept`, or `equal` notes become one, or all do.
+
+Then a note that begins while its pitch is held is either `struck` again, as a MIDI file has it, or
+is `tied` and so lost, as music21's `chordify` has it.
+"""
 
 
 def voice_links(piece: Piece) -> Iterator[tuple[Note, Note]]:
@@ -29,10 +33,7 @@ def voice_links(piece: Piece) -> Iterator[tuple[Note, Note]]:
 
 
 def part_numbers(piece: Piece) -> dict[Note, int]:
-    """Return the place from the top of each note's voice. A second voice on a staff has the same.
-
-    That is so only where each part has a staff of its own.
-    """
+    """Return each note's part, counted from the highest. In open score, a part is a staff."""
     voices = top_down(piece)
     if len(piece.notation.staves) <= 2:
         return {note: voices.index(note.voice) for note in piece.notes}
@@ -46,10 +47,7 @@ def part_numbers(piece: Piece) -> dict[Note, int]:
 def merged(
     notes: Sequence[Note], staves: Mapping[Note, int], unisons: Unisons = "kept"
 ) -> dict[Note, Note]:
-    """Return what each note becomes on its new staff, which has one voice.
-
-    Where all unisons are merged, a note that is struck while its pitch is held takes that over.
-    """
+    """Return what each note becomes on its new staff, which has one voice."""
     result: list[Note] = []
     indices: dict[Note, int] = {}
     latest: dict[tuple[int, int], int] = {}
@@ -59,10 +57,11 @@ def merged(
         other = None if index is None or unisons == "kept" else result[index]
         end = note.end
         if index is not None and other and other.end > note.start:
-            if other.start == note.start and (unisons == "all" or other.end == end):
+            together = other.start == note.start
+            if unisons == "tied" or (together and (unisons == "struck" or other.end == end)):
                 result[index], indices[note] = other._replace(end=max(end, other.end)), index
                 continue
-            if unisons == "all":
+            if unisons == "struck":
                 result[index], end = other._replace(end=note.start), max(end, other.end)
         head = note.written[0]._replace(staff=staff, voice=staff)
         indices[note] = latest[staff, note.pitch.midi] = len(result)
