@@ -35,7 +35,7 @@ def strands_of(notes: Sequence[Note], preceding: Mapping[int, Note]) -> list[lis
 def cells_of(
     notes: Sequence[Note], strands: Sequence[Sequence[Note]], hands: Mapping[int, int], bars: BarMap
 ) -> dict[int, Cell]:
-    """Return by note number the cell of each note that is in a figure. Block chords are none."""
+    """Return by note number the cell of each note in a figure. Block chords are in none."""
     stems: dict[tuple[int, int, int], set[int]] = defaultdict(set)
     highest: set[int] = set()
     ceiling: list[Note] = []
@@ -52,8 +52,8 @@ def cells_of(
     for strand in (strand for strand in strands if len(strand) >= 3):
         for cell in broken_chords(strand, bars, highest):
             members = cell.notes
-            blocks = (len(stems[n.start, n.end, hands[n.number]]) > 1 + one_hand for n in members)
-            if not all(blocks):
+            later = (note for note in members if note.start > cell.start)
+            if any(len(stems[n.start, n.end, hands[n.number]]) <= 1 + one_hand for n in later):
                 cells.update({note.number: cell for note in members})
     return cells
 

@@ -22,7 +22,7 @@ class Source(NamedTuple):
     following: dict[Note, Note]
     parts: dict[Note, int] | None
     """`None` for keyboard music, whose written voices only show that touching notes are linked."""
-    count: int
+    thickness: int
     """Its number of parts, as the network is told it."""
 
     @staticmethod
@@ -52,7 +52,7 @@ def example(source: Source, random: Random) -> Example:
         key=lambda n: (n.start, n.written[0].voice, -n.pitch.midi, -n.end),
     )
     index = {note: place for place, note in enumerate(shown)}
-    graph = graph_of(shown, source.piece.bars, source.count, True)
+    graph = graph_of(shown, source.piece.bars, source.thickness, True)
     linked = np.zeros(graph.candidates.shape, bool)
     parts = np.zeros((len(shown), MOST_PARTS), np.float32)
     pairs = [(a, b) for a in becomes if (b := source.following.get(a)) and b in becomes]
