@@ -86,6 +86,13 @@ def test_in_a_song_the_top_line_is_the_singers(tmp_path):
     assert [row["voice"] for row in rows("search", "3 2 1", score, "--places")] == ["Voice"]
 
 
+def test_an_accompaniment_that_doubles_the_singer_makes_no_octaves(tmp_path):
+    singer = "\\new Staff { e'2 d' e'4 a' g' d' e'1 } \\addlyrics { a b c d e f g }"
+    score = piano(tmp_path, TUNE, ALBERTI, voice=singer)
+    assert rameau.query("parallel-octaves", score).rows == []
+    assert rameau.query("parallel-octaves", score, doublings=True).column("after") == ["D4 D5"]
+
+
 def test_search_and_trees_follow_the_lines(tmp_path):
     score = piano(tmp_path, TUNE, ALBERTI)
     [bass] = rows("search", "1 7 1", score, "--voice", "bass", "--places")

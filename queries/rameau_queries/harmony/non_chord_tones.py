@@ -64,20 +64,21 @@ def _kind(note: Note, span: Span, analysis: Analysis) -> str | None:
     last = analysis.span_at(note.end - 1)
     if last and last.label.chord and note.pitch.midi % 12 in last.label.chord.by_sound:
         return "pedal"
-    if move(note, after) in ("up", "down") or move(*departure(analysis.piece, note)) == "down":
+    if move(note, after) in ("up", "down"):
         return "suspension"
     in_the_bass = note.voice.is_free and note.voice == top_down(analysis.piece)[-1]
     return "pedal" if in_the_bass else "unclassified"
 
 
 def _resolution(note: Note, piece: Piece) -> Note | None:
-    """Return the next note; or the step below, if one shorter note ornaments the way there."""
+    """Return the next note; or the step below, if repetitions or a shorter note come first."""
     after = neighbours(note, piece)[1]
     if after and move(note, after) != "down":
         beyond = neighbours(after, piece)[1]
         if move(note, beyond) == "down" and after.duration < note.duration:
             return beyond
-    return after
+    later = departure(piece, note)[1] if move(note, after) == "same" else None
+    return later if move(note, later) == "down" else after
 
 
 def _figure(note: Note, segment: Segment, span: Span, piece: Piece) -> str | None:

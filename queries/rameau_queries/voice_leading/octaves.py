@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from rameau import Note, Piece, Voice
+from rameau import Motion, Note, Piece, Voice
 from rameau.theory import CHOIR, has_chords, singers, top_down
 
 RUN = 3
 """So many parallel moves in a row are a doubling, not a slip."""
+
+_OFTEN, _CLOSE = 6, 2  # Parallel moves in a piece, and bars between two of them.
 
 Move = tuple[Note, Note]
 
@@ -59,9 +61,37 @@ def doubling_notes(piece: Piece) -> dict[Note, Note]:
     return found
 
 
+def without_loose_doublings(octaves: Sequence[Motion], piece: Piece) -> list[Motion]:
+    """Return parallel octaves, without those of lines that double each other less than exactly.
+
+    An inner line may double any other, and an accompaniment's top line a part. Two lines that are
+    in octaves again and again, as a continuo is with the bass, are doubled where they come close.
+    """
+    choir, bass = _choir(piece), top_down(piece)[-1]
+    by_pair = defaultdict(list)
+    for motion in octaves:
+        if motion.direction == "similar" and not {motion.upper, motion.lower} <= choir:
+            by_pair[frozenset((motion.upper, motion.lower))].append(motion)
+    loose: set[Motion] = set()
+    for motions in by_pair.values():
+        for one, other in pairwise(motions) if len(motions) >= _OFTEN else ():
+            bars = [piece.position(motion.upper_after).bar.number for motion in (one, other)]
+            loose.update((one, other) if abs(bars[1] - bars[0]) <= _CLOSE else ())
+
+    def doubles(voice: Voice, other: Voice) -> bool:
+        return voice.kind == "inner" or (voice.is_free and voice != bass and not other.is_free)
+
+    kept = (m for m in octaves if not (doubles(m.upper, m.lower) or doubles(m.lower, m.upper)))
+    return [motion for motion in kept if motion not in loose]
+
+
+def _choir(piece: Piece) -> set[Voice]:
+    sung_by = singers(piece)
+    return set(sung_by) if set(sung_by.values()) == set(CHOIR) else set()
+
+
 def _doubling_notes(piece: Piece) -> dict[Note, Note]:
-    found, sung_by = octaves_in_lines(piece), singers(piece)
-    choir = sung_by.keys() if set(sung_by.values()) == set(CHOIR) else set()
+    found, choir = octaves_in_lines(piece), _choir(piece)
     if len(choir) == len(piece.notes_by_voice):
         return found
     voices = top_down(piece)

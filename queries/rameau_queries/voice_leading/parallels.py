@@ -7,7 +7,13 @@ from typing import Annotated, NamedTuple
 
 from rameau import Analysis, Motion, Note, Piece, Voice
 from rameau.theory import MEMBERS, move, top_down
-from rameau_queries.voice_leading.octaves import RUN, Move, doubling_notes, moves_by_name
+from rameau_queries.voice_leading.octaves import (
+    RUN,
+    Move,
+    doubling_notes,
+    moves_by_name,
+    without_loose_doublings,
+)
 from rameau_queries.voice_leading.voices import lines_of
 
 STRUCTURAL = "structural"
@@ -54,7 +60,7 @@ def parallel_octaves(
 
     Lines that move in octaves for a stretch are one line, doubled, and make no parallels; but
     between the voices of a four-part choir they always do. In a free texture, such as a piano's,
-    an inner line may double another for even one move.
+    an inner line may double another for even one move, and so may the top line a singer.
 
     kind is the first that applies of: doubling (three or more such moves in a row), fermata
     (across one), contrary, offbeat (one of the notes starts off the beat) and plain.
@@ -68,9 +74,7 @@ def _parallels(
     piece = lines_of(piece)
     found = list(_consecutive(piece, fifths, {} if doublings else doubling_notes(piece)))
     if not (fifths or doublings):
-        found = [
-            motion for motion in found if "inner" not in (motion.upper.kind, motion.lower.kind)
-        ]
+        found = without_loose_doublings(found, piece)
     doubled = _in_runs(found)
     for motion in found:
         kinds = {
