@@ -8,7 +8,7 @@ import music21
 import pytest
 
 import rameau
-from helpers import CASES, DATA, MUSIC21_CORPUS, lilypond, needs_data, rows
+from helpers import CASES, DATA, MUSIC21_CORPUS, ROOT, lilypond, needs_data, rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
 
@@ -89,8 +89,8 @@ def test_in_a_song_the_top_line_is_the_singers(tmp_path):
 def test_an_accompaniment_that_doubles_the_singer_makes_no_octaves(tmp_path):
     singer = "\\new Staff { e'2 d' e'4 a' g' d' e'1 } \\addlyrics { a b c d e f g }"
     score = piano(tmp_path, TUNE, ALBERTI, voice=singer)
-    assert rameau.query("parallel-octaves", score).rows == []
-    assert rameau.query("parallel-octaves", score, doublings=True).column("after") == ["D4 D5"]
+    assert set(rameau.query("parallel-octaves", score).column("lower")) == {"Piano bass"}
+    assert rameau.query("parallel-octaves", score, doublings=True).column("lower")[0] == "Piano top"
 
 
 def test_search_and_trees_follow_the_lines(tmp_path):
@@ -127,6 +127,12 @@ def test_the_columns_of_the_lines_and_the_outer_voices(tmp_path):
     assert rameau.sql(sql, score).column("next_semitones") == [0, -2, -2, None]
     sql = "SELECT line, shared_with FROM notes WHERE shared_with IS NOT NULL"
     assert rameau.sql(sql, score).rows == [("Tenor", "Bass")]
+
+
+def test_an_export_from_before_the_lines_has_its_voices_for_them():
+    sql = "SELECT line, next_interval, next_semitones FROM notes ORDER BY note LIMIT 2"
+    table = rameau.sql(sql, db=ROOT / "tests" / "formats" / "1" / "export.duckdb")
+    assert table.rows == [("Soprano", "M2", 2), ("Alto", "m2", 1)]
 
 
 def test_roles_in_a_piano_texture(tmp_path):

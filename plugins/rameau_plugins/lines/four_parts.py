@@ -8,7 +8,8 @@ from rameau import Note, Piece, Segment
 from rameau.theory import CHOIR, has_chords, has_sung_compass, with_resumed
 from rameau_plugins.lines.free import cells_of
 
-_MIN_FULL = 0.6  # The share of segments that must have four notes, and not unisons or rests.
+_MIN_FULL, _MIN_FULL_LONGER = 0.6, 0.8
+"""The share of segments that must have four notes: in an exercise, and in a longer piece."""
 _MAX_THICK = 0.15  # The share of segments that may have more.
 _IN_UNISON = 0.03  # The share at which three voices may have one note.
 _FIGURED = 0.15  # The share of the notes that may look like broken chords.
@@ -27,7 +28,8 @@ def four_parts(piece: Piece, packed: bool) -> list[list[Note]] | None:
     """
     notation, segments, notes = piece.notation, piece.segments, with_resumed(piece.notes)
     full = [segment for segment in segments if len(segment.notes) == len(CHOIR)]
-    if len(full) < _MIN_FULL * len(segments) or not _can_divide(notes, segments, packed):
+    least = _MIN_FULL if len(segments) <= _EXERCISE else _MIN_FULL_LONGER
+    if len(full) < least * len(segments) or not _can_divide(notes, segments, packed):
         return None
     layouts = Counter(tuple(sorted(map(_staff, segment.notes))) for segment in full)
     staff_of = layouts.most_common(1)[0][0]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import fmean
 from typing import NamedTuple
 
@@ -12,7 +13,10 @@ from rameau_plugins.lines.figures import Cell, bass_notes, in_one_chord
 TOP, BASS = 1, -1
 """The two sides of a texture, as the sign by which a pitch is further out."""
 
-_LEAP, _OCTAVE = 3, 12
+_LEAP, _FIFTH, _OCTAVE = 3, 7, 12  # In semitones.
+
+_Sounding = tuple[int, int, int, int, Note]
+"""A note, after how far out its pitch and its hand lie, its end, and its place in the score."""
 
 
 class Texture(NamedTuple):
@@ -62,33 +66,33 @@ def _outermost(texture: Texture, side: int) -> list[Note]:
 def _uncovered(texture: Texture, side: int) -> tuple[set[int], dict[int, int]]:
     """Return the numbers of the outermost notes, and how far out another line covers others.
 
-    All the notes of a broken chord count as sounding throughout it.
+    All the notes of a broken chord count as sounding throughout it. The left hand alone has no top
+    line, and the right hand alone no bass.
     """
-    hands, cells = texture.hands, texture.cells
-    hand_count = max(hands.values()) + 1
-    other_hand = None if hand_count == 1 else hand_count - 1 if side == TOP else 0
-    entering = defaultdict(list)
+    hands, cells, outermost = texture.hands, texture.cells, 0 if side == TOP else -1
+    lowest = max(hands.values())
+    other_hand = (lowest if side == TOP else 0) if lowest else None
+    entering: dict[int, list[_Sounding]] = defaultdict(list)
     for note in texture.notes:
         cell = cells.get(note.number)
-        if not cell:
-            entering[note.start].append((side * note.pitch.midi, note.end, note))
-        elif note is cell.streams[0 if side == TOP else -1][0]:
-            entering[cell.start].append((side * note.pitch.midi, cell.end, note))
+        if not cell or note is cell.streams[outermost][0]:
+            span, height, hand = cell or note, side * note.pitch.midi, -side * hands[note.number]
+            entering[span.start].append((height, hand, span.end, -note.number, note))
     outside: set[int] = set()
     covered: dict[int, int] = {}
-    sounding: list[tuple[int, int, Note]] = []
+    sounding: list[_Sounding] = []
     last = None
-    for start, struck in groupby(texture.notes, lambda note: note.start):
-        sounding = [each for each in sounding if each[1] > start] + entering[start]
-        height, _, outer = max(sounding, key=lambda e: (e[0], -side * hands[e[2].number], e[1]))
+    for start, struck in groupby(texture.notes, attrgetter("start")):
+        sounding = [each for each in sounding if each[2] > start] + entering[start]
+        height, _, _, _, outer = max(sounding)
         cell = cells.get(outer.number)
-        stream = cell.streams[0 if side == TOP else -1] if cell else (outer,)
+        stream = [note.number for note in cell.streams[outermost]] if cell else [outer.number]
         for note in struck:
-            if not any(note is each for each in stream):
+            if note.number not in stream:
                 own = cell is cells.get(note.number) if cell else _on_one_stem(note, outer)
                 if not own and side * note.pitch.midi < height:
                     covered[note.number] = height
-            elif any(hands[each[2].number] != other_hand for each in sounding):
+            elif hands[note.number] != other_hand or len({each[1] for each in sounding}) > 1:
                 if last and last.end > start:
                     outside.discard(last.number)
                 outside.add(note.number)
@@ -149,7 +153,7 @@ def _without_afterbeats(texture: Texture, lowest: list[Note], top: set[int]) -> 
             return False
         later = [each.pitch.midi - note.pitch.midi for each in lowest[index + 1 : index + 2]]
         returns = not later or later[0] <= -_LEAP or later[0] == 0
-        return rise >= _OCTAVE or (returns and in_one_chord([bass, *chord])) or rise >= 7
+        return rise >= _FIFTH or (returns and in_one_chord([bass, *chord]))
 
     bass = None
     for index, note in enumerate(lowest):

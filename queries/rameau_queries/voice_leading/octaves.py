@@ -51,9 +51,8 @@ def octaves_in_lines(piece: Piece) -> dict[Note, Note]:
 def doubling_notes(piece: Piece) -> dict[Note, Note]:
     """Return the notes that only double another, in its line or in another, each with that note.
 
-    Parts must make `RUN` moves together, unless all are in unison; the outer lines of a free
-    texture need one fewer, and an inner line doubles whatever it is struck with. The singers of a
-    four-part choir never double each other.
+    Two lines must make `RUN` moves together, unless all are in unison, but an inner line doubles
+    whatever it is struck with. The singers of a four-part choir never double each other.
     """
     if "doubling notes" not in piece.memo:
         piece.memo["doubling notes"] = _doubling_notes(piece)
@@ -131,7 +130,7 @@ def _doubled_groups(piece: Piece, notes: Sequence[Note]) -> Iterator[list[Note]]
                     stretches[note] += [note] * moves
         last |= latest
     for group in groups:
-        doubled = [note for note in group if len(stretches[note]) >= RUN - note.voice.is_free]
+        doubled = [note for note in group if len(stretches[note]) >= RUN]
         if len(doubled) > 1:
             yield doubled
 
