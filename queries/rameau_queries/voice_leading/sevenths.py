@@ -52,7 +52,7 @@ def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
             lines[None if note.voice.is_free else note.voice, note.pitch].append(note)
         for notes in lines.values():
             first = notes[0]
-            if notes[-1] in doubling:
+            if all(note in doubling for note in notes):
                 continue
             if first.voice.is_free:
                 resolution, after = _free_resolution(
