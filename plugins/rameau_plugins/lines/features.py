@@ -64,7 +64,7 @@ def graph_of(notes: Sequence[Note], bars: BarMap, parts: int, with_voices: bool)
     ).T
     staff = np.unique(staff, return_inverse=True)[1]
     onsets, first = np.unique(start, return_inverse=True)
-    stop: Array = onsets.searchsorted(end)
+    stop = np.asarray(onsets.searchsorted(end))
     arrays = _Notes(start, end, pitch, staff, voice if with_voices else staff, first, stop)
     chords, unit = _chords(arrays), float(np.median(end - start))
     depth = np.log2([bars.strength(tick).denominator for tick in onsets.tolist()])[first]
