@@ -1,6 +1,10 @@
 """Music theory for plugins: intervals, chords, voices, and comparing labels."""
 
+from rameau.analyzers.cadence_readings import CADENCE_TYPES, CadenceReader, main_type
 from rameau.analyzers.cadences import CadenceNamer, PhraseEnd
+from rameau.analyzers.fermatas import fermatas, fermatas_mark_phrases, moves_like_a_hymn
+from rameau.analyzers.marked_phrases import has_fermata, phrases_between, with_cadences
+from rameau.analyzers.melodies import is_lone_melody
 from rameau.evaluation.metrics import label_reader
 from rameau.evaluation.side_by_side import compare_analyses
 from rameau.model.analysis import SHEET
@@ -13,6 +17,7 @@ from rameau.model.label_equivalence import Function, five_fields, function_of, p
 from rameau.model.melody import top_line
 from rameau.model.note import with_resumed
 from rameau.model.pitch import A4, A5, A6, M2, M3, M6, M7, P1, P4, P5, d5, d7, m2, m3, m6, m7
+from rameau.model.sheet import CLOSE, OPEN
 from rameau.model.steps import departure, move, neighbours
 from rameau.model.voices import (
     CHOIR,

@@ -42,3 +42,11 @@ def unstack_networks(arrays: Mapping[str, Array]) -> list[dict[str, Array]]:
     """Return the weights of each network in a model's arrays."""
     weights = {name: array for name, array in arrays.items() if name != "vocabulary"}
     return [dict(zip(weights, row, strict=True)) for row in zip(*weights.values(), strict=True)]
+
+
+def layer_norm(x: Array) -> Array:
+    """Return `x` with a mean of 0 and a variance of 1 along its last axis."""
+    mean = np.full((x.shape[-1], 1), 1 / x.shape[-1], np.float32)
+    centred: Array = x - x @ mean
+    centred *= 1 / np.sqrt(np.square(centred) @ mean + 1e-5)
+    return centred

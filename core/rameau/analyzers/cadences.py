@@ -60,15 +60,15 @@ def _cadence(
     if not key:
         return None
     *earlier, final = (label.in_key(key) for label in labels)
-    if earlier and _unapplied(final).root == P5 and _is_six_four(_unapplied(earlier[-1])):
+    if earlier and unapplied(final).root == P5 and _is_six_four(unapplied(earlier[-1])):
         opening = chords[-2].spans[0].label.in_key(key)
-        earlier[-1:] = [] if _is_six_four(_unapplied(opening)) else [opening]
+        earlier[-1:] = [] if _is_six_four(unapplied(opening)) else [opening]
     segments = analysis.piece.segments_between(chords[0].start, end.end)
     if not tune or tune[-1].end <= end.start:  # As in a song's postlude, the highest notes serve.
         tune = list(dict.fromkeys(segment.notes[-1] for segment in segments))
     degrees = _degrees(analysis, tune, key)
-    before = _unapplied(earlier[-1]) if earlier else None
-    kind = _type(before, _unapplied(final), key, tonic_on_top=degrees[-1:] == ["1"])
+    before = unapplied(earlier[-1]) if earlier else None
+    kind = cadence_type(before, unapplied(final), key, tonic_on_top=degrees[-1:] == ["1"])
     figures = " ".join(label.figure or "" for label in (*earlier[-1:], final))
     return Cadence(end.start, kind, key, figures, " ".join(degrees), end.sign)
 
@@ -88,7 +88,7 @@ def _key(labels: Sequence[Label]) -> Key | None:
     return final.key
 
 
-def _unapplied(label: Label) -> Numeral:
+def unapplied(label: Label) -> Numeral:
     """Return a label's numeral with its root measured from the tonic, even if it is applied."""
     key, chord = label.key, label.chord
     assert key and chord and chord.root
@@ -99,7 +99,8 @@ def _is_six_four(numeral: Numeral) -> bool:
     return (numeral.root, numeral.inversion, numeral.seventh) == (P1, 2, None)
 
 
-def _type(before: Numeral | None, final: Numeral, key: Key, tonic_on_top: bool) -> str:
+def cadence_type(before: Numeral | None, final: Numeral, key: Key, tonic_on_top: bool) -> str:
+    """Return the type of cadence that two `unapplied` numerals make, or `other`."""
     if (final.root, final.triad) == (P5, Triad.MAJOR):
         from_iv6 = before and (before.root, before.triad, before.inversion) == (P4, Triad.MINOR, 1)
         return "Phrygian" if from_iv6 and key.mode == "minor" and not final.inversion else "half"

@@ -28,9 +28,10 @@ def choose(
         return _with_unique_names(trained) or [
             replace(configured(DEFAULT_ANALYZER, task), implicit=True)
         ]
-    compares_trees = len(names) > 1 and _any_for_trees(names)
-    if not task and (compares_trees or any(analyzer.task == "trees" for analyzer, _ in trained)):
-        task = "trees"
+    compared = [_named(name) for name in names] if len(names) > 1 else []
+    tasks = [analyzer.task for analyzer in (*compared, *(analyzer for analyzer, _ in trained))]
+    # Beside an analyzer or a model of trees or of phrases, `default` is one too.
+    task = task or next((each for each in tasks if each in ("trees", "phrases")), None)
     chosen: list[tuple[ConfiguredAnalyzer, str]] = []
     for name in dict.fromkeys(names):
         if _is_model(name):
@@ -49,12 +50,8 @@ def choose(
     return _with_unique_names(chosen)
 
 
-def _any_for_trees(names: Sequence[GivenModel]) -> bool:
-    """Return whether any name is of a tree analyzer, so that `default` beside it is one too."""
-    return any(
-        (_trained(name)[0] if _is_model(name) else configured(str(name), None)).task == "trees"
-        for name in names
-    )
+def _named(name: GivenModel) -> ConfiguredAnalyzer:
+    return _trained(name)[0] if _is_model(name) else configured(str(name), None)
 
 
 def _is_model(name: GivenModel) -> bool:

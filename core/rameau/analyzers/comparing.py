@@ -10,8 +10,10 @@ from rameau.analyzers.sources import Sources
 from rameau.base.problems import RameauError, collecting
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.selection import Input
-from rameau.model.analysis import DECLARED, SHEET, AnalysedPiece, Analysis
+from rameau.model.analysis import DECLARED, SHEET, Analysis
+from rameau.model.layers import Phrases
 from rameau.model.piece import Piece
+from rameau.model.report import AnalysedPiece
 from rameau.plugin.extensions import Task
 
 
@@ -24,6 +26,8 @@ class Comparison:
     """Whether every sheet that fits comes first, as `sheet`, `sheet_2` and so on."""
     sheets_convention: bool = False
     """Whether the analyzers follow the convention of the first sheet, unless told another."""
+    drawn: bool = False
+    """Whether the pieces are to be engraved, and so need their phrases."""
 
     @staticmethod
     def of(
@@ -32,7 +36,12 @@ class Comparison:
         """Return the comparison of some analyzers or "sheet". By default, the default analyzer."""
         analyzers = [name for name in names if name != SHEET]
         chosen = choose(analyzers, models, task) if analyzers or models or not names else []
-        sources = tuple(Sources((analyzer.checked(),), "never") for analyzer in chosen)
+        phrasing = [
+            analyzer.checked("phrases") for analyzer in chosen if analyzer.task == "phrases"
+        ]
+        if len(phrasing) == 1:
+            chosen = [analyzer for analyzer in chosen if analyzer.task != "phrases"] or choose([])
+        sources = tuple(Sources((analyzer.checked(), *phrasing), "never") for analyzer in chosen)
         return Comparison(sources, sheets or SHEET in names)
 
     @property
@@ -53,7 +62,19 @@ class Comparison:
             if analysis := Layers(piece, sources, score).harmony():
                 # Keys that a file declares stand in the column of the analyzer that gave them.
                 analyses[name if analysis.source == DECLARED else analysis.source] = analysis
-        return AnalysedPiece(piece, analyses)
+        return AnalysedPiece(piece, analyses, self._phrases(score, piece) if self.drawn else {})
+
+    def _phrases(self, score: LoadedScore, piece: Piece) -> dict[str, Phrases]:
+        """Return the phrases by people's files, if sheets are shown, and by the first source."""
+        found: dict[str, Phrases] = {}
+        by_people = Layers(piece, score=score)
+        with collecting():  # The sheets' flaws are reported with their harmony.
+            if self.sheets and (by_people.sheet() or by_people.peoples_phrases()):
+                found[SHEET if by_people.sheet() else DECLARED] = by_people.phrases()
+            for name, sources in zip(self.names[:1], self.sources, strict=False):
+                if (layers := Layers(piece, sources, score)).harmony():
+                    found[name] = layers.phrases()
+        return found
 
     def each(self, score: LoadedScore) -> dict[str, AnalysedPiece]:
         """Return every piece of a score by name, with its analyses."""
@@ -64,7 +85,7 @@ class PieceLookup:
     """The pieces of a command by name, read again when a result is to be shown in them."""
 
     def __init__(self, inputs: Sequence[Input], comparison: Comparison) -> None:
-        self._given, self._comparison = inputs, comparison
+        self._given, self._comparison = inputs, replace(comparison, drawn=True)
         self._last: LoadedScore | None = None
 
     @cached_property

@@ -54,8 +54,9 @@ class ConfiguredAnalyzer:
 
     @cached_property
     def needs(self) -> dict[str, Layer]:
-        """The layers that it takes, by the names of its parameters."""
-        return layer_parameters(self.analyzer.item.analyze)
+        """The other layers that it takes, by the names of its parameters."""
+        taken = layer_parameters(self.analyzer.item.analyze)
+        return {name: x for name, x in taken.items() if not x == self.layer == "phrases"}
 
     @property
     def settings(self) -> dict[str, Setting]:
@@ -168,12 +169,19 @@ class ConfiguredAnalyzer:
                 raise ValueError("it must join neighbours, from the bottom up, until one is left")
         return joins
 
+    def phrases(self, piece: Piece, marked: Phrases, layers: Mapping[str, object]) -> Phrases:
+        """Return its phrases or, if some are `marked`, those with the cadences that it finds."""
+        taken = layer_parameters(self.analyzer.item.analyze)
+        given = {name: layers.get(name, marked) for name in taken}
+        with plugin_errors(self.analyzer):
+            found = self._call(piece, given) if piece.notes else ()
+            source = marked[0].source if marked else self.name
+            return Phrases(_signed(phrase, source, self.name) for phrase in found)
+
     def value(self, piece: Piece, layers: Mapping[str, object]) -> Any:
-        """Return its lines, roles or phrases."""
+        """Return its lines or roles."""
         with plugin_errors(self.analyzer):
             value, kind = self._call(piece, layers), LAYER_TYPES[self.layer]
-            if kind is Phrases:
-                return Phrases(_signed(phrase, self.name) for phrase in value)
             if not isinstance(value, Lines | Roles) or type(value) is not kind:
                 given = type(value).__name__
                 raise TypeError(f"it must return {kind.__name__}(piece, …), not {given}")
@@ -193,12 +201,12 @@ class ConfiguredAnalyzer:
         return analyze(music, **layers, **{name: extra}, **keywords)
 
 
-def _signed(phrase: object, source: str) -> Phrase:
-    """Return an analyzer's phrase with its name as the source."""
+def _signed(phrase: object, source: str, analyzer: str) -> Phrase:
+    """Return an analyzer's phrase with a source, and with its name as that of the cadences."""
     if not isinstance(phrase, Phrase):
         raise TypeError("it must return a Phrase for each phrase")
-    cadence = phrase.cadence and phrase.cadence._replace(source=source)
-    others = tuple(other._replace(source=source) for other in phrase.other_cadences)
+    cadence = phrase.cadence and phrase.cadence._replace(source=analyzer)
+    others = tuple(other._replace(source=analyzer) for other in phrase.other_cadences)
     return phrase._replace(cadence=cadence, other_cadences=others, source=source)
 
 
@@ -207,7 +215,7 @@ def _default_model(configured: ConfiguredAnalyzer) -> Model:
     analyzer = configured.analyzer.item
     if analyzer.model:
         return Model.load(analyzer.model)
-    if analyzer.task == "trees":
+    if analyzer.task in ("trees", "phrases"):
         hint = f"make one with `rameau train {analyzer.name}`, and give it with --model"
         raise UsageError(f"{analyzer.name} comes with no model", hint=hint)
     with collecting():  # The flaws of these sheets are nothing that the user asked about.

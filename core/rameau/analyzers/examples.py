@@ -8,6 +8,7 @@ from rameau.inputs.sheet_files import SheetFile, automatic_sheet
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.chord_names import as_chord_names
 from rameau.model.piece import Piece
+from rameau.model.sheet import PhraseLesson
 from rameau.model.tree import Lesson
 from rameau.plugin.extensions import Task
 
@@ -18,7 +19,7 @@ class Example(NamedTuple):
     """One for each analyst."""
 
 
-AnyExample = Example | Lesson
+AnyExample = Example | Lesson | PhraseLesson
 
 
 def examples_in(task: Task, score: LoadedScore) -> list[AnyExample]:
@@ -46,5 +47,7 @@ def suits(file: SheetFile, task: Task) -> bool:
 
 
 def no_sheet(task: Task, piece: str) -> Problem:
+    if task == "phrases":
+        return left_out("it has no phrase labels, phrase marks or chorale's fermatas", piece=piece)
     wanted = {"chords": "sheet", "trees": "tree", "functional": "sheet of Roman numerals"}[task]
     return left_out(f"it has no {wanted} that fits", piece=piece)

@@ -6,6 +6,8 @@ from functools import partial
 
 from rameau.analyzers.examples import AnyExample, examples_in, no_sheet, suits
 from rameau.analyzers.layers import Layers
+from rameau.analyzers.phrase_lessons import AUTOMATIC, phrase_lessons
+from rameau.analyzers.sources import Sources
 from rameau.base.problems import RameauError, warn
 from rameau.formats.sheets.gttm import read_groups, read_tree
 from rameau.inputs.loading import LoadedScore, report
@@ -16,8 +18,13 @@ from rameau.plugin.extensions import Task
 from rameau.workers.dispatch import Workers
 
 
-def examples_for(task: Task, score: LoadedScore) -> list[AnyExample]:
-    """Return a score's pieces with their sheets or, for trees, its melody with its trees."""
+def examples_for(task: Task, harmony: Sources, score: LoadedScore) -> list[AnyExample]:
+    """Return a score's pieces with their sheets or, for trees, its melody with its trees.
+
+    For phrases they have their marks, and also the analysis that `harmony` gives.
+    """
+    if task == "phrases":
+        return list(phrase_lessons(harmony, score))
     if task != "trees":
         return examples_in(task, score)
     lesson = lesson_in(score)
@@ -53,6 +60,8 @@ def with_sheets(inputs: Sequence[Input], task: Task) -> list[Input]:
         unsure = not item.named and item.path.suffix.lower() == ".xml"
         if task == "trees":
             likely = bool(item.trees)
+        elif task == "phrases":
+            likely = True
         elif item.sheets or item.member:
             likely = any(suits(file, task) for file in item.sheets)
         else:
@@ -64,8 +73,10 @@ def with_sheets(inputs: Sequence[Input], task: Task) -> list[Input]:
     return kept
 
 
-def gather(inputs: Sequence[Input], task: Task, workers: Workers) -> list[AnyExample]:
-    examples = workers.flattened(with_sheets(inputs, task), partial(examples_for, task))
+def gather(
+    inputs: Sequence[Input], task: Task, workers: Workers, harmony: Sources = AUTOMATIC
+) -> list[AnyExample]:
+    examples = workers.flattened(with_sheets(inputs, task), partial(examples_for, task, harmony))
     if not examples:
         raise no_sheets(task)
     return examples
@@ -74,6 +85,9 @@ def gather(inputs: Sequence[Input], task: Task, workers: Workers) -> list[AnyExa
 def no_sheets(task: Task) -> RameauError:
     if task == "trees":
         return RameauError("no score has an analyst's tree that can be used", hint=WHERE_TREES_GO)
+    if task == "phrases":
+        hint = "give scores with DCML's labels, with phrase marks, or with a fermata at each phrase"
+        return RameauError("no score has phrases that a person has marked", hint=hint)
     hint = "put x.rntxt, x.fun or x.pop beside each score x, or give --sheets FOLDER"
     hint += "; for time-span trees, add --task trees"
     return RameauError("no score has an answer sheet that can be used", hint=hint)

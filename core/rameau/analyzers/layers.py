@@ -45,8 +45,8 @@ class Layers:
         """Return a layer and report its problems. Raise `LeftOut` if a sheet or tree is missing."""
         if layer == "tree":
             return self.tree()
-        if layer == "phrases" and (marked := self._peoples_phrases()):
-            return marked
+        if layer == "phrases":
+            return self.phrases()
         if layer != "harmony":
             analyzer = self.sources.analyzer(layer)
             assert analyzer
@@ -125,22 +125,40 @@ class Layers:
         joins = self._run(analyzer, given, partial(analyzer.joins, melody))
         return Tree(melody, analyzer.name, joins)
 
-    def _peoples_phrases(self) -> Phrases | None:
-        """Return the phrases that the sheet labels, or else those that the score marks."""
+    def phrases(self) -> Phrases:
+        """Return people's phrases, or the analyzer's. It also finds the cadences they left out."""
+        marked, analyzer = self.peoples_phrases(), self.sources.analyzer("phrases")
+        if any(phrase.cadence or phrase.other_cadences for phrase in marked):
+            return marked
+        if marked and not any(span.label.chord for span in self["harmony"].spans):
+            return marked
+        assert analyzer
+        compute = partial(analyzer.phrases, self.piece, marked)
+        return self._run(analyzer, "marked" if marked else "", compute)
+
+    def phrases_of(self, analysis: Analysis, analyzer: ConfiguredAnalyzer) -> Phrases:
+        """Return one analyzer's phrases, given any analysis of the piece."""
+        with self.in_use():
+            return analyzer.phrases(self.piece, Phrases(), self._given(analyzer, analysis))
+
+    def peoples_phrases(self) -> Phrases:
+        """Return the phrases that the sheet labels, or else those that the score marks, if any."""
         if not (self.score and self.sources.takes_marked_phrases):
-            return None
+            return Phrases()
         sheet, item = self.sheet(), self.score.input
-        if sheet and any(mark.text != OPEN for mark in sheet.marks):
-            make = partial(labelled_phrases, sheet.marks)
-        elif spans := marked_spans(self.score.labels(self.piece, "phrase"), self.piece):
-            make = partial(marked_phrases, spans)
-        else:
-            return None
+        labels = sheet.marks if sheet and any(mark.text != OPEN for mark in sheet.marks) else ()
+        spans = marked_spans(self.score.labels(self.piece, "phrase"), self.piece)
+        if not (labels or spans):
+            return Phrases()
+
+        def made() -> Phrases:
+            if labels:
+                return labelled_phrases(labels, self["lines"], self["harmony"])
+            return marked_phrases(spans, self["harmony"])
+
         name, key = self.sources.variant(["phrases"], item), self.sources.key(["phrases"], item)
         with self.in_use():
-            return cached(
-                self.piece, "phrases", name, key, lambda: make(self["lines"], self["harmony"])
-            )
+            return cached(self.piece, "phrases", name, key, made)
 
     def _run(self, analyzer: ConfiguredAnalyzer, given: str, compute: Callable[..., T]) -> T:
         """Return the cached result of `compute`, which is given the layers the analyzer needs."""
@@ -179,11 +197,17 @@ class Layers:
         analyzer = self.sources.analyzer("roles")
         if subject is self._harmony or not analyzer:
             return layers["roles"]
-        given = {
-            parameter: subject if needed == "harmony" else layers[needed]
-            for parameter, needed in analyzer.needs.items()
-        }
-        return analyzer.value(piece, given)
+        return analyzer.value(piece, layers._given(analyzer, subject))
+
+    def _given(self, analyzer: ConfiguredAnalyzer, analysis: Analysis) -> dict[str, Any]:
+        """Return the layers that an analyzer takes, with an analysis in place of the harmony."""
+
+        def value(layer: Layer) -> Any:
+            if layer == "roles":
+                return self._provide(layer, analysis)
+            return analysis if layer == "harmony" else self[layer]
+
+        return {parameter: value(layer) for parameter, layer in analyzer.needs.items()}
 
     def _keys_alone(self, analyzer: ConfiguredAnalyzer) -> Analysis:
         """Return an analysis with only keys: those that the file declares, or an estimate."""

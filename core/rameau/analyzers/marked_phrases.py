@@ -1,59 +1,93 @@
 """People's version of the `phrases` layer: a sheet's cadence and phrase labels, or phrase marks."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from rameau.analyzers.cadences import CadenceNamer, PhraseEnd
+from rameau.analyzers.cadence_readings import CadenceReader
 from rameau.model.analysis import DECLARED, SHEET, Analysis
-from rameau.model.chord import MEMBERS
+from rameau.model.bars import bar_ticks
 from rameau.model.layers import Cadence, Lines, Phrase, Phrases
 from rameau.model.notation import Annotation
 from rameau.model.piece import Piece
 from rameau.model.sheet import CLOSE, OPEN, PhraseMark
 
 _MIN_COVERAGE = 0.75  # Editors of piano music mark a phrase here and there, and mean no more.
-_BY_RULE = "default"
 
 
 def labelled_phrases(marks: Sequence[PhraseMark], lines: Lines, analysis: Analysis) -> Phrases:
-    """Return the phrases that an analyst has labelled, with all the labelled cadences.
-
-    A phrase is closed where its last chord arrives, and its cadence is the nearest within a bar,
-    since that chord may begin with suspensions. If the analyst labelled no cadence at all, the
-    rules name that of each phrase.
-    """
-    piece, namer = lines.piece, CadenceNamer(lines, analysis)
+    """Return the phrases that an analyst has labelled, with all the labelled cadences."""
+    piece, reader = lines.piece, CadenceReader(lines, analysis)
     marks = [mark for mark in marks if mark.tick < piece.bars.bars[-1].end]
     opens = sorted({mark.tick for mark in marks if mark.text == OPEN})
     types = {mark.tick: mark.text for mark in marks if mark.text not in (OPEN, CLOSE)}
     closes = sorted({mark.tick for mark in marks if mark.text == CLOSE} or types)
-    cadences = [c for tick, name in sorted(types.items()) if (c := _cadence(namer, tick, name))]
+    cadences = []
+    for tick, name in sorted(types.items()):
+        if cadence := reader.reading(tick, name) or reader.plain(tick, name):
+            sign = "fermata" if has_fermata(piece, tick) else "label"
+            cadences.append(cadence._replace(type=name, sign=sign, source=SHEET))
+    found = phrases_between(opens, closes, cadences, analysis)
+    return Phrases(phrase._replace(source=SHEET) for phrase in found)
+
+
+def has_fermata(piece: Piece, tick: int) -> bool:
+    """Return whether a note with a fermata sounds at a tick."""
+    return any(segment.fermata for segment in piece.segments_between(tick, tick + 1))
+
+
+def phrases_between(
+    opens: Sequence[int], closes: Sequence[int], cadences: Sequence[Cadence], analysis: Analysis
+) -> Phrases:
+    """Return a phrase for each tick at which one's last chord arrives, with the cadences.
+
+    A phrase starts at the first of the `opens` since the last close, or else as the last one ends.
+    It lasts to the end of its last chord. All three sequences are in order.
+    """
     phrases: list[Phrase] = []
-    start = taken = 0
-    for before, close, after in zip([-1, *closes], closes, [*closes[1:], None], strict=False):
-        start = next((tick for tick in opens if before <= tick < close), min(start, close))
-        bar = int(piece.bars.bar_at(close).meter.length * piece.bars.resolution)
-        limit = min([close + bar + 1, *(t for t in (*opens, after) if t and t >= close)])
-        inside = [c for c in cadences[taken:] if c.start < max(limit, close + 1) or not after]
-        near = (c for c in inside if abs(c.start - close) <= bar)
-        cadence = min(near, key=lambda c: abs(c.start - close), default=None)
-        if not types:
-            cadence = _cadence(namer, _resolution(close, limit, analysis), None)
+    endings = _endings(opens, closes, cadences, analysis.piece)
+    for before, close, (cadence, others) in zip([-1, *closes], closes, endings, strict=False):
+        start = min([*_first_from(opens, before), close])
+        if start == close:
+            start = min(phrases[-1].end if phrases else 0, close)
         end = _phrase_end(max(close, cadence.start if cadence else 0), opens, analysis)
-        others = tuple(c for c in inside if c != cadence)
-        phrases.append(Phrase(start, end, cadence, close, others, SHEET))
-        start, taken = end, taken + len(inside)
+        phrases.append(Phrase(start, end, cadence, close, others))
     return Phrases(phrases)
 
 
-def _resolution(tick: int, limit: int, analysis: Analysis) -> int:
-    """Return the tick before `limit` at which a chord's suspensions resolve, or else `tick`."""
-    span = analysis.span_at(tick)
-    while span and span.start < limit and (numeral := span.label.numeral):
-        if not (numeral.cadential or numeral.figures):
-            return max(tick, span.start)
-        span = analysis.span_at(span.end)
-    return tick
+def with_cadences(phrases: Phrases, cadences: Sequence[Cadence], piece: Piece) -> Phrases:
+    """Return phrases, each of which has an `arrival`, with some cadences shared out among them."""
+    opens, closes = [phrase.start for phrase in phrases], [x.arrival or 0 for x in phrases]
+    endings = _endings(opens, closes, cadences, piece)
+    return Phrases(
+        phrase._replace(cadence=cadence, other_cadences=others)
+        for phrase, (cadence, others) in zip(phrases, endings, strict=True)
+    )
+
+
+def _endings(
+    opens: Sequence[int], closes: Sequence[int], cadences: Sequence[Cadence], piece: Piece
+) -> Iterator[tuple[Cadence | None, tuple[Cadence, ...]]]:
+    """Yield for each close the cadence that ends its phrase, and the phrase's other cadences.
+
+    That is the nearest within a bar, since the last chord may begin with suspensions.
+    """
+    taken = 0
+    for index, close in enumerate(closes):
+        bar = bar_ticks(piece.bars.bar_at(close).meter, piece.bars.resolution)
+        stop = len(cadences)
+        if index + 1 < len(closes):
+            limit = min(close + bar + 1, closes[index + 1], *_first_from(opens, close))
+            stop = bisect_left(cadences, max(limit, close + 1), key=lambda each: each.start)
+        inside, taken = cadences[taken:stop], max(taken, stop)
+        near = (each for each in inside if abs(each.start - close) <= bar)
+        cadence = min(near, key=lambda each: abs(each.start - close), default=None)
+        yield cadence, tuple(each for each in inside if each is not cadence)
+
+
+def _first_from(ticks: Sequence[int], tick: int) -> Sequence[int]:
+    """Return the first of some ordered ticks that is not before a tick, or none of them."""
+    index = bisect_left(ticks, tick)
+    return ticks[index : index + 1]
 
 
 def _phrase_end(arrival: int, opens: Sequence[int], analysis: Analysis) -> int:
@@ -64,23 +98,6 @@ def _phrase_end(arrival: int, opens: Sequence[int], analysis: Analysis) -> int:
     if following and opens[following - 1] == arrival:
         return min([end, *(s.end for s in piece.segments_between(arrival, arrival + 1))])
     return min([end, *opens[following : following + 1]])
-
-
-def _cadence(namer: CadenceNamer, tick: int, labelled: str | None) -> Cadence | None:
-    """Return the cadence at a tick, with the melody up to its first chord tone there."""
-    analysis = namer.analysis
-    span = analysis.span_at(tick)
-    if not (span and span.label.key):
-        return None
-    sung = (n for n in namer.tune if n.end > tick and n.start < span.end)
-    resolved = (n.end for n in sung if n.start < tick or analysis.role(n) in MEMBERS)
-    held = any(segment.fermata for segment in analysis.piece.segments_between(tick, tick + 1))
-    sign = "fermata" if held else "label" if labelled else "phrase mark"
-    cadence = namer.cadence(PhraseEnd(tick, min(span.end, next(resolved, span.end)), sign))
-    if not labelled:
-        return cadence and cadence._replace(source=_BY_RULE)
-    cadence = cadence or Cadence(tick, labelled, span.label.key, sign=sign)
-    return cadence._replace(type=labelled, source=SHEET)
 
 
 def marked_spans(marks: Sequence[Annotation], piece: Piece) -> list[tuple[int, int]]:
@@ -107,18 +124,16 @@ def _spans(marks: Sequence[Annotation], ends: dict[int, int]) -> Iterator[tuple[
         previous = close if starts else close + 1  # A phrase of one note opens no other.
 
 
-def marked_phrases(spans: Sequence[tuple[int, int]], lines: Lines, analysis: Analysis) -> Phrases:
-    """Return the phrases of a score's own marks. The rules name their cadences."""
-    namer, phrases = CadenceNamer(lines, analysis), []
+def marked_phrases(spans: Sequence[tuple[int, int]], analysis: Analysis) -> Phrases:
+    """Return the phrases of a score's own marks, with no cadences."""
+    phrases = []
     for start, end in spans:
-        sounding = lines.piece.segments_between(start, end)
+        sounding = analysis.piece.segments_between(start, end)
         if not sounding:
             continue
         arrival = max(note.start for note in sounding[-1].notes)
         span = analysis.span_at(arrival)
         if span and span.label.chord:
             arrival = span.start
-        arrival = max(start, arrival)
-        cadence = _cadence(namer, arrival, None)
-        phrases.append(Phrase(start, end, cadence, arrival, source=DECLARED))
+        phrases.append(Phrase(start, end, None, max(start, arrival), source=DECLARED))
     return Phrases(phrases)

@@ -41,19 +41,18 @@ class Sources:
         """Return the sources of `--source`, `--model`, `--task` and `--trees`.
 
         A name stands for every layer that has an analyzer of that name, but for trees only if no
-        other has. The remaining layers keep their defaults.
+        other has. The remaining layers keep their defaults. Beside `sheet`, `default` stands for
+        the phrases.
         """
         listed = list(dict.fromkeys([names] if isinstance(names, str) else names or ()))
-        if SHEET in listed and model:
-            raise UsageError("a sheet takes no model", hint="leave out one of the two")
         chosen: list[ConfiguredAnalyzer] = []
         for name in listed:
-            if name != SHEET:
+            if name == DEFAULT_ANALYZER and SHEET in listed:
+                chosen.append(_default("phrases"))
+            elif name != SHEET:
                 chosen += _analyzers_called(name, task)
         if model:
-            labelling = [a.name for a in chosen if a.layer not in _RULE_LAYERS]
-            chosen = [a for a in chosen if a.layer in _RULE_LAYERS]
-            chosen += choose(labelling, [model], task)
+            chosen = _with_model(chosen, model, task, SHEET in listed)
         if trees and trees != SHEET:
             chosen.append(choose_one(trees, None, "tree"))
         layers = [analyzer.checked(analyzer.layer).layer for analyzer in chosen]
@@ -143,6 +142,19 @@ class Sources:
 
     def _sheets(self, item: Input | None) -> tuple[SheetFile, ...]:
         return item.sheets if item and self.sheets != "never" else ()
+
+
+def _with_model(
+    chosen: Sequence[ConfiguredAnalyzer], model: GivenModel, task: Task | None, sheets: bool
+) -> list[ConfiguredAnalyzer]:
+    """Return some analyzers with the one that made a model, which they may already name."""
+    [trained] = choose([], [model], task)
+    if trained.layer == "phrases":
+        return [*(a for a in chosen if a.analyzer != trained.analyzer), trained]
+    if sheets:
+        raise UsageError("a sheet takes no model", hint="leave out one of the two")
+    labelling = [a.name for a in chosen if a.layer not in _RULE_LAYERS]
+    return [a for a in chosen if a.layer in _RULE_LAYERS] + choose(labelling, [model], task)
 
 
 def _analyzers_called(name: str, task: Task | None) -> list[ConfiguredAnalyzer]:

@@ -28,7 +28,7 @@ from rameau.base.problems import (
     warn,
 )
 from rameau.base.progress import progress
-from rameau.model.analysis import AnalysedPiece, Analysis, Span
+from rameau.model.analysis import Analysis, Span
 from rameau.model.bars import Bar, BarMap, Meter, Position
 from rameau.model.chord import Chord, Triad
 from rameau.model.key import Key, Mode
@@ -50,9 +50,9 @@ from rameau.model.note import Note
 from rameau.model.numeral import Numeral
 from rameau.model.piece import Piece
 from rameau.model.pitch import Interval, Pitch, PitchClass
-from rameau.model.report import Report
+from rameau.model.report import AnalysedPiece, Report
 from rameau.model.segment import Segment
-from rameau.model.sheet import Sheet
+from rameau.model.sheet import PhraseLesson, Sheet
 from rameau.model.table import Mark, Table, cell_text
 from rameau.model.tree import Join, Lesson, Node, Tree
 from rameau.plugin.extensions import (

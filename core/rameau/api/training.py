@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from rameau.analyzers.choosing import DEFAULT_ANALYZER, GivenModel, choose
+from rameau.analyzers.choosing import DEFAULT_ANALYZER, GivenModel, choose, choose_one
 from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.analyzers.examples import AnyExample, Example
 from rameau.analyzers.gathering import gather, lesson_in
+from rameau.analyzers.phrase_lessons import AUTOMATIC
+from rameau.analyzers.sources import Sources
 from rameau.base.problems import (
     NothingUsableError,
     RameauError,
@@ -27,6 +29,8 @@ from rameau.evaluation.scoring import Accept, ScoringRules
 from rameau.inputs.analysts import EVERY_ANALYST, with_chosen_sheets
 from rameau.inputs.selection import Input, ScoreName, listed_scores, select
 from rameau.inputs.tree_files import with_trees
+from rameau.model.analysis import SHEET
+from rameau.model.layers import Layer
 from rameau.model.report import Report
 from rameau.model.table import Table
 from rameau.plugin.extensions import Analyzer, Task
@@ -38,6 +42,8 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 _CURVE_FOLDS = 5
+_LAYERS: dict[Task, Layer] = {"trees": "tree", "phrases": "phrases"}
+"""The layer of each task that is not about harmony."""
 
 
 def train(
@@ -46,6 +52,7 @@ def train(
     start: GivenModel | bool = False,
     seed: int = 0,
     task: Task | None = None,
+    source: str | None = None,
     sheets: ScoreName | None = None,
     analysts: Sequence[str] = (),
     jobs: int | None = None,
@@ -54,18 +61,20 @@ def train(
     """Return a model trained on scores with sheets: `train("knn:before=1", "chorales:1-10")`.
 
     `start` is a model to fine-tune, or `True` for the one that comes with the analyzer.
+    `source` gives the harmony from which an analyzer of phrases learns, besides the sheets'.
     """
     [chosen] = choose([analyzer], [] if isinstance(start, bool) else [start], task)
     if start is True:
         chosen = replace(chosen, model=replace(chosen, options=()).model_in_use())
     chosen.check_trainable()
     check_at_least("seed", seed, 0)
+    harmony = _harmony_source(source, chosen.task)
     with reporting():
         inputs, workers = _inputs(chosen.task, scores, sheets, analysts), Workers(jobs, scheduler)
         if chosen.unsupervised:
             examples: Sequence[AnyExample] = list(workers.each(inputs, lesson_in))
         else:
-            examples = gather(inputs, chosen.task, workers)
+            examples = gather(inputs, chosen.task, workers, harmony)
         if not examples:
             raise NothingUsableError
     with reporting():
@@ -77,6 +86,7 @@ def evaluation_report(
     analyzers: Sequence[GivenModel] = (),
     models: Sequence[GivenModel] = (),
     task: Task | None = None,
+    source: str | None = None,
     metric: Metric | None = None,
     by: By = "analyzer",
     measure: Measure | None = None,
@@ -107,10 +117,10 @@ def evaluation_report(
     )
     task = task or _shared_task(chosen)
     for analyzer in chosen:
-        replace(analyzer, options=()).checked("tree" if task == "trees" else "harmony")
-    measure = measure or ("node" if task == "trees" else "full")
+        replace(analyzer, options=()).checked(_LAYERS.get(task, "harmony"))
+    measure = measure or (TASK_MEASURES[task][0] if task in _LAYERS else "full")
     metric = metric or ("thesis" if task == "chords" else "modern")
-    rules = ScoringRules(task, metric, tolerance, accept, grouped)
+    rules = ScoringRules(task, metric, tolerance, accept, grouped, _harmony_source(source, task))
     _check_task(rules, by, measure)
     _check_together(by, expert_error, bool(folds and train_on), curve)
     tabulator = reports.Tabulator(rules, measure, expert_error, seed)
@@ -120,12 +130,12 @@ def evaluation_report(
         if not (folds or train_on):
             results = trials.score_as_given(chosen, inputs, rules, workers)
             table = with_basis(tabulator.table(results, by), results, tabulator, by)
-            return with_disagreements(table, chosen, [] if task == "trees" else inputs, workers)
-        examples = gather(inputs, task, workers)
+            return with_disagreements(table, chosen, [] if task in _LAYERS else inputs, workers)
+        examples = gather(inputs, task, workers, rules.harmony)
         if folds:
             splits, note = trials.make_folds(examples, folds, seed), f", in {folds} folds"
         else:
-            training_set = gather(_inputs(task, [train_on], sheets), task, workers)
+            training_set = gather(_inputs(task, [train_on], sheets), task, workers, rules.harmony)
             splits = [trials.Split(training_set, examples)]
             note = f", after training on {counted(len(training_set), 'piece')}"
         if curve:
@@ -194,6 +204,19 @@ def _inputs(
     return with_chosen_sheets(inputs, _as_list(analysts), _as_list(files))
 
 
+def _harmony_source(name: str | None, task: Task) -> Sources:
+    """Return the source of the harmony that an analyzer of phrases is given."""
+    if name is None:
+        return AUTOMATIC
+    if task != "phrases":
+        raise UsageError(
+            "--source names the harmony that phrases rest on", hint="add --task phrases"
+        )
+    if name == SHEET:
+        return Sources(sheets="only")
+    return Sources((choose_one(name, None, "harmony"),), "never")
+
+
 def _one_example(found: Sequence[AnyExample]) -> Example:
     examples = [example for example in found if isinstance(example, Example)]
     if len(examples) > 1:
@@ -207,27 +230,35 @@ def _one_example(found: Sequence[AnyExample]) -> Example:
 def _analyzers_to_score(
     names: Sequence[GivenModel], models: Sequence[GivenModel], task: Task | None, training: bool
 ) -> list[ConfiguredAnalyzer]:
-    """Return the named analyzers, or all of the task. `default` is too slow to train unasked."""
+    """Return the named analyzers, or all of the task. Most `default`s train too slowly."""
     if not (names or models):
         job = task or "functional"
         installed = [a.item.name for a in registry().all(Analyzer) if a.item.job == job]
         others = [name for name in installed if name != DEFAULT_ANALYZER]
-        names = others if training or task == "chords" else [DEFAULT_ANALYZER, *others]
+        left_out = task == "chords" or (training and task != "phrases")
+        names = others if left_out else [DEFAULT_ANALYZER, *others]
     return choose(names, models, task)
 
 
 def _shared_task(analyzers: Sequence[ConfiguredAnalyzer]) -> Task:
     """Return the task on which to score them all. Roman numerals can be scored as chord names."""
     tasks = {analyzer.task for analyzer in analyzers}
-    if "trees" in tasks:
-        return "trees"
-    return "chords" if "chords" in tasks else "functional"
+    in_order: tuple[Task, ...] = "trees", "phrases", "chords"
+    return next((task for task in in_order if task in tasks), "functional")
 
 
 def _check_task(rules: ScoringRules, by: By, measure: Measure) -> None:
     tree_measure = measure in TASK_MEASURES["trees"]
     if rules.task != "trees" and (by == "height" or rules.grouped or tree_measure):
         raise UsageError("these options are for time-span trees", hint="add --task trees")
+    if rules.task != "phrases" and measure in TASK_MEASURES["phrases"]:
+        raise UsageError("this measure is for phrases", hint="add --task phrases")
+    plain = rules == ScoringRules("phrases", harmony=rules.harmony)
+    if rules.task == "phrases" and not (plain and measure in TASK_MEASURES["phrases"]):
+        hint = "phrases take --source, and --measure cadences, typed or phrases"
+        raise UsageError("these options are for labels", hint=hint)
+    if rules.task == "phrases" and by == "confusion":
+        raise UsageError("phrases have no matrix of confusions", hint="use --by type")
     plain = rules == ScoringRules("trees", grouped=rules.grouped) and tree_measure
     if rules.task == "trees" and (not plain or by in ("type", "confusion", "confidence")):
         hint = (

@@ -1,6 +1,7 @@
 """`rameau analyze`: analyses side by side, or one of them as a file for each piece."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +15,8 @@ from rameau.evaluation.side_by_side import ComparisonRow, as_table, compare_anal
 from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.selection import files_of, select
-from rameau.model.analysis import AnalysedPiece, Analysis
+from rameau.model.analysis import Analysis
+from rameau.model.report import AnalysedPiece
 from rameau.workers.dispatch import Workers
 
 _FORMATS = "As for query; ly or musicxml for a score; rntxt, fun or pop for a sheet."
@@ -44,6 +46,7 @@ def analyze(
     sheets_named = bool(sheet_files or analysts) and bool(writer.scores)
     with_sheets = sheets_named or not (writer.analysis or writer.one_piece)
     comparison = Comparison.of(analyzers or (), models or (), task, with_sheets)
+    comparison = replace(comparison, drawn=bool(writer.scores) and not writer.one_piece)
     if writer.analysis and len(comparison.sources) + comparison.sheets > 1:
         raise UsageError(f"a {writer.name} file holds one analysis", hint="give -a once")
     with reporting():
@@ -65,7 +68,7 @@ def _compared(
 ) -> list[tuple[list[str], list[ComparisonRow]]]:
     """Return for each piece the names of its sheets' columns, and its rows."""
     results = []
-    for piece, analyses in comparison.each(score).values():
+    for piece, analyses, _ in comparison.each(score).values():
         sheets = [name for name in analyses if name not in comparison.names]
         results.append((sheets, compare_analyses(piece, analyses)))
     return results

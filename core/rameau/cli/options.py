@@ -81,7 +81,8 @@ Models = Annotated[
 TaskName = Annotated[
     Task | None,
     Option(
-        "--task", help="Roman numerals, chord names or trees. By default, as the analyzer gives."
+        "--task",
+        help="Roman numerals, chord names, trees or phrases. By default, as the analyzer gives.",
     ),
 ]
 Trees = Annotated[

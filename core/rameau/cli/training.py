@@ -22,6 +22,14 @@ from rameau.evaluation.reports import EXPERT_ERROR, By
 from rameau.evaluation.scoring import Accept
 
 Seed = Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="For all that is random.")]
+Harmony = Annotated[
+    str | None,
+    Option(
+        "--source",
+        metavar="NAME",
+        help="For phrases, whose harmony they rest on: 'sheet', an analyzer or a model.",
+    ),
+]
 
 
 def train(
@@ -45,6 +53,7 @@ def train(
     ] = None,
     seed: Seed = 0,
     task: options.TaskName = None,
+    source: Harmony = None,
     sheets: options.Sheets = None,
     analysts: options.Analysts = None,
     jobs: options.Jobs = None,
@@ -73,6 +82,7 @@ def train(
         start=model or fine_tune,
         seed=seed,
         task=task,
+        source=source,
         sheets=sheets,
         analysts=analysts or (),
         jobs=jobs,
@@ -91,6 +101,7 @@ def evaluate(
     ] = None,
     models: options.Models = None,
     task: options.TaskName = None,
+    source: Harmony = None,
     metric: Annotated[
         Metric | None,
         Option(
@@ -107,7 +118,7 @@ def evaluate(
     ] = "analyzer",
     measure: Annotated[
         Measure | None,
-        Option(help="What the hits and the interval are of; by default, full or node."),
+        Option(help="What the hits and the interval are of; by default, full, node or cadences."),
     ] = None,
     tolerance: Annotated[
         int,
@@ -146,7 +157,7 @@ def evaluate(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Score analyzers against answer sheets, or against analysts' time-span trees."""
+    """Score analyzers against people's harmony, phrases and cadences, or time-span trees."""
     destination = Destination.of(format, output, force=force)
     if plot and plot.suffix.lower() not in FORMATS:
         raise UsageError("this is no kind of picture", Place(plot), f"use {', '.join(FORMATS)}")
@@ -163,7 +174,8 @@ def evaluate(
     destination.show(report, map(Path, models or ()))
     if plot:
         table = report.table
-        shown = next(m for m in (measure, "full", "node", "chord") if m and m in table.columns)
+        measures = measure, "full", "node", "chord", "cadences", "phrases"
+        shown = next(m for m in measures if m and m in table.columns)
         write_bytes(plot, plot_learning_curve(table, shown, plot.suffix.lower()))
 
 

@@ -38,7 +38,7 @@ def _places(comparison: Comparison, inputs: Sequence[Input], workers: Workers) -
 def _rows(comparison: Comparison, score: LoadedScore) -> list[tuple[object, ...]]:
     """Return a row for each run of segments where an analyzer's label differs from the sheet's."""
     rows: list[tuple[object, ...]] = []
-    for piece, analyses in comparison.each(score).values():
+    for piece, analyses, _ in comparison.each(score).values():
         compared = compare_analyses(piece, analyses)
         for name in comparison.names if SHEET in analyses else ():
             pairs = [(r.cells[name], r.cells[SHEET]) if name in r.marks else None for r in compared]

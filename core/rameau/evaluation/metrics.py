@@ -11,12 +11,15 @@ from rameau.plugin.extensions import Task
 
 Metric = Literal["modern", "thesis"]
 LabelMeasure = Literal["full", "key", "chord"]
-Measure = Literal["full", "key", "chord", "node", "children", "span", "strict"]
+Measure = Literal[
+    "full", "key", "chord", "node", "children", "span", "strict", "cadences", "typed", "phrases"
+]
 MEASURES: tuple[Measure, ...] = ("full", "key", "chord")
 TASK_MEASURES: dict[Task, tuple[Measure, ...]] = {
     "functional": MEASURES,
     "chords": ("chord",),
     "trees": ("node", "children", "span", "strict"),
+    "phrases": ("cadences", "typed", "phrases"),
 }
 """The measures of each task, with the main one first."""
 

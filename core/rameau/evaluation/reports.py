@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, TypeVar
 
 from rameau.base.problems import Problem, counted, some_of, warn
@@ -34,12 +35,13 @@ class Tabulator:
     def table(self, scores: Tallies, by: By) -> Table:
         if by == "confusion":
             return _confusion(scores)
+        phrases = self.rules.task == "phrases"
         views: dict[By, Callable[[Sequence[Tally]], Iterable[Row]]] = {
             "analyzer": lambda tallies: [self._pooled(tallies)],
             "piece": lambda tallies: ({"piece": s.piece} | self._pooled([s]) for s in tallies),
             "folder": self._by_folder,
-            "type": _by_type,
-            "confidence": _by_confidence,
+            "type": _by_cadence if phrases else _by_type,
+            "confidence": partial(_by_confidence, "typed" if phrases else "full"),
             "height": _by_height,
         }
         return _table({"analyzer": n} | row for n in scores for row in views[by](scores[n]))
@@ -58,11 +60,12 @@ class Tabulator:
     def _pooled(self, scores: Sequence[Tally]) -> Row:
         from rameau.evaluation.intervals import bootstrap, channel
 
-        scored = [score for score in scores if score.total]
-        totals, hits = [s.total for s in scored], [s.hits[self.measure] for s in scored]
+        scored = [pair for score in scores if (pair := score.fraction(self.measure))[1]]
+        hits, totals = [part for part, _ in scored], [whole for _, whole in scored]
         row: Row = {"pieces": len(scores), "seen": sum(score.seen for score in scores)}
         for measure in TASK_MEASURES[self.rules.task]:
-            row[measure] = percent(sum(score.hits[measure] for score in scored), sum(totals))
+            pairs = [score.fraction(measure) for score in scores]
+            row[measure] = percent(sum(part for part, _ in pairs), sum(whole for _, whole in pairs))
         interval = None
         if self.rules.metric == "thesis":
             row |= {"hits": sum(hits), "total": sum(totals)}
@@ -113,15 +116,28 @@ def _by_type(scores: Sequence[Tally]) -> Iterator[Row]:
     sizes = _sizes(confusion)
     guessed = _summed({a if b == OTHER_ROOT else b: weight} for (a, b), weight in confusion.items())
     for kind in dict.fromkeys([*sizes, *guessed]):
-        hits, size = confusion[kind, kind], sizes.get(kind, 0)
-        yield {
-            "type": kind,
-            "in_sheets": round(size, 2),
-            "in_analysis": round(guessed[kind], 2),
-            "precision": percent(hits, guessed[kind]),
-            "recall": percent(hits, size),
-            "f": percent(2 * hits, size + guessed[kind]),
-        }
+        yield _retrieval(kind, confusion[kind, kind], sizes.get(kind, 0), guessed[kind])
+
+
+def _by_cadence(scores: Sequence[Tally]) -> Iterator[Row]:
+    """Yield precision and recall for each type of cadence, for any type, and for phrase ends."""
+    sums = _summed(score.events for score in scores)
+    kinds = {name for name, _ in sums} - set(TASK_MEASURES["phrases"])
+    names = {kind: kind for kind in sorted(kinds, key=lambda kind: (-sums[kind, "marked"], kind))}
+    for name, title in (names | {"cadences": "any cadence", "phrases": "phrase end"}).items():
+        if sums[name, "marked"] or sums[name, "found"]:
+            yield _retrieval(title, *(sums[name, x] for x in ("hits", "marked", "found")))
+
+
+def _retrieval(kind: str, hits: float, in_sheets: float, in_analysis: float) -> Row:
+    return {
+        "type": kind,
+        "in_sheets": round(in_sheets, 2),
+        "in_analysis": round(in_analysis, 2),
+        "precision": percent(hits, in_analysis),
+        "recall": percent(hits, in_sheets),
+        "f": percent(2 * hits, in_sheets + in_analysis),
+    }
 
 
 def _confusion(scores: Tallies) -> Table:
@@ -146,7 +162,7 @@ def _by_height(scores: Sequence[Tally]) -> Iterator[Row]:
             yield {"height": name, "nodes": nodes, **shares}
 
 
-def _by_confidence(scores: Sequence[Tally]) -> Iterator[Row]:
+def _by_confidence(measure: Measure, scores: Sequence[Tally]) -> Iterator[Row]:
     sums = _summed(score.calibration for score in scores)
     for band in range(CONFIDENCE_BANDS):
         if total := sums[band, "total"]:
@@ -154,7 +170,7 @@ def _by_confidence(scores: Sequence[Tally]) -> Iterator[Row]:
                 "from": band / CONFIDENCE_BANDS,
                 "to": (band + 1) / CONFIDENCE_BANDS,
                 "confidence": percent(sums[band, "confidence"], total),
-                "full": percent(sums[band, "hits"], total),
+                measure: percent(sums[band, "hits"], total),
                 "share": percent(total, sum(score.total for score in scores)),
             }
 
@@ -169,12 +185,17 @@ def with_basis(
     metric, pieces = tabulator.rules.metric, counted(len(next(iter(results.values()))), "piece")
     trees = tabulator.rules.task == "trees"
     grouped = ", given the analyst's grouping" if tabulator.rules.grouped else ""
-    notes = [f"{pieces}{training}{grouped}, {'counting inner nodes' if trees else _UNITS[metric]}"]
+    unit = "counting inner nodes" if trees else _UNITS[metric]
+    phrases = tabulator.rules.task == "phrases"
+    if phrases:
+        unit = f"with the harmony of {tabulator.rules.harmony.name('harmony')}; F, within a beat"
+    notes = [f"{pieces}{training}{grouped}, {unit}"]
     if trees and by == "analyzer" and "trained_on" not in table.columns:
         table = replace(table, appendices={"heights": tabulator.table(results, "height")})
     if "low" in table.columns:
         measure = "chord" if tabulator.rules.task == "chords" else tabulator.measure
-        notes.append(f"low and high are the 95% {_INTERVALS[metric]} of {measure} accuracy")
+        figure = measure if phrases else f"{measure} accuracy"
+        notes.append(f"low and high are the 95% {_INTERVALS[metric]} of {figure}")
     for name, scores in results.items():
         if seen := [score.piece for score in scores if score.seen]:
             message = (

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from rameau.analyzers.phrase_lessons import AUTOMATIC
+from rameau.analyzers.sources import Sources
 from rameau.evaluation.metrics import MEASURES, Measure, Metric, Reading, label_reader
 from rameau.model.analysis import Analysis
 from rameau.model.label import Label
@@ -32,11 +34,13 @@ class ScoringRules:
     """Which readings are right, where a piece has several sheets."""
     grouped: bool = False
     """Whether an analyzer of trees is given the analyst's grouping."""
+    harmony: Sources = AUTOMATIC
+    """The source of the analysis that an analyzer of phrases is given."""
 
 
 @dataclass
 class Tally:
-    """The counts of one piece: in quarter notes, in segments (thesis metric) or in tree nodes."""
+    """The counts of one piece: in quarter notes, in segments (thesis metric), nodes or events."""
 
     piece: str
     folder: str
@@ -50,6 +54,21 @@ class Tally:
     """By band of confidence, and "total", "confidence" or "hits"."""
     heights: dict[tuple[int, str], float] = field(default_factory=lambda: defaultdict(int))
     """By the height of a node in the analyst's tree, and "total" or a measure."""
+    events: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(int))
+    """Of phrases: by measure or type of cadence, and "marked", "found" or "hits"."""
+
+    def fraction(self, measure: Measure) -> tuple[float, float]:
+        """Return a measure's numerator and denominator. For events, the quotient is F."""
+        if not self.events:
+            return self.hits[measure], self.total
+        hits, marked, found = (self.events[measure, x] for x in ("hits", "marked", "found"))
+        return 2 * hits, marked + found
+
+    def add_confidence(self, confidence: float, right: bool, weight: float = 1) -> None:
+        band = min(int(confidence * CONFIDENCE_BANDS), CONFIDENCE_BANDS - 1)
+        self.calibration[band, "total"] += weight
+        self.calibration[band, "confidence"] += weight * confidence
+        self.calibration[band, "hits"] += weight * right
 
 
 class _Slice(NamedTuple):
@@ -80,10 +99,7 @@ def add_analysis(
             tally.hits[measure] += weight * right[measure]
         tally.confusion[_confusion_cell(guess, truths, right["chord"], rules.accept)] += weight
         if label and label.confidence is not None:
-            band = min(int(label.confidence * CONFIDENCE_BANDS), CONFIDENCE_BANDS - 1)
-            tally.calibration[band, "total"] += weight
-            tally.calibration[band, "confidence"] += weight * label.confidence
-            tally.calibration[band, "hits"] += weight * right["full"]
+            tally.add_confidence(label.confidence, right["full"], weight)
 
 
 def accepted(

@@ -12,12 +12,15 @@ from rameau.analyzers.gathering import examples_for, no_sheets, with_sheets
 from rameau.analyzers.layers import Layers
 from rameau.base.problems import RameauError, UsageError, counted
 from rameau.base.progress import progress
+from rameau.evaluation.phrase_scoring import add_phrases
 from rameau.evaluation.scoring import ScoringRules, Tally, add_analysis, add_tree
 from rameau.inputs.loading import LoadedScore, report
 from rameau.inputs.selection import Input
 from rameau.model.analysis import Analysis
+from rameau.model.layers import Phrases
 from rameau.model.near_duplicates import Sketch, passages
 from rameau.model.piece import Piece
+from rameau.model.sheet import PhraseLesson
 from rameau.model.tree import Lesson
 from rameau.workers.dispatch import Workers
 
@@ -46,7 +49,8 @@ def score_as_given(
 
 
 def _tally_file(analyzers: Analyzers, rules: ScoringRules, score: LoadedScore) -> list[list[Tally]]:
-    return [_tally(analyzers, example, rules) for example in examples_for(rules.task, score)]
+    examples = examples_for(rules.task, rules.harmony, score)
+    return [_tally(analyzers, example, rules) for example in examples]
 
 
 def _tally(analyzers: Analyzers, example: AnyExample, rules: ScoringRules) -> list[Tally]:
@@ -61,6 +65,9 @@ def _tally(analyzers: Analyzers, example: AnyExample, rules: ScoringRules) -> li
             melody = example.melody if rules.grouped else replace(example.melody, groups=())
             tree = _attempt(piece, partial(Layers(piece).parse, analyzer, melody))
             add_tree(tally, tree, example.trees[0])
+        elif isinstance(example, PhraseLesson):
+            find = partial(Layers(piece).phrases_of, example.analyses[-1], analyzer)
+            add_phrases(tally, _attempt(piece, find) or Phrases(), example)
         else:
             sheets = list(example.sheets.values())
             alike = analyzer.in_convention_of(sheets[0])

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -139,10 +139,3 @@ class Analysis:
         text = str(self)
         shown = text if len(text) < 60 else f"{text[:60].rpartition(' ')[0]} …"
         return f"<Analysis of {self.piece.name} by {self.source}: {shown}>"
-
-
-class AnalysedPiece(NamedTuple):
-    """A piece with some analyses by name. The others are compared with the first."""
-
-    piece: Piece
-    analyses: Mapping[str, Analysis]

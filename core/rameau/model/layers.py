@@ -1,5 +1,6 @@
 """The values of the layers `lines`, `roles` and `phrases`. The others are `Analysis` and `Tree`."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,12 +30,13 @@ class Cadence(NamedTuple):
     chords: str = ""
     """Its last two harmonies, such as `V7 I`."""
     soprano: str = ""
-    """The last degrees of the top line, such as `3 2 1`."""
+    """The last degrees of the top line, up to its chord tone at the arrival: `3 2 1`."""
     sign: str = ""
     """What shows that the phrase ends, such as `fermata`."""
     source: str = ""
     """Who named its type. Rameau fills in an analyzer's name."""
     confidence: float | None = None
+    """The probability that an expert marks a cadence of this type within a beat of its start."""
 
 
 class Phrase(NamedTuple):
@@ -60,7 +62,8 @@ class Line(tuple[Note, ...]):
 
     def within(self, phrase: Phrase) -> "Line":
         """Return the notes that are struck during a phrase."""
-        return Line(note for note in self if phrase.start <= note.start < phrase.end)
+        first, stop = (bisect_left(self, tick, key=lambda note: note.start) for tick in phrase[:2])
+        return Line(self[first:stop])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,23 @@
 """A table with what is needed to present it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from rameau.model.analysis import AnalysedPiece
+from rameau.model.analysis import Analysis
+from rameau.model.layers import Phrases
+from rameau.model.piece import Piece
 from rameau.model.table import Table
+
+
+class AnalysedPiece(NamedTuple):
+    """A piece with some analyses by name. The others are compared with the first."""
+
+    piece: Piece
+    analyses: Mapping[str, Analysis]
+    phrases: Mapping[str, Phrases] = {}
+    """Those that go with each analysis, by its name, where they are to be drawn."""
 
 
 @dataclass(frozen=True)

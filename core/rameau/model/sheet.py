@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rameau.base.problems import Problem
 from rameau.model.analysis import Analysis
+from rameau.model.piece import Piece
 
 OPEN, CLOSE = "{", "}"
 
@@ -16,6 +17,16 @@ class PhraseMark(NamedTuple):
     tick: int
     text: str
     """`OPEN`, `CLOSE`, or the type of a cadence, such as `half`."""
+
+
+class PhraseLesson(NamedTuple):
+    """A piece with people's phrase marks, from which an analyzer of phrases learns."""
+
+    piece: Piece
+    marks: tuple[PhraseMark, ...]
+    """If none is a cadence, the cadences are unlabelled rather than absent. So too for `OPEN`."""
+    analyses: tuple[Analysis, ...]
+    """A person's harmony if there is one, and then an analyzer's."""
 
 
 @dataclass(frozen=True)

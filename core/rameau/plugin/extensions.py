@@ -13,18 +13,18 @@ from typing import Any, Literal
 from rameau.base.files import read_text
 from rameau.base.options import Options
 from rameau.base.problems import RameauError
-from rameau.model.analysis import AnalysedPiece, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.label import Label
 from rameau.model.layers import LAYER_TYPES, Layer
 from rameau.model.notation import Notation
 from rameau.model.piece import Piece
-from rameau.model.report import Report
+from rameau.model.report import AnalysedPiece, Report
 from rameau.model.sheet import Sheet
 from rameau.model.table import Table
 from rameau.model.tree import Tree
 from rameau.plugin.trained import Model
 
-Task = Literal["functional", "chords", "trees"]
+Task = Literal["functional", "chords", "trees", "phrases"]
 Filter = Callable[..., Iterable[tuple[object, ...]]]
 
 
@@ -47,13 +47,16 @@ class Analyzer:
     For harmony it returns a label or `None` for each segment. For a tree it takes a `Melody`, and
     returns a `Join` for each inner node, from the bottom up. After its first argument it takes
     a `Model` if there is `train`, and else the options if there are any.
+
+    An analyzer of phrases that takes `Phrases` is given people's phrases if they lack only their
+    cadences, and otherwise none.
     """
     task: Task = "functional"
     version: int = 1
     train: Callable[[Sequence[Any], Mapping[str, Any]], Mapping[str, Any]] | None = None
     """Takes sheets and options, which include `seed`, and returns NumPy arrays by name.
 
-    Each sheet is an `Analysis`; for trees, a `Lesson`.
+    Each sheet is an `Analysis`; for trees, a `Lesson`; for phrases, a `PhraseLesson`.
     """
     fine_tune: Callable[[Model, Sequence[Any], Mapping[str, Any]], Mapping[str, Any]] | None = None
     """Like `train`, but starts from a model."""
@@ -71,11 +74,12 @@ class Analyzer:
     def __post_init__(self) -> None:
         if self.layer not in LAYER_TYPES:
             raise ValueError(f"an analyzer's layer is one of {', '.join(LAYER_TYPES)}")
-        if self.train and self.layer not in ("harmony", "tree"):
-            raise ValueError("only an analyzer of harmony or trees can be trained")
-        if self.task == "trees" or self.layer == "tree":
-            object.__setattr__(self, "task", "trees")
-            object.__setattr__(self, "layer", "tree")
+        if self.train and self.layer in ("lines", "roles"):
+            raise ValueError("only an analyzer of harmony, phrases or trees can be trained")
+        for task, layer in ("trees", "tree"), ("phrases", "phrases"):
+            if self.task == task or self.layer == layer:
+                object.__setattr__(self, "task", task)
+                object.__setattr__(self, "layer", layer)
 
     @property
     def job(self) -> str:

@@ -15,8 +15,9 @@ from rameau_plugins.engraving.layout import Layout
 from rameau_plugins.engraving.lettering import LINE, Lettering, spread_labels, text_width
 from rameau_plugins.engraving.lyric_lettering import fix_widths, raise_lyrics
 from rameau_plugins.engraving.markup import printable
-from rameau_plugins.engraving.mei import Mei, label_id
+from rameau_plugins.engraving.mei import Mei, bracket_id, label_id
 from rameau_plugins.engraving.numerals import COLOURS, Entry, Row, crop_row, key_name, rows_of
+from rameau_plugins.engraving.phrase_brackets import PhraseRow, TimeAxis, draw_phrases, phrase_rows
 
 WIDTH = 1000
 """The width of a page, in CSS pixels."""
@@ -26,6 +27,7 @@ _HIGHLIGHT = "#d1007a"
 
 _BELOW_LYRICS = 60
 _LONGEST_NAME = 18
+_ROW_STYLE = {"fill": "#666", "class": "row"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class EngravedScore:
     @cached_property
     def rows(self) -> list[Row]:
         return rows_of(self.music)
+
+    @cached_property
+    def phrase_rows(self) -> list[PhraseRow]:
+        return phrase_rows(self.music)
 
     def numbered(self, first: int, last: int) -> range:
         """Return the indices of the bars between two printed numbers. Bar 1 includes its pickup."""
@@ -62,11 +68,12 @@ class EngravedScore:
         start, end = layout.bars[bars[0]].start, layout.bars[bars[-1]].end
         rows = [crop_row(row, start, end) for row in self.rows]
         colours = {t: _HIGHLIGHT for note in hits for h in note.written for t in layout.tones(h)}
-        longest = max((len(row.source[:_LONGEST_NAME]) for row in rows), default=0)
+        names = [*(row.source for row in rows), *(row.name for row in self.phrase_rows)]
+        longest = max((len(name[:_LONGEST_NAME]) for name in names), default=0)
         margin = 44 + 13 * longest
         options: dict[str, object] = {"pageWidth": round(width / SCALE), "pageMarginLeft": margin}
         options["mnumInterval"] = 1 if colours else 0  # With notes in colour, number every bar.
-        mei = Mei(layout, bars, rows, colours)
+        mei = Mei(layout, bars, rows, colours, brackets=len(self.phrase_rows))
         pages = _engrave(str(mei), options, excerpt=len(bars) < len(layout.bars))
         entries = {
             label_id(r, n): (r, e) for r, row in enumerate(rows) for n, e in enumerate(row.entries)
@@ -77,7 +84,8 @@ class EngravedScore:
             for system in _systems(page):
                 edge = 10 * (size_of(page)[0] - margin)
                 fix_widths(system, edge)
-                self._draw_labels(system, entries, edge, _draw_annotations(system, mei, edge))
+                y = self._draw_labels(system, entries, edge, _draw_annotations(system, mei, edge))
+                self._draw_phrases(system, bars, onsets, y)
             for group in page.iter("g"):
                 if (tick := onsets.get(group.get("id", ""))) is not None:
                     group.attrib |= {"data-start": str(tick), "data-midi": self._sounding(tick)}
@@ -91,8 +99,8 @@ class EngravedScore:
 
     def _draw_labels(
         self, system: Element, entries: dict[str, tuple[int, Entry]], edge: float, y: float
-    ) -> None:
-        """Draw each label where room was kept, below `y`, and name each row in the margin."""
+    ) -> float:
+        """Draw each label where room was kept, below `y`, and return the lowest baseline."""
         rows: dict[int, list[tuple[Entry, Element, Element]]] = defaultdict(list)
         for group in (group for group in system.iter("g") if group.get("id") in entries):
             row, entry = entries[group.attrib["id"]]
@@ -109,7 +117,27 @@ class EngravedScore:
                 group.attrib |= {"data-row": str(row), "tabindex": "0"}
                 SubElement(group, "title").text = printable(f"{source}: {entry.label}")
                 Lettering.of(entry).draw(group, x, y)
-            _name_row(system, source, labels[0][0], y)
+            _name_row(system, source, y)
+            if (first := labels[0][0]).label.key and not first.new_key:
+                style = {"y": f"{y:.0f}", "x": "-160", "font-size": "330"}
+                SubElement(
+                    system, "text", _ROW_STYLE | style
+                ).text = f"{key_name(first.label.key)}:"
+        return y
+
+    def _draw_phrases(self, system: Element, bars: range, onsets: dict[str, int], y: float) -> None:
+        """Draw each row of phrases where room was kept, below `y`."""
+        groups = {group.get("id", ""): group for group in system.iter("g")}
+        for number, row in enumerate(self.phrase_rows):
+            kept = [(self.layout.bars[i], groups.get(bracket_id(number, i))) for i in bars]
+            here = [(bar, group) for bar, group in kept if group is not None]
+            if here:
+                y = max(y + LINE, float(next(here[0][1].iter("text")).attrib["y"]))
+                axis = TimeAxis.of(system, onsets, here[0][0].start, here[-1][0].end)
+                for _, group in here:
+                    group.clear()
+                draw_phrases(SubElement(system, "g", {"class": "phrases"}), row, axis, y)
+                _name_row(system, row.name, y)
 
     def _attributes(self, source: str, entry: Entry) -> dict[str, str]:
         """Return the attributes that let the page's script play a chord and list its readings."""
@@ -150,17 +178,13 @@ def _systems(page: Element) -> list[Element]:
     return [group for group in page.iter("g") if group.get("class") == "system"]
 
 
-def _name_row(system: Element, source: str, first: Entry, y: float) -> None:
-    """Write a row's source in the margin, and its key unless the first label names one."""
+def _name_row(system: Element, source: str, y: float) -> None:
+    """Write a row's source in the margin."""
     name = printable(source)
     if len(source) > _LONGEST_NAME:
         name = f"…{name[1 - _LONGEST_NAME :]}"
-    style = {"y": f"{y:.0f}", "fill": "#666", "class": "row"}
-    margin = {**style, "x": "-260", "font-size": "290", "text-anchor": "end"}
-    SubElement(system, "text", margin).text = name
-    if first.label.key and not first.new_key:
-        key = f"{key_name(first.label.key)}:"
-        SubElement(system, "text", {**style, "x": "-160", "font-size": "330"}).text = key
+    style = {"y": f"{y:.0f}", "x": "-260", "font-size": "290", "text-anchor": "end"}
+    SubElement(system, "text", _ROW_STYLE | style).text = name
 
 
 def size_of(page: Element) -> tuple[float, float]:

@@ -25,6 +25,10 @@ def label_id(row: int, entry: int) -> str:
     return f"label-{row}-{entry}"
 
 
+def bracket_id(row: int, bar: int) -> str:
+    return f"bracket-{row}-{bar}"
+
+
 @dataclass
 class Mei:
     layout: Layout
@@ -34,6 +38,8 @@ class Mei:
     colours: Mapping[Tone, str] = field(default_factory=dict)
     stemless_from: int | None = None
     """The first of the staves that show note heads alone."""
+    brackets: int = 0
+    """Rows of phrases, for which room is kept under the numerals."""
 
     def __str__(self) -> str:
         score = wrap("score", self._definition(), wrap("section", *self._endings()))
@@ -262,6 +268,10 @@ class Mei:
                 align = {"halign": "center" if lettering.centred else None}
                 text = element("rend", align, lettering.placeholder)
                 yield entry.start, {"xml:id": label_id(row, number), **place}, text
+        for row in range(self.brackets):
+            place = {"n": next(rows), "staff": len(self.layout.staves), "place": "below"}
+            for bar in self.bars:
+                yield self.layout.bars[bar].start, {"xml:id": bracket_id(row, bar), **place}, "0"
 
     def _timestamp(self, bar: Bar, tick: int) -> float:
         return 1 + (tick - bar.start) * bar.meter.denominator / (4 * self.layout.resolution)

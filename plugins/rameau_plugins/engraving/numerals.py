@@ -84,7 +84,7 @@ def _listed(changes: list[tuple[str, str]], word: str) -> str:
 
 
 def rows_of(music: AnalysedPiece) -> list[Row]:
-    piece, analyses = music
+    piece, analyses = music.piece, music.analyses
     lines = compare_analyses(piece, analyses) if len(analyses) > 1 else []
     starts = [segment.start for segment in piece.segments]
     rows = []

@@ -1,6 +1,7 @@
 """`rameau show`."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -50,7 +51,7 @@ def show(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Engrave scores, with a row of numerals for each source and disagreements in colour."""
+    """Engrave scores with their phrases, and a row of numerals for each source."""
     from rameau_plugins.engraving import pages
 
     if not (output or format):
@@ -69,7 +70,7 @@ def show(
         inputs = with_chosen_sheets(select(scores, sheets), analysts or (), sheet_files or ())
         write_pieces(
             inputs,
-            comparison.each,
+            replace(comparison, drawn=True).each,
             write,
             Destination.of(name, output, "scores", force=force),
             Workers(jobs, scheduler),

@@ -1,7 +1,7 @@
-"""The default analyzers of lines, roles and phrases: rules that suit four-part writing."""
+"""The default analyzers of lines and roles, which follow rules."""
 
 from rameau import Analyzer, hookimpl
-from rameau_plugins.rules import lines, phrases, roles
+from rameau_plugins.rules import lines, roles
 
 
 @hookimpl
@@ -9,5 +9,4 @@ def rameau_analyzers() -> list[Analyzer]:
     return [
         Analyzer("default", lines.lines, layer="lines"),
         Analyzer("default", roles.roles, layer="roles"),
-        Analyzer("default", phrases.phrases, layer="phrases"),
     ]

@@ -82,7 +82,7 @@ class ScoreView:
         # The default analyzer is preselected, so it counts as unnamed: a melody gets no chords.
         unnamed = Sources(sheets="never")
         shown = (unnamed if s.name("harmony") == "default" else s for s in chosen.sources)
-        self._comparison = replace(chosen, sources=tuple(shown))
+        self._comparison = replace(chosen, sources=tuple(shown), drawn=True)
 
     @property
     def pieces(self) -> list[Piece]:
@@ -93,13 +93,14 @@ class ScoreView:
 
     def analysed(self, piece: Piece) -> AnalysedPiece:
         """Return the piece with its analyses. The user's is of the first piece, and comes last."""
-        analyses = dict(self._comparison.analysed(self._score, piece).analyses)
+        music = self._comparison.analysed(self._score, piece)
+        analyses = dict(music.analyses)
         if self._sheet and piece is self._score.pieces[0]:
             sheet = read_sheet(self._sheet, piece)
             _report(piece, sheet.problems)
             if sheet.analysis:
                 analyses[YOURS] = replace(sheet.analysis, source=YOURS)
-        return AnalysedPiece(piece, analyses)
+        return music._replace(analyses=analyses)
 
     def engraved(self, piece: Piece, width: int, marked: bool) -> Shown:
         """Return the engraved piece and its findings, whose notes are coloured if `marked`."""

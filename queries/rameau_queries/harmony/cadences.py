@@ -14,10 +14,10 @@ class CadenceRow(NamedTuple):
     key: Annotated[Key, "The key of the cadence: G for G major, g for G minor"]
     mode: Annotated[str, "major or minor"]
     chords: Annotated[str, "The last two harmonies, each in its last position"]
-    soprano: Annotated[str, "The last three degrees of the top voice, repetitions aside"]
-    sign: Annotated[str, "What shows it: fermata, rest, long note, final bar, label or phrase mark"]
+    soprano: Annotated[str, "The last three degrees of the melody, up to its chord tone"]
+    sign: Annotated[str, "What shows it: fermata, final bar, an analyst's label, or the context"]
     source: Annotated[str, "Who named its type: sheet for an analyst, or an analyzer"]
-    confidence: Annotated[float | None, "How sure the analyzer is, if it says"]
+    confidence: Annotated[float | None, "The chance that an expert marks this type within a beat"]
 
 
 def cadences(
@@ -27,13 +27,12 @@ def cadences(
     *,
     fermatas: Annotated[bool, "Only at fermatas, leaving out the pieces that have none"] = False,
 ) -> Iterator[CadenceRow]:
-    """The end of each phrase, with its type of cadence.
+    """Each cadence, with its type, where its last chord arrives.
 
-    Where a sheet labels cadences, these are the analyst's. Where it or the score marks only
-    phrases, the rules below name the cadence of each. Else phrases end at fermatas and in the final
-    bar. Where no fermatas mark them, they end where the melody rests or holds a long note as a
-    cadence reaches a triad in root position, two bars or more after the last; other cadences, as in
-    running music, are not found.
+    Where a sheet labels cadences, these are the analyst's. In a chorale they are at the fermatas
+    and in the final bar. Elsewhere a network that has learnt from experts finds them, also in
+    running music; it is told where phrases end if the sheet or the score marks that. Three in four
+    of those that it finds unaided are an expert's too, and it misses one in four.
 
     Authentic is V or viio to I, and perfect if V and I are in root position with the tonic on top.
     Half ends on V, and is Phrygian after iv6 in minor. Plagal is IV, or ii over its bass, to I.
@@ -42,7 +41,7 @@ def cadences(
     """
     if fermatas and not any(note.fermata for note in piece.notes):
         raise LeftOut("it has no fermata", hint="leave out --fermatas")
-    found = list(_with_ends(phrases, analysis))
+    found = list(_with_ends(phrases, piece, analysis))
     if not found:
         require_chords(analysis)
     for cadence, end in found:
@@ -54,11 +53,17 @@ def cadences(
             yield CadenceRow(notes, (start, end), kind, key, key.mode, *details)
 
 
-def _with_ends(phrases: Phrases, analysis: Analysis) -> Iterator[tuple[Cadence, int]]:
-    """Yield each cadence with the end of its phrase or, if it ends none, of its chord."""
+def _with_ends(phrases: Phrases, piece: Piece, analysis: Analysis) -> Iterator[tuple[Cadence, int]]:
+    """Yield each cadence with the end of its phrase or, if it ends none, of its chord.
+
+    Where that chord is prolonged, the cadence ends with its bar or with the notes that arrive.
+    """
     for phrase in phrases:
-        found = [(phrase.cadence, phrase.end)] if phrase.cadence else []
-        for cadence in phrase.other_cadences:
-            span = analysis.span_at(cadence.start)
-            found.append((cadence, span.end if span else phrase.end))
-        yield from sorted(found, key=lambda pair: pair[0].start)
+        cadences = filter(None, (phrase.cadence, *phrase.other_cadences))
+        for cadence in sorted(cadences, key=lambda each: each.start):
+            start, span = cadence.start, analysis.span_at(cadence.start)
+            end = span.end if span and cadence is not phrase.cadence else phrase.end
+            if cadence.sign != "fermata":
+                held = (n.end for s in piece.segments_between(start, start + 1) for n in s.notes)
+                end = min(end, max([piece.bars.bar_at(start).end, *held]))
+            yield cadence, max(end, start + 1)

@@ -1,3 +1,4 @@
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Annotated, NamedTuple
@@ -19,13 +20,14 @@ class PhraseRow(NamedTuple):
 def phrases(piece: Piece, found: Phrases, lines: Lines, analysis: Analysis) -> Iterator[PhraseRow]:
     """Each phrase, with its length and its cadence.
 
-    They are an analyst's where the sheet has phrase labels, or those that the score marks. Else
-    they end where `cadences` finds a cadence. Where one phrase begins as another ends, both have
-    that moment.
+    They are an analyst's where the sheet has phrase labels, or those that the score marks. In a
+    chorale they end at the fermatas. Elsewhere a network finds them, in a lone melody too. A phrase
+    need not end in a cadence, and lasts to the end of its last chord, so that a codetta or a link
+    may belong to none. Where one phrase begins as another ends, both have that moment.
     """
     if not found:
         require_chords(analysis)
-    bars = piece.bars
+    bars, edges = piece.bars, [bar.end for bar in piece.bars]
     for number, phrase in enumerate(found, 1):
         start, end, cadence = phrase[:3]
         melody = lines.top.within(phrase)
@@ -34,8 +36,7 @@ def phrases(piece: Piece, found: Phrases, lines: Lines, analysis: Analysis) -> I
             arrival = cadence.start if cadence else max([start, *(n.start for n in melody)])
         length = sum(
             (min(end, bar.end) - max(start, bar.start)) / (bar.meter.length * bars.resolution)
-            for bar in bars
-            if bar.start < end and start < bar.end
+            for bar in bars.bars[bisect_right(edges, start) : bisect_left(edges, end) + 1]
         )
         onset, name = Fraction(arrival, bars.resolution), cadence.type if cadence else None
         yield PhraseRow(

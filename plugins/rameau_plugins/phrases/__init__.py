@@ -1,0 +1,37 @@
+"""The default analyzer of phrases and cadences: neural networks that run in NumPy."""
+
+from functools import partial
+from pathlib import Path
+
+from rameau import Analysis, Analyzer, Lines, Model, Option, Phrases, Piece, hookimpl, lazy
+
+_OPTIONS = {
+    "passes": Option(7, "How often each network is shown each beat, on average", range(1, 1001)),
+    "networks": Option(5, "How many find phrases in chords, unless it is fine-tuned", range(1, 11)),
+}
+
+
+def phrases(
+    piece: Piece, model: Model, lines: Lines, analysis: Analysis, marked: Phrases
+) -> Phrases:
+    """Phrases, and cadences with their type and confidence, learnt from experts' labels."""
+    from rameau_plugins.phrases.finding import find_phrases
+
+    return find_phrases(model, lines, analysis, marked)
+
+
+@hookimpl
+def rameau_analyzers() -> list[Analyzer]:
+    train = partial(
+        lazy("rameau_plugins.arrays:call_with_torch"), f"{__name__}.training.train:train"
+    )
+    analyzer = Analyzer(
+        "default",
+        phrases,
+        layer="phrases",
+        train=partial(train, None),
+        fine_tune=train,
+        model=Path(__file__).with_name("default.npz"),
+        options=_OPTIONS,
+    )
+    return [analyzer]

@@ -1,0 +1,165 @@
+"""Turn the networks' probabilities for each beat into cadences and phrases."""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from rameau import Analysis, Cadence, Lines, Phrase, Phrases
+from rameau.theory import (
+    CADENCE_TYPES,
+    CadenceNamer,
+    CadenceReader,
+    bar_ticks,
+    fermatas,
+    has_fermata,
+    phrases_between,
+)
+from rameau_plugins.phrases.chorales import is_chorale, named_cadence
+from rameau_plugins.phrases.decoding import beat_probabilities, peaks, with_neighbours
+from rameau_plugins.phrases.network import CADENCE, CLOSE, OFF_BEAT, OPEN, TYPES, Ensemble, Kind
+
+# The probability of any cadence that each type needs, so that their shares are near the experts'.
+_THRESHOLDS = {"perfect authentic": 0.3, "imperfect authentic": 0.45}
+_LEAST_THRESHOLD = 0.25
+_PHRASE_THRESHOLD = 0.35
+_CALIBRATION = 0.88  # The power that makes up for the caution of averaged networks.
+_LEAST_SHARE = 0.05  # A type that is less likely than this is not tried against the chords.
+_LONGEST_CODETTA = 8  # Bars after the last phrase that need not make another.
+_SHORT = 16  # Bars in an exercise or an excerpt, which ends in a cadence.
+
+
+class Predictions:
+    """What the networks make of a piece that has chords, and perhaps people's phrases."""
+
+    def __init__(
+        self, networks: Mapping[Kind, Ensemble], lines: Lines, analysis: Analysis, marked: Phrases
+    ) -> None:
+        self._piece, self._lines, self._analysis = lines.piece, lines, analysis
+        self._reader = CadenceReader(lines, analysis)
+        self._beats, self._probs = beat_probabilities(networks, analysis, marked)
+        self._any_cadence = with_neighbours(self._probs[:, CADENCE])
+
+    def cadences(self) -> list[Cadence]:
+        """Return the cadences that are likely, and that the chords and the melody bear out."""
+        rows = peaks(self._probs[:, CADENCE], _LEAST_THRESHOLD)
+        return [
+            cadence
+            for row in rows
+            if (cadence := self._cadence(row))
+            and self._any_cadence[row] > _THRESHOLDS.get(cadence.type, _LEAST_THRESHOLD)
+        ]
+
+    def phrases(self) -> Phrases:
+        """Return the phrases, with all the cadences."""
+        cadences = {self._row(cadence.start): cadence for cadence in self.cadences()}
+        closes = {}
+        for row in peaks(self._probs[:, CLOSE], _PHRASE_THRESHOLD):
+            near = [cadences[r].start for r in (row, row - 1, row + 1) if r in cadences]
+            closes[row] = (near or self._arrivals(row))[0]
+        self._add_fermatas(closes, cadences)
+        self._add_final(closes, cadences)
+        ticks = sorted(set(closes.values()))
+        opens = [self._piece.segments[0].start, *(self._opening(*pair) for pair in pairwise(ticks))]
+        listed = [cadences[row] for row in sorted(cadences)]
+        return Phrases(map(self._trimmed, phrases_between(opens, ticks, listed, self._analysis)))
+
+    def _row(self, tick: int) -> int:
+        return int(self._beats.row_at([tick])[0])
+
+    def _bar(self, tick: int) -> int:
+        bars = self._piece.bars
+        return bar_ticks(bars.bar_at(tick).meter, bars.resolution)
+
+    def _onsets(self, row: int) -> list[int]:
+        """Return the ticks in a beat at which a segment begins, or else the beat's own."""
+        start, end = map(int, np.ceil(self._beats.edges[row : row + 2]))
+        segments = self._piece.segments_between(start, end)
+        return [segment.start for segment in segments if segment.start >= start] or [start]
+
+    def _arrivals(self, row: int) -> list[int]:
+        """Return the ticks in a beat at which a chord may arrive: its first, and any change."""
+        onsets = self._onsets(row)
+        changes = [t for t in onsets if (span := self._analysis.span_at(t)) and span.start == t]
+        return sorted({onsets[0], *changes})
+
+    def _cadence(self, row: int) -> Cadence | None:
+        """Return the likeliest type of cadence in a beat that the music there can be."""
+        shares, ticks = self._probs[row, TYPES], self._arrivals(row)
+        for index in np.argsort(-shares)[: np.count_nonzero(shares >= _LEAST_SHARE)]:
+            for tick in ticks:
+                if cadence := self._reader.reading(tick, CADENCE_TYPES[index]):
+                    return self._rated(cadence, row, shares[index])
+        return None
+
+    def _rated(self, cadence: Cadence, row: int, share: float) -> Cadence:
+        """Return a cadence with its sign and its confidence, given the share of its type."""
+        at_end = cadence.start + self._bar(cadence.start) >= self._piece.segments[-1].end
+        sign = "final bar" if at_end else "context"
+        return cadence._replace(
+            sign="fermata" if has_fermata(self._piece, cadence.start) else sign,
+            confidence=round(float(self._any_cadence[row] * share) ** _CALIBRATION, 3),
+        )
+
+    def _add_fermatas(self, closes: dict[int, int], cadences: dict[int, Cadence]) -> None:
+        """Close a phrase at each fermata of a chorale that has too few to mark them all."""
+        piece, ends = self._piece, fermatas(self._piece)
+        if not (ends and ends[0].end < piece.segments[-1].end and is_chorale(piece)):
+            return
+        namer = CadenceNamer(self._lines, self._analysis)
+        for end in ends:
+            row = self._row(end.start)
+            for near in range(row - 1, self._row(end.end - 1) + 1):
+                closes.pop(near, None)
+                cadences.pop(near, None)
+            closes[row] = end.start
+            if cadence := named_cadence(namer, end):
+                cadences[row] = cadence
+
+    def _add_final(self, closes: dict[int, int], cadences: dict[int, Cadence]) -> None:
+        """Close a phrase at the last harmony, unless one has closed there or just before."""
+        spans = [span for span in self._analysis.spans if span.label.chord]
+        roots = [span.label.chord and span.label.chord.root for span in spans]
+        first = len(spans) - 1
+        while first and roots[first - 1] == roots[-1]:
+            first -= 1
+        tick, short = spans[first].start, len(self._piece.bars) <= _SHORT
+        row, last = self._row(tick), max(closes.values(), default=None)
+        codetta = 0 if short else _LONGEST_CODETTA * self._bar(tick)
+        if last is None or self._row(last + codetta) < row - 1:
+            closes[row] = tick
+        if short and max(cadences, default=-2) < row - 1 and (cadence := self._final(row, tick)):
+            cadences[row] = cadence
+
+    def _final(self, row: int, tick: int) -> Cadence | None:
+        """Return the cadence at the last harmony, in the analysis's own key if it makes one."""
+        span = self._analysis.span_at(tick)
+        shares = dict(zip(CADENCE_TYPES, self._probs[row, TYPES].tolist(), strict=True))
+        del shares["evaded"]
+        found = [(c, share) for x, share in shares.items() if (c := self._reader.reading(tick, x))]
+        if not (found and span):
+            return None
+        cadence, share = max(found, key=lambda pair: (pair[0].key == span.label.key, pair[1]))
+        return self._rated(cadence, row, share)
+
+    def _opening(self, close: int, next_close: int) -> int:
+        """Return the tick at which the phrase between two closes most likely opens."""
+        first, last = self._row(close), self._row(next_close)
+        row = first + int(self._probs[first : max(first + 1, last - 1), OPEN].argmax())
+        onsets = self._onsets(row)
+        if self._probs[row, OFF_BEAT] > 0.5:
+            top = self._lines.top
+            index = bisect_left(top, int(self._beats.edges[row]) + 1, key=lambda note: note.start)
+            onsets = [n.start for n in top[index : index + 1] if n.start in onsets] or onsets[-1:]
+        return max(close, onsets[0])
+
+    def _trimmed(self, phrase: Phrase) -> Phrase:
+        """Return a phrase without the codetta, if its last chord is prolonged for over two bars."""
+        arrival = max(phrase.arrival or 0, phrase.cadence.start if phrase.cadence else 0)
+        if phrase.end <= arrival + 2 * self._bar(arrival):
+            return phrase
+        held = [n.end for s in self._piece.segments_between(arrival, arrival + 1) for n in s.notes]
+        return phrase._replace(
+            end=min(phrase.end, max([self._piece.bars.bar_at(arrival).end, *held]))
+        )
