@@ -14,6 +14,7 @@ from rameau.theory import (
     bar_ticks,
     fermatas,
     has_fermata,
+    main_type,
     phrases_between,
 )
 from rameau_plugins.phrases.chorales import is_chorale, named_cadence
@@ -43,13 +44,14 @@ class Predictions:
 
     def cadences(self) -> list[Cadence]:
         """Return the cadences that are likely, and that the chords and the melody bear out."""
-        rows = peaks(self._probs[:, CADENCE], _LEAST_THRESHOLD)
-        return [
-            cadence
-            for row in rows
-            if (cadence := self._cadence(row))
-            and self._any_cadence[row] > _THRESHOLDS.get(cadence.type, _LEAST_THRESHOLD)
-        ]
+        found: list[Cadence] = []
+        for row in peaks(self._probs[:, CADENCE], _LEAST_THRESHOLD):
+            cadence = self._cadence(row)
+            if cadence and self._any_cadence[row] > _THRESHOLDS.get(cadence.type, _LEAST_THRESHOLD):
+                if found and self._are_rivals(found[-1], cadence):
+                    cadence = max(found.pop(), cadence, key=lambda each: each.confidence or 0)
+                found.append(cadence)
+        return found
 
     def phrases(self) -> Phrases:
         """Return the phrases, with all the cadences."""
@@ -64,6 +66,15 @@ class Predictions:
         opens = [self._piece.segments[0].start, *(self._opening(*pair) for pair in pairwise(ticks))]
         listed = [cadences[row] for row in sorted(cadences)]
         return Phrases(map(self._trimmed, phrases_between(opens, ticks, listed, self._analysis)))
+
+    def _are_rivals(self, first: Cadence, second: Cadence) -> bool:
+        """Return whether two cadences arrive at one harmony, or on one dominant and after it."""
+        if second.start - first.start > 2 * self._bar(first.start):
+            return False
+        segments = self._piece.segments_between(first.start, second.start)
+        labels = [self._analysis.label_of(segment) for segment in segments]
+        roots = {label.chord.root for label in labels if label and label.chord}
+        return len(roots) == 1 and main_type(first.type) in ("half", main_type(second.type))
 
     def _row(self, tick: int) -> int:
         return int(self._beats.row_at([tick])[0])
@@ -105,7 +116,7 @@ class Predictions:
     def _add_fermatas(self, closes: dict[int, int], cadences: dict[int, Cadence]) -> None:
         """Close a phrase at each fermata of a chorale that has too few to mark them all."""
         piece, ends = self._piece, fermatas(self._piece)
-        if not (ends and ends[0].end < piece.segments[-1].end and is_chorale(piece)):
+        if not (ends and is_chorale(piece)):
             return
         namer = CadenceNamer(self._lines, self._analysis)
         for end in ends:

@@ -56,14 +56,14 @@ def cadences(
 def _with_ends(phrases: Phrases, piece: Piece, analysis: Analysis) -> Iterator[tuple[Cadence, int]]:
     """Yield each cadence with the end of its phrase or, if it ends none, of its chord.
 
-    Where that chord is prolonged, the cadence ends with its bar or with the notes that arrive.
+    One that only the context shows ends with the notes that arrive, since the music may run on.
     """
     for phrase in phrases:
         cadences = filter(None, (phrase.cadence, *phrase.other_cadences))
         for cadence in sorted(cadences, key=lambda each: each.start):
             start, span = cadence.start, analysis.span_at(cadence.start)
             end = span.end if span and cadence is not phrase.cadence else phrase.end
-            if cadence.sign != "fermata":
+            if cadence.sign == "context":
                 held = (n.end for s in piece.segments_between(start, start + 1) for n in s.notes)
-                end = min(end, max([piece.bars.bar_at(start).end, *held]))
+                end = min(end, max(held, default=end))
             yield cadence, max(end, start + 1)
