@@ -29,6 +29,7 @@ from rameau import *
 needs_data = pytest.mark.skipif(
     not DATA.is_dir(), reason="the reference data is not beside this checkout"
 )
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="only training needs PyTorch")
 
 
 def written_rows(notation):

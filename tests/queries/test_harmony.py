@@ -120,13 +120,13 @@ def test_types_of_cadence(ask, soprano, bass, sheet, expected):
     ]
 
 
-def test_phrases_end_at_fermatas_or_else_where_the_melody_breathes(ask):
+def test_phrases_end_at_fermatas_or_else_where_the_context_shows(ask):
     soprano = "e'4 d' c' d' | e' f' d'2 | e'4 g' e' f' | e' d' c' r | c' e' f' a' | g' f' e'2"
     bass = "c4 g c g | c f g2 | c4 c c f | c g c r | c c f f | c g c2"
     sheet = "C: I V I V I IV V I - - IV I V I I - IV - I V7 I"
     assert ask("cadences", "measure type sign", soprano, bass, sheet=sheet) == [
-        "2, half, long note",
-        "4, perfect authentic, rest",
+        "2, half, context",
+        "4, perfect authentic, context",
         "6, imperfect authentic, final bar",
     ]
     paused = soprano.replace("d'2", "d'2\\fermata")

@@ -57,7 +57,7 @@ class CadenceReader:
             return None
         if not span.label.numeral:
             return Cadence(tick, kind, key)
-        before = next(self._approaches(tick, span.label))
+        before = next(self._approaches(tick, span.label), None)
         soprano = next(self._sopranos(tick, span, span.label, key))
         if kind == PERFECT and soprano.split()[-1:] != ["1"]:
             soprano = ""  # The melody is not on top.
@@ -82,8 +82,8 @@ class CadenceReader:
         yield from ((each, each.label) for each in spans if each.label.numeral)
         yield from ((span, other) for other in span.label.runners_up if other.numeral)
 
-    def _approaches(self, tick: int, final: Label) -> Iterator[Label | None]:
-        """Yield the positions of the harmony before a chord, the last first, and then `None`.
+    def _approaches(self, tick: int, final: Label) -> Iterator[Label]:
+        """Yield the positions of the harmony before a chord, the last first.
 
         A diminished chord may only pass from the harmony before it, which is then yielded too.
         """
@@ -97,7 +97,6 @@ class CadenceReader:
         yield from (span.label for span in spans)
         others = (other for span in spans for other in span.label.runners_up)
         yield from (x for x in others if x.numeral and not _belongs_to(x, final))
-        yield None
 
     def _spans_before(self, tick: int) -> Iterator[Span]:
         """Yield the spans with numerals that lead to a tick, backwards, and past first endings."""
@@ -153,8 +152,8 @@ def _falls_to(tonic: PitchClass, notes: Sequence[Note]) -> list[Note]:
     return [notes[1]] if 0 < notes[0].pitch.midi - notes[1].pitch.midi <= 4 else []
 
 
-def _root(label: Label | None) -> PitchClass | None:
-    return label.chord.root if label and label.chord else None
+def _root(label: Label) -> PitchClass | None:
+    return label.chord.root if label.chord else None
 
 
 def _belongs_to(label: Label, final: Label) -> bool:
@@ -164,27 +163,29 @@ def _belongs_to(label: Label, final: Label) -> bool:
     return _root(label) == root or bool(six_four and chord and chord.bass == root)
 
 
-def _key(kind: str, before: Label | None, final: Label) -> Key | None:
+def _key(kind: str, before: Label, final: Label) -> Key | None:
     """Return the key in which two chords would be a cadence of a type."""
     root = _root(before if kind in ("deceptive", "evaded") else final)
     if not (root and final.key and final.chord):
         return None
     tonic = root if kind in (PERFECT, IMPERFECT, "plagal") else PitchClass(root.fifths - 1)
     for label in final, before:
-        if label and label.key and label.numeral:
+        if label.key and label.numeral:
             for key in label.key, label.numeral.read_in(label.key):
                 if key.tonic == tonic:
                     return key
     if tonic == final.chord.root:
         return Key(tonic, "minor" if final.chord.triad is Triad.MINOR else "major")
+    if not final.key.holds(tonic):
+        return None
     return Key(tonic, "minor" if final.key.holds(tonic + m3) else "major")
 
 
-def _type(wanted: str, before: Label | None, final: Label, key: Key, tonic_on_top: bool) -> str:
+def _type(wanted: str, before: Label, final: Label, key: Key, tonic_on_top: bool) -> str:
     """Return the type by the rules. A dominant may be evaded by any chord, even the tonic."""
-    first, last = unapplied(before.in_key(key)) if before else None, unapplied(final.in_key(key))
+    first, last = unapplied(before.in_key(key)), unapplied(final.in_key(key))
     if wanted == "evaded":
-        return wanted if first and (first.root, first.triad) == (P5, Triad.MAJOR) else "other"
+        return wanted if (first.root, first.triad) == (P5, Triad.MAJOR) else "other"
     if last.seventh and last.root == P1:
         return "other"
     return cadence_type(first, last, key, tonic_on_top)

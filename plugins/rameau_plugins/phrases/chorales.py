@@ -3,7 +3,7 @@
 from rameau import Analysis, Cadence, Lines, Phrase, Phrases, Piece
 from rameau.theory import CHOIR, CadenceNamer, PhraseEnd, fermatas, moves_like_a_hymn, singers
 
-_SURE = 0.6  # The share of an analyzer's doubt about the two chords that leaves the type right.
+_DOUBT = 0.3  # How often a wrong label among its two chords changes the type of a cadence.
 
 
 def is_chorale(piece: Piece) -> bool:
@@ -26,9 +26,13 @@ def fermata_phrases(lines: Lines, analysis: Analysis) -> Phrases:
 
 
 def named_cadence(namer: CadenceNamer, end: PhraseEnd) -> Cadence | None:
-    """Return the cadence that the rules name, as confident as the analysis is of its chords."""
+    """Return the cadence that the rules name at a phrase's end."""
     cadence = namer.cadence(end)
-    spans = (namer.analysis.span_at(tick) for tick in (end.start - 1, end.end - 1))
+    return cadence and cadence._replace(confidence=by_chords(namer.analysis, end.start, end.end))
+
+
+def by_chords(analysis: Analysis, start: int, end: int) -> float:
+    """Return the confidence of a cadence of which only the chords, up to `end`, are in doubt."""
+    spans = (analysis.span_at(tick) for tick in (start - 1, end - 1))
     rated = [span.label.confidence for span in spans if span and span.label.confidence is not None]
-    doubt = 1 - min(rated, default=1)
-    return cadence and cadence._replace(confidence=round(1 - (1 - _SURE) * doubt, 3))
+    return round(1 - _DOUBT * (1 - min(rated, default=1)), 3)

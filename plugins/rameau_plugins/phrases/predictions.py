@@ -15,9 +15,10 @@ from rameau.theory import (
     fermatas,
     has_fermata,
     main_type,
+    moves_like_a_hymn,
     phrases_between,
 )
-from rameau_plugins.phrases.chorales import is_chorale, named_cadence
+from rameau_plugins.phrases.chorales import by_chords, is_chorale, named_cadence
 from rameau_plugins.phrases.decoding import beat_probabilities, peaks, with_neighbours
 from rameau_plugins.phrases.network import CADENCE, CLOSE, OFF_BEAT, OPEN, TYPES, Ensemble, Kind
 
@@ -40,6 +41,8 @@ class Predictions:
         self._piece, self._lines, self._analysis = lines.piece, lines, analysis
         self._reader = CadenceReader(lines, analysis)
         self._beats, self._probs = beat_probabilities(networks, analysis, marked)
+        self._short = len(self._piece.bars) <= _SHORT
+        self._exercise = self._short and moves_like_a_hymn(self._piece)
         self._any_cadence = with_neighbours(self._probs[:, CADENCE])
 
     def cadences(self) -> list[Cadence]:
@@ -59,9 +62,12 @@ class Predictions:
         closes = {}
         for row in peaks(self._probs[:, CLOSE], _PHRASE_THRESHOLD):
             near = [cadences[r].start for r in (row, row - 1, row + 1) if r in cadences]
-            closes[row] = (near or self._arrivals(row))[0]
-        self._add_fermatas(closes, cadences)
+            tick, last = (near or self._arrivals(row))[0], next(reversed(closes.values()), 0)
+            # The chord after a cadence's is where the next phrase begins, and no close of its own.
+            if near or not (self._row(last) in cadences and self._one_harmony(last, tick)):
+                closes[row] = tick
         self._add_final(closes, cadences)
+        self._add_fermatas(closes, cadences)
         ticks = sorted(set(closes.values()))
         opens = [self._piece.segments[0].start, *(self._opening(*pair) for pair in pairwise(ticks))]
         listed = [cadences[row] for row in sorted(cadences)]
@@ -69,12 +75,15 @@ class Predictions:
 
     def _are_rivals(self, first: Cadence, second: Cadence) -> bool:
         """Return whether two cadences arrive at one harmony, or on one dominant and after it."""
-        if second.start - first.start > 2 * self._bar(first.start):
+        kinds = "half", main_type(second.type)
+        return main_type(first.type) in kinds and self._one_harmony(first.start, second.start)
+
+    def _one_harmony(self, start: int, end: int) -> bool:
+        """Return whether one root lasts from a tick to another, which is at most two bars on."""
+        if not start < end <= start + 2 * self._bar(start):
             return False
-        segments = self._piece.segments_between(first.start, second.start)
-        labels = [self._analysis.label_of(segment) for segment in segments]
-        roots = {label.chord.root for label in labels if label and label.chord}
-        return len(roots) == 1 and main_type(first.type) in ("half", main_type(second.type))
+        labels = map(self._analysis.label_of, self._piece.segments_between(start, end))
+        return len({label.chord.root for label in labels if label and label.chord}) == 1
 
     def _row(self, tick: int) -> int:
         return int(self._beats.row_at([tick])[0])
@@ -114,16 +123,14 @@ class Predictions:
         )
 
     def _add_fermatas(self, closes: dict[int, int], cadences: dict[int, Cadence]) -> None:
-        """Close a phrase at each fermata of a chorale that has too few to mark them all."""
+        """Close a phrase at each fermata of an exercise, or of a chorale that has only a few."""
         piece, ends = self._piece, fermatas(self._piece)
-        if not (ends and is_chorale(piece)):
+        if not (ends and (self._exercise or is_chorale(piece))):
             return
         namer = CadenceNamer(self._lines, self._analysis)
         for end in ends:
             row = self._row(end.start)
-            for near in range(row - 1, self._row(end.end - 1) + 1):
-                closes.pop(near, None)
-                cadences.pop(near, None)
+            _clear(range(row - 1, self._row(end.end - 1) + 1), closes, cadences)
             closes[row] = end.start
             if cadence := named_cadence(namer, end):
                 cadences[row] = cadence
@@ -135,24 +142,28 @@ class Predictions:
         first = len(spans) - 1
         while first and roots[first - 1] == roots[-1]:
             first -= 1
-        tick, short = spans[first].start, len(self._piece.bars) <= _SHORT
+        tick = spans[first].start
         row, last = self._row(tick), max(closes.values(), default=None)
-        codetta = 0 if short else _LONGEST_CODETTA * self._bar(tick)
-        if last is None or self._row(last + codetta) < row - 1:
+        codetta = 0 if self._short else _LONGEST_CODETTA * self._bar(tick)
+        if self._exercise and (cadence := self._final(row, tick)):
+            _clear(range(row - 1, len(self._beats)), closes, cadences)
+            closes[row], cadences[row] = tick, cadence
+        elif last is None or self._row(last + codetta) < row - 1:
             closes[row] = tick
-        if short and max(cadences, default=-2) < row - 1 and (cadence := self._final(row, tick)):
-            cadences[row] = cadence
+            lacking = self._short and max(cadences, default=-2) < row - 1
+            if lacking and (cadence := self._cadence(row)):
+                cadences[row] = cadence
 
     def _final(self, row: int, tick: int) -> Cadence | None:
-        """Return the cadence at the last harmony, in the analysis's own key if it makes one."""
-        span = self._analysis.span_at(tick)
-        shares = dict(zip(CADENCE_TYPES, self._probs[row, TYPES].tolist(), strict=True))
-        del shares["evaded"]
-        found = [(c, share) for x, share in shares.items() if (c := self._reader.reading(tick, x))]
-        if not (found and span):
+        """Return the cadence that ends an exercise, in the analysis's own key if it makes one."""
+        plain = self._reader.plain(tick, "other")
+        if not (plain and " " in plain.chords):
             return None
-        cadence, share = max(found, key=lambda pair: (pair[0].key == span.label.key, pair[1]))
-        return self._rated(cadence, row, share)
+        likeliest = (CADENCE_TYPES[index] for index in np.argsort(-self._probs[row, TYPES]))
+        found = [self._reader.reading(tick, kind) for kind in likeliest if kind != "evaded"]
+        cadence = max(filter(None, found), key=lambda each: each.key == plain.key, default=plain)
+        confidence = by_chords(self._analysis, tick, tick + 1)
+        return self._rated(cadence, row, 1)._replace(confidence=confidence)
 
     def _opening(self, close: int, next_close: int) -> int:
         """Return the tick at which the phrase between two closes most likely opens."""
@@ -174,3 +185,9 @@ class Predictions:
         return phrase._replace(
             end=min(phrase.end, max([self._piece.bars.bar_at(arrival).end, *held]))
         )
+
+
+def _clear(rows: range, closes: dict[int, int], cadences: dict[int, Cadence]) -> None:
+    for row in rows:
+        closes.pop(row, None)
+        cadences.pop(row, None)

@@ -212,13 +212,12 @@ def test_dcml_labels_give_chords_cadences_and_phrases(tmp_path):
     assert [(row["measure"], row["source"]) for row in by_rule] == [(5, "default")]
 
 
-def test_the_rules_name_the_cadence_of_a_phrase_that_has_no_label_for_it(tmp_path):
-    path = musicxml(tmp_path, ["C.I", "ii6", "V(64)\\\\", "V7", "I\\\\"], "harmony")
-    found = rameau.sql("SELECT measure, type, sign, source FROM cadences", path)
-    assert found.rows == [
-        (4, "half", "phrase mark", "default"),
-        (5, "perfect authentic", "phrase mark", "default"),
-    ]
+def test_the_analyzer_finds_the_cadences_of_phrases_that_have_no_label_for_them(tmp_path):
+    path = musicxml(tmp_path, ["C.I", "ii6", "V(64)", "V7", "I\\\\"], "harmony")
+    found = rameau.sql("SELECT measure, type, source FROM cadences", path)
+    assert found.rows == [(5, "perfect authentic", "default")]
+    phrases = rameau.sql("SELECT arrival, cadence, source FROM phrases", path)
+    assert phrases.rows == [(16, "perfect authentic", "sheet")]
 
 
 KERN = "**kern\n*M2/4\n*C:\n=1\n{4c\n4e\n=2\n4g}\n4r\n=3\n{4f\n4d\n=4\n[4c\n4c]}\n==\n*-\n"
@@ -233,7 +232,7 @@ def test_phrase_marks_are_a_tunes_phrases(tmp_path):
 def test_a_phrase_mark_here_and_there_is_no_division_into_phrases(tmp_path):
     (tmp_path / "tune.krn").write_text(KERN.replace("{4f", "4f").replace("]}", "]"))
     with pytest.warns(rameau.RameauWarning):
-        assert not rameau.query("phrases", tmp_path).rows
+        assert set(rameau.query("phrases", tmp_path).column("source")) == {"default"}
 
 
 def test_a_harm_spine_is_the_sheet(tmp_path):
