@@ -44,13 +44,15 @@ def beside_harmony(title, pieces):
 
 
 def by_length(movement):
-    for notes in 5_000, 50_000:
+    for notes in 5_000, 40_000:
         piece = repeated(movement, notes)
-        each = 1e6 * seconds_by_layer(piece)["phrases"] / len(piece.notes)
         layers = Layers(piece)
-        layers["harmony"], layers["lines"]
+        analysis, analyzer = layers["harmony"], layers.sources.analyzer("phrases")
+        start = time.process_time()
+        layers.phrases_of(analysis, analyzer)
+        each = 1e6 * (time.process_time() - start) / len(piece.notes)
         tracemalloc.start()
-        layers["phrases"]
+        layers.phrases_of(analysis, analyzer)
         peak = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
         print(f"phrases {len(piece.notes):7,} notes {each:5.0f} us each {peak:4.0f} MB")

@@ -43,7 +43,11 @@ def gttm(folder):
     """The groups nest. A phrase is taken to end where a group of eight notes or more does."""
     for score in sorted(Path(folder).glob("*/score.xml")):
         piece = rameau.read(score)
-        melody = Layers(piece).melody(grouping=score.with_name("grouping.xml"))
+        try:
+            melody = Layers(piece).melody(grouping=score.with_name("grouping.xml"))
+        except rameau.RameauError as error:
+            print(f"left out: {error.problem.message}")
+            continue
         ends = {melody.notes[last] for first, last in melody.groups if last - first >= 7}
         yield found_in(piece), ends - {melody.notes[-1]}
 
