@@ -67,11 +67,12 @@ class Predictions:
             if near or not (self._row(last) in cadences and self._one_harmony(last, tick)):
                 closes[row] = tick
         self._add_final(closes, cadences)
-        self._add_fermatas(closes, cadences)
+        held = self._add_fermatas(closes, cadences)
         ticks = sorted(set(closes.values()))
         opens = [self._piece.segments[0].start, *(self._opening(*pair) for pair in pairwise(ticks))]
         listed = [cadences[row] for row in sorted(cadences)]
-        return Phrases(map(self._trimmed, phrases_between(opens, ticks, listed, self._analysis)))
+        found = map(self._trimmed, phrases_between(opens, ticks, listed, self._analysis))
+        return Phrases(x._replace(end=held.get(x.arrival or 0, x.end)) for x in found)
 
     def _are_rivals(self, first: Cadence, second: Cadence) -> bool:
         """Return whether two cadences arrive at one harmony, or on one dominant and after it."""
@@ -122,11 +123,11 @@ class Predictions:
             confidence=round(float(self._any_cadence[row] * share) ** _CALIBRATION, 3),
         )
 
-    def _add_fermatas(self, closes: dict[int, int], cadences: dict[int, Cadence]) -> None:
-        """Close a phrase at each fermata of an exercise, or of a chorale that has only a few."""
+    def _add_fermatas(self, closes: dict[int, int], cadences: dict[int, Cadence]) -> dict[int, int]:
+        """Close a phrase at each fermata of an exercise or a chorale; return its end by start."""
         piece, ends = self._piece, fermatas(self._piece)
         if not (ends and (self._exercise or is_chorale(piece))):
-            return
+            return {}
         namer = CadenceNamer(self._lines, self._analysis)
         for end in ends:
             row = self._row(end.start)
@@ -134,6 +135,7 @@ class Predictions:
             closes[row] = end.start
             if cadence := named_cadence(namer, end):
                 cadences[row] = cadence
+        return {end.start: end.end for end in ends}
 
     def _add_final(self, closes: dict[int, int], cadences: dict[int, Cadence]) -> None:
         """Close a phrase at the last harmony, unless one has closed there or just before."""
