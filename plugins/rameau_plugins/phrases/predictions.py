@@ -59,7 +59,7 @@ class Predictions:
     def phrases(self) -> Phrases:
         """Return the phrases, with all the cadences."""
         cadences = {self._row(cadence.start): cadence for cadence in self.cadences()}
-        closes = {}
+        closes: dict[int, int] = {}
         for row in peaks(self._probs[:, CLOSE], _PHRASE_THRESHOLD):
             near = [cadences[r].start for r in (row, row - 1, row + 1) if r in cadences]
             tick, last = (near or self._arrivals(row))[0], next(reversed(closes.values()), 0)
