@@ -1,12 +1,9 @@
-"""The default analyzers of roles and phrases: rules that suit four-part writing."""
+"""The default analyzer of roles, which follows rules."""
 
 from rameau import Analyzer, hookimpl
-from rameau_plugins.rules import phrases, roles
+from rameau_plugins.rules import roles
 
 
 @hookimpl
 def rameau_analyzers() -> list[Analyzer]:
-    return [
-        Analyzer("default", roles.roles, layer="roles"),
-        Analyzer("default", phrases.phrases, layer="phrases"),
-    ]
+    return [Analyzer("default", roles.roles, layer="roles")]
