@@ -1,42 +1,94 @@
-"""How closely three queries on an analyzer's labels match the same queries on answer sheets.
+"""How closely each query on the analyzers' layers matches the same query on experts' sheets.
 
-    python benchmarks/trust.py MODEL SCORES...
+    python benchmarks/trust.py HARMONY.npz PHRASES.npz CHORALES OTHERS > accuracy.csv
 
-The model should not have been trained on the scores.
+CHORALES and OTHERS are folders of scores with sheets, which the models should not have been
+trained on. OTHERS has the DCML's labels. The output is `queries/rameau_queries/accuracy.csv`.
 """
 
+import csv
 import sys
 import warnings
 from collections import Counter
+from typing import NamedTuple
 
 import rameau
 
-PLACE = "piece", "onset"
+
+class Comparison(NamedTuple):
+    """The columns that identify a row, those that must be equal, and the one that is counted."""
+
+    place: tuple[str, ...]
+    values: tuple[str, ...]
+    counted: str
+
+
+NOTE, MOMENT, VOICE = ("note",), ("onset",), ("onset", "pitch")
 QUERIES = {
-    "cadences": (PLACE, "type"),
-    "seventh-resolution": ((*PLACE, "voice"), "resolution"),
-    "schoenberg": (PLACE, "class"),
+    "count-major-notes": Comparison(NOTE, ("degree",), "degree"),
+    "count-minor-notes": Comparison(NOTE, ("degree",), "degree"),
+    "notes-by-key": Comparison(NOTE, ("key",), "key"),
+    "notes-by-chord": Comparison(NOTE, ("quality", "above_root"), "above_root"),
+    "chord-frequencies": Comparison(MOMENT, ("key", "chord"), "chord"),
+    "chords-in-key": Comparison(MOMENT, ("key", "numeral"), "numeral"),
+    "progressions": Comparison(MOMENT, ("progression",), "progression"),
+    "schoenberg": Comparison(MOMENT, ("class",), "class"),
+    "modulations": Comparison(("measure",), ("to_key",), "relation"),
+    "cadences": Comparison(("measure",), ("type",), "type"),
+    "phrases": Comparison(("arrival",), (), "cadence"),
+    "seventh-resolution": Comparison(VOICE, ("resolution",), "resolution"),
+    "leading-tones": Comparison(("onset", "voice"), ("motion",), "motion"),
+    "non-chord-tones": Comparison(VOICE, ("kind",), "kind"),
+    "doublings": Comparison(MOMENT, ("doubled", "omitted"), "doubled"),
+    "part-writing": Comparison(("onset", "voices"), ("rule",), "rule"),
+    "surviving-degrees": Comparison(NOTE, ("degree",), "degree"),
 }
+LABELLED = "cadences", "phrases"
+"""These are compared only in the pieces where the experts labelled them, if there are any."""
 
 
-def compare(query, place, column, model, scores):
-    tables = (
-        rameau.query(query, scores, places=True, **s)
-        for s in ({"source": "sheet"}, {"model": model})
+def overlap(theirs, ours):
+    """Return the F measure of two multisets, in percent."""
+    return round(200 * (theirs & ours).total() / (theirs.total() + ours.total()))
+
+
+def shares(rows, column):
+    counts = Counter(row[column] for row in rows)
+    return Counter({value: count / len(rows) for value, count in counts.items()})
+
+
+def compare(query, scores, harmony, phrases, convention):
+    """Return the agreement of the rows, and that of the shares of the counted column."""
+    automatic = {"source": [f"default:convention={convention}", phrases], "model": harmony}
+    theirs, ours = (
+        list(rameau.query(query, scores, places=True, keep_duplicates=True, **sources))
+        for sources in ({"source": "sheet"}, automatic)
     )
-    theirs, ours = ({tuple(row[name] for name in place): row[column] for row in t} for t in tables)
-    both = theirs.keys() & ours.keys()
-    same = sum(theirs[where] == ours[where] for where in both)
-    print(f"{query}: the sheets have {len(theirs)}, the analyzer {len(ours)}, both {len(both)}")
-    print(f"  same {column}: {same / len(theirs):.1%} of theirs, {same / len(ours):.1%} of its own")
-    counts = Counter(theirs.values()), Counter(ours.values())
-    for value, _ in (counts[0] + counts[1]).most_common():
-        print(f"  {value:20}", *(f"{own[value] / own.total():6.1%}" for own in counts))
+    labelled = [row for row in theirs if query in LABELLED and row["source"] == "sheet"]
+    if labelled:
+        pieces = {row["piece"] for row in labelled}
+        theirs, ours = labelled, [row for row in ours if row["piece"] in pieces]
+    place, values, counted = QUERIES[query]
+    columns = "piece", *place, *values
+    found = (Counter(tuple(row[c] for c in columns) for row in rows) for rows in (theirs, ours))
+    return overlap(*found), overlap(shares(theirs, counted), shares(ours, counted))
+
+
+def main(harmony, phrases, chorales, others):
+    output = csv.writer(sys.stdout, lineterminator="\n")
+    figures = "chorales_rows", "other_rows", "chorales_shares", "other_shares"
+    output.writerow(["query", "compared", "counted", *figures])
+    for query, (place, values, counted) in QUERIES.items():
+        compared = ", ".join([*place, *values])
+        in_chorales = compare(query, chorales, harmony, phrases, "romantext")
+        in_others = compare(query, others, harmony, phrases, "dcml")
+        rows, agreeing = zip(in_chorales, in_others, strict=True)
+        output.writerow([query, compared, counted, *rows, *agreeing])
+        sys.stdout.flush()
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3:
+    if len(sys.argv) != 5:
         sys.exit(__doc__)
     warnings.simplefilter("ignore", rameau.RameauWarning)
-    for name, (where, what) in QUERIES.items():
-        compare(name, where, what, sys.argv[1], sys.argv[2:])
+    main(*sys.argv[1:])

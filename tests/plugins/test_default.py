@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import rameau
-from helpers import DATA, MUSIC21_CORPUS, ROOT, harmony, lilypond, needs_data, rows
+from helpers import DATA, MUSIC21_CORPUS, ROOT, harmony, lilypond, needs_data, needs_torch, rows
 from helpers import rameau as run
 from rameau.reading import Annotation
 from rameau_plugins.arrays import unstack_networks
@@ -20,7 +20,6 @@ SHIPPED = ROOT / "plugins" / "rameau_plugins" / "neural" / "default.npz"
 SAMPLES = ROOT / "tests" / "plugins" / "readers" / "samples"
 
 pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
-needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="only training needs PyTorch")
 
 
 def analysis_of(tmp_path, *voices):

@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
+from textwrap import fill
 from typing import Annotated
 
 import typer
@@ -19,6 +20,8 @@ from rameau.engine.request import Request
 from rameau.model.table import Table
 from rameau.plugin.extensions import Query, summary
 from rameau.plugin.registry import registry
+
+_HELP_WIDTH = 96
 
 
 def query(
@@ -87,7 +90,8 @@ def query(
 
 def _help(question: Question) -> str:
     query = question.query
-    about = describe_options(query.item.help, "Its own options:", question.options, as_flag)
+    text = f"{query.item.help}\n\n{fill(query.item.accuracy, _HELP_WIDTH)}".strip()
+    about = describe_options(text, "Its own options:", question.options, as_flag)
     return f"{about}\n\nTo change it, copy {short(query.item.file)} and run your copy.".strip()
 
 

@@ -29,6 +29,7 @@ _LATER_COLUMNS = {
     "notes": {
         "next_semitones": f"({_NEXT_MIDI}) - midi",
         "line": "voice",
+        "phrase": "NULL::INTEGER",
         "shared_with": "NULL::VARCHAR",
         **dict.fromkeys(("in_top", "in_bass"), "NULL::BOOLEAN"),
     },

@@ -114,8 +114,9 @@ class Question:
 
     @property
     def about(self) -> str:
-        """The query's help, without its "Counted by" line."""
-        return DECLARATION.sub("", self.query.item.help).strip()
+        """The query's help, without its "Counted by" line, and its accuracy."""
+        item = self.query.item
+        return f"{DECLARATION.sub('', item.help).strip()}\n\n{item.accuracy}".strip()
 
     @property
     def counting(self) -> Counting | None:

@@ -31,6 +31,7 @@ from rameau.store.stages import (
     Labelling,
     Notes,
     Parsing,
+    Phrasing,
     Reading,
     Segments,
     Stage,
@@ -92,8 +93,11 @@ class Plan:
         plan.described = described or metadata is not None
         for name in TABLES:
             if every_table or name in needs.tables:
-                analysed = [column.name for column in TABLES[name].analysed]
-                plan._add_table(name, every_table or needs.reaches(analysed))
+                analysed, phrased = (
+                    every_table or needs.reaches(column.name for column in columns)
+                    for columns in (TABLES[name].analysed, TABLES[name].phrased)
+                )
+                plan._add_table(name, analysed, phrased)
         for question in used.values():
             if question.shape:
                 plan._add_filter(question, question.shape)
@@ -140,7 +144,7 @@ class Plan:
         self.unit(self.labelled_by)
         return Labelling(sources)
 
-    def _add_table(self, name: str, analysed: bool) -> None:
+    def _add_table(self, name: str, analysed: bool, phrased: bool) -> None:
         schema = TABLES[name]
         self.columns[name] = visible_columns(name)
         details = _PIECE_DETAILS if name == "pieces" else []
@@ -172,6 +176,14 @@ class Plan:
             labelling = self._labelling(self.sources)
             stage = labelling if name == "pieces" else Analysing(self.sources)
         rows = self.rows(table, stage)
+        if phrased and schema.phrased:
+            self._labelling(self.sources)
+            shown.append("p.phrase")
+            unit = self.unit(Phrasing(self.sources))
+            rows += (
+                f" LEFT JOIN {stored('phrase_notes')} p ON p.unit = {unit}"
+                " AND p.score = r.score AND r.note BETWEEN p.first_note AND p.last_note"
+            )
         if name == "pieces" and self.described:
             self.columns[name] += self.user_columns
             shown = self._with_descriptions(shown)

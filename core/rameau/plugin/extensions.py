@@ -104,6 +104,8 @@ class Query:
     name: str
     definition: Path | Filter
     version: int = 1
+    accuracy: str = ""
+    """How well its result on an automatic analysis matches the experts'. Its help shows this."""
 
     @property
     def file(self) -> Path:

@@ -17,7 +17,7 @@ from rameau.model.analysis import Analysis, Span
 from rameau.model.dates import year_of
 from rameau.model.label import Label
 from rameau.model.label_equivalence import plain_numeral
-from rameau.model.layers import Line, Lines, Roles
+from rameau.model.layers import Line, Lines, Phrases, Roles
 from rameau.model.piece import Piece
 from rameau.model.pitch import Interval
 from rameau.model.tree import Tree
@@ -74,6 +74,14 @@ def note_rows(lines: Lines, exact: bool = False) -> Iterator[Row]:
             note.number in bass,
             *details,
         )
+
+
+def phrase_note_rows(piece: Piece, phrases: Phrases) -> Iterator[Row]:
+    """Yield each phrase's range of notes. A note that two phrases share goes to the later."""
+    for number, (phrase, following) in enumerate(zip_longest(phrases, phrases[1:]), 1):
+        end = min(phrase.end, following.start) if following else phrase.end
+        first, stop = (bisect_left(piece.notes, tick, key=_START) for tick in (phrase.start, end))
+        yield number, first + 1, stop
 
 
 def segment_rows(piece: Piece, exact: bool = False) -> Iterator[Row]:

@@ -20,6 +20,8 @@ class TableSchema(NamedTuple):
     stored: tuple[Column, ...]
     analysed: tuple[Column, ...] = ()
     """Columns that need an analysis, which is only made if the SQL can reach them."""
+    phrased: tuple[Column, ...] = ()
+    """Columns that need the phrases, likewise."""
 
 
 def quoted(name: str) -> str:
@@ -138,6 +140,9 @@ TABLES = {
     confidence    DOUBLE   The analyzer's confidence in the key and the numeral, from 0 to 1
 """)
         + _SOURCE,
+        _columns("""
+    phrase        INTEGER  The phrase in which it is struck, as in phrases.phrase; NULL between two
+"""),
     ),
     "segments": TableSchema(
         "One row for each minimal segment: a stretch in which no written note starts or ends",
@@ -232,6 +237,11 @@ STORED: dict[str, tuple[Column, ...]] = {
     attacks       INTEGER[] How often each MIDI pitch is struck
     detail        INTEGER  How much the score writes out
 """),
+    "phrase_notes": _columns("""
+    phrase        INTEGER  Its number in the piece
+    first_note    INTEGER  The first note that is struck in it
+    last_note     INTEGER  The last, short of the next phrase
+"""),
     "hits": (*PLACE, *PLACE_DETAILS, HIT_NOTES, Column("fields", "VARCHAR", "A JSON list")),
     "problems": (
         *TABLES["problems"].stored,
@@ -244,4 +254,5 @@ STORED: dict[str, tuple[Column, ...]] = {
 
 def visible_columns(table: str) -> tuple[Column, ...]:
     details = PIECE_DETAILS if table == "pieces" else ()
-    return PIECE, *details, *TABLES[table].stored, *TABLES[table].analysed
+    schema = TABLES[table]
+    return PIECE, *details, *schema.stored, *schema.analysed, *schema.phrased

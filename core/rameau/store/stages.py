@@ -4,6 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -142,6 +143,18 @@ class Analysing(_FromLayers):
         if analysis:
             yield "chords", rows.chord_rows(analysis, lines.top)
             yield "labels", rows.label_rows(analysis)
+
+
+@dataclass(frozen=True)
+class Phrasing(_FromLayers):
+    """The notes of each phrase."""
+
+    layers = frozenset[Layer]({"phrases"})
+
+    def rows(self, score: LoadedScore, piece: Piece) -> Rows:
+        with suppress(LeftOut):  # Without the sheet that is demanded, its notes have no phrase.
+            phrases = Layers(piece, self.sources, score)["phrases"]
+            yield "phrase_notes", rows.phrase_note_rows(piece, phrases)
 
 
 @dataclass(frozen=True)

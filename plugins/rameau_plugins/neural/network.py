@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rameau_plugins.arrays import Array, unstack_networks
+from rameau_plugins.arrays import Array, layer_norm, unstack_networks
 from rameau_plugins.neural.features import Features
 from rameau_plugins.neural.vocabulary import Vocabulary
 
@@ -85,12 +85,12 @@ class Network:
         x = self._circular("planes", np.hstack([summed, planes.reshape(len(summed), -1)]))
         x = _relu(x + self._linear("scalars", scalars).repeat(12, axis=0))
         for block, gates in self._blocks:
-            x += _lstm(_layer_norm(x), *gates)
-            normed = _layer_norm(x)
+            x += _lstm(layer_norm(x), *gates)
+            normed = layer_norm(x)
             mixed = self._linear(f"{block}.own", normed)
             mixed += self._circular(f"{block}.others", self._linear(f"{block}.message", normed))
             x += self._linear(f"{block}.out", _relu(mixed))
-        return self._heads(_layer_norm(x))
+        return self._heads(layer_norm(x))
 
     def _heads(self, x: Array) -> Outputs:
         count = len(x) // 12
@@ -137,13 +137,6 @@ def _lstm(x: Array, w_input: Array, w_state: Array, bias: Array) -> Array:
 def _relu(x: Array) -> Array:
     np.maximum(x, 0, out=x)
     return x
-
-
-def _layer_norm(x: Array) -> Array:
-    mean = np.full((x.shape[1], 1), 1 / x.shape[1], np.float32)
-    centred: Array = x - x @ mean
-    centred *= 1 / np.sqrt(np.square(centred) @ mean + 1e-5)
-    return centred
 
 
 def _softmax(scores: Array) -> Array:

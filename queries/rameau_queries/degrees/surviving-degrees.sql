@@ -8,7 +8,11 @@ WITH reached AS (
 )
 SELECT piece, measure, beat, onset, duration, note, voice, pitch, key, mode, degree, height,
     height >= $height AS survives
-FROM (SELECT *, row_number() OVER () AS position FROM notes) JOIN reached USING (piece, note)
+FROM (
+    SELECT piece, measure, beat, onset, duration, note, voice, pitch, key, mode, degree,
+        row_number() OVER () AS position
+    FROM notes
+) JOIN reached USING (piece, note)
 WHERE degree IS NOT NULL
 ORDER BY position
 -- Summarised by:
