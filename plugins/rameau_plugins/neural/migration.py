@@ -7,6 +7,8 @@ import numpy as np
 from rameau_plugins.arrays import Array
 from rameau_plugins.neural.features import PLANES, SCALARS
 
+_FIRST_CONFIDENT = 0.83  # The first models did not store this threshold of `Ensemble`.
+
 
 def migrated(arrays: Mapping[str, Array]) -> dict[str, Array]:
     """Return a model's arrays with weights of zero for the inputs added since it was made.
@@ -17,6 +19,7 @@ def migrated(arrays: Mapping[str, Array]) -> dict[str, Array]:
     by_pitch_class = planes.reshape(*planes.shape[:2], 12, -1)
     inputs = arrays["note_out.bias"].shape[-1] + PLANES
     return {
+        "confident": np.full(len(planes), _FIRST_CONFIDENT),
         **arrays,
         "planes.weight": _padded(by_pitch_class, inputs).reshape(*planes.shape[:2], -1),
         "scalars.weight": _padded(arrays["scalars.weight"], SCALARS),

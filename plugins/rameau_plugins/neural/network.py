@@ -14,7 +14,6 @@ from rameau_plugins.arrays import Array, layer_norm, unstack_networks
 from rameau_plugins.neural.features import Features
 from rameau_plugins.neural.vocabulary import Vocabulary
 
-_CONFIDENT = 0.83  # Above this mean confidence of the first network, the others change little.
 _MIN_KEY_PROBABILITY = 0.01  # Numerals are only worked out in keys that are this likely.
 _TEMPERATURE = 1.15  # Corrects the network's overconfidence on unseen music.
 _CLASSES = np.arange(12)
@@ -148,11 +147,13 @@ def _softmax(scores: Array) -> Array:
 class Ensemble:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self.vocabulary = Vocabulary.from_array(arrays["vocabulary"])
+        self._confident = float(arrays["confident"][0])
+        """Above this mean confidence of the first network, the others are not run."""
         self.networks = [Network(self.vocabulary, w) for w in unstack_networks(arrays)]
 
     def run(self, features: Features) -> Outputs:
         first = self.networks[0].run(features)
-        if first.best().mean() >= _CONFIDENT:
+        if first.best().mean() >= self._confident:
             return first
         outputs = [first, *(network.run(features) for network in self.networks[1:])]
         cells = np.unique(np.concatenate([24 * out.steps + out.keys for out in outputs]))

@@ -20,8 +20,9 @@ from rameau_plugins.neural.vocabulary import Targets, Vocabulary
 from rameau_plugins.optimiser import fit, learning_rates, set_up_torch
 
 _DROPOUT = 0.12
-_FROM_SCRATCH = 0.015, 0.33  # The learning rate and the weight decay.
+_FROM_SCRATCH = 0.01, 0.11  # The learning rate and the weight decay.
 _FINE_TUNING = 0.001, 0.0
+_CONFIDENT = 0.94  # Where one network is this sure of a piece, the others change nothing.
 _MIN_UPDATES = 40
 _SECOND_ANALYST_WEIGHT = 0.35  # The first analyst's sheet weighs 1.
 _MELODY_WEIGHT = 0.06  # The top voice alone teaches the network to find the key of a melody.
@@ -63,7 +64,7 @@ def train(
             network.fix_scalar(
                 DCML_CONVENTION
             )  # It then has just the convention that it was shown.
-        trained.append(network.as_arrays())
+        trained.append(network.as_arrays() | {"confident": np.array(_CONFIDENT)})
     return {"vocabulary": vocabulary.as_array(), **stack_networks(trained)}
 
 
