@@ -10,7 +10,6 @@ import pytest
 import rameau
 from helpers import DATA, MUSIC21_CORPUS, ROOT, harmony, lilypond, needs_data, needs_torch, rows
 from helpers import rameau as run
-from rameau.model.notation import Annotation
 from rameau_plugins.arrays import unstack_networks
 from rameau_plugins.neural.features import extract_features
 from rameau_plugins.neural.network import Ensemble
@@ -93,7 +92,7 @@ def figured(tmp_path, figure):
     )
     bass = [note.start for note in piece.notes if note.voice.name == "Bass"]
     texts = zip(bass, ["6", figure, "", "6", figure, "", "", ""], strict=True)
-    figures = tuple(Annotation(tick, 1, "figure", text) for tick, text in texts if text)
+    figures = tuple(rameau.Annotation(tick, 1, "figure", text) for tick, text in texts if text)
     return rameau.Piece(replace(piece.notation, annotations=figures))
 
 

@@ -20,6 +20,7 @@ CADENCE_TYPES = PERFECT, IMPERFECT, HALF, "deceptive", "evaded", "plagal"
 
 _EARLIER_SPANS = 8
 _EARLIER_NOTES = 24
+_UNLIKELY = 0.05
 
 
 def main_type(name: str) -> str:
@@ -80,7 +81,7 @@ class CadenceReader:
             delayed = numeral and (numeral.cadential or numeral.figures)
             spans.insert(0 if delayed else 1, after)
         yield from ((each, each.label) for each in spans if each.label.numeral)
-        yield from ((span, other) for other in span.label.runners_up if other.numeral)
+        yield from ((span, other) for other in self._runners_up(span))
 
     def _approaches(self, tick: int, final: Label) -> Iterator[Label]:
         """Yield the positions of the harmony before a chord, the last first.
@@ -95,8 +96,19 @@ class CadenceReader:
             if not chord or (chord.triad is Triad.DIMINISHED and root != _root(final)):
                 spans += run
         yield from (span.label for span in spans)
-        others = (other for span in spans for other in span.label.runners_up)
-        yield from (x for x in others if x.numeral and not _belongs_to(x, final))
+        others = (other for span in spans for other in self._runners_up(span))
+        yield from (other for other in others if not _belongs_to(other, final))
+
+    def _runners_up(self, span: Span) -> Iterator[Label]:
+        """Yield a span's other readings, but for unlikely ones whose bass is not the music's."""
+        line = self._lines.bass
+        first, stop = (bisect_left(line, t, key=lambda note: note.start) for t in span[:2])
+        basses = {note.pitch.pitch_class for note in line[first:stop]}
+        basses.update(filter(None, [span.label.chord and span.label.chord.bass]))
+        for other in span.label.runners_up:
+            likely = (other.confidence or 0) >= _UNLIKELY
+            if other.numeral and other.chord and (likely or other.chord.bass in basses):
+                yield other
 
     def _spans_before(self, tick: int) -> Iterator[Span]:
         """Yield the spans with numerals that lead to a tick, backwards, and past first endings."""

@@ -70,7 +70,7 @@ class EngravedScore:
         colours = {t: _HIGHLIGHT for note in hits for h in note.written for t in layout.tones(h)}
         names = [*(row.source for row in rows), *(row.name for row in self.phrase_rows)]
         longest = max((len(name[:_LONGEST_NAME]) for name in names), default=0)
-        margin = 52 + 13 * longest
+        margin = 60 + 13 * longest
         options: dict[str, object] = {"pageWidth": round(width / SCALE), "pageMarginLeft": margin}
         options["mnumInterval"] = 1 if colours else 0  # With notes in colour, number every bar.
         mei = Mei(layout, bars, rows, colours, brackets=len(self.phrase_rows))

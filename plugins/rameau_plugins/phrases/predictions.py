@@ -1,8 +1,9 @@
 """Turn the networks' probabilities for each beat into cadences and phrases."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Predictions:
             cadence = self._cadence(row)
             if cadence and self._any_cadence[row] > _THRESHOLDS.get(cadence.type, _LEAST_THRESHOLD):
                 if found and self._are_rivals(found[-1], cadence):
-                    cadence = max(found.pop(), cadence, key=lambda each: each.confidence or 0)
+                    cadence = _preferred(found.pop(), cadence)
                 found.append(cadence)
         return found
 
@@ -83,8 +84,10 @@ class Predictions:
         """Return whether one root lasts from a tick to another, which is at most two bars on."""
         if not start < end <= start + 2 * self._bar(start):
             return False
-        labels = map(self._analysis.label_of, self._piece.segments_between(start, end))
-        return len({label.chord.root for label in labels if label and label.chord}) == 1
+        spans, begins = self._analysis.spans, attrgetter("start")
+        first = max(0, bisect_right(spans, start, key=begins) - 1)
+        labels = self._analysis.harmonies[first : bisect_left(spans, end, key=begins)]
+        return len({label.chord.root for label in labels if label.chord}) == 1
 
     def _row(self, tick: int) -> int:
         return int(self._beats.row_at([tick])[0])
@@ -187,6 +190,14 @@ class Predictions:
         return phrase._replace(
             end=min(phrase.end, max([self._piece.bars.bar_at(arrival).end, *held]))
         )
+
+
+def _preferred(first: Cadence, second: Cadence) -> Cadence:
+    """Return the likelier of two rivals or, if they are of one type, the first arrival."""
+    likelier = max(first, second, key=lambda each: each.confidence or 0)
+    if main_type(first.type) == main_type(second.type):
+        return first._replace(confidence=likelier.confidence)
+    return likelier
 
 
 def _clear(rows: range, closes: dict[int, int], cadences: dict[int, Cadence]) -> None:
