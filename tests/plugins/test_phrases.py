@@ -10,7 +10,7 @@ import pytest
 
 import rameau
 import rameau_plugins.phrases
-from helpers import CASES, DATA, lilypond, needs_data, needs_torch, rows
+from helpers import CASES, DATA, MUSIC21_CORPUS, lilypond, needs_data, needs_torch, rows
 from helpers import rameau as run
 
 pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
@@ -172,3 +172,23 @@ def test_fine_tuning_on_a_melody_changes_only_the_networks_for_melodies():
     shipped = rameau.Model.load(SHIPPED).arrays
     changed = {name for name in shipped if not np.array_equal(shipped[name], tuned[name])}
     assert {name.partition(".")[0] for name in changed} == {"melody"}
+
+
+def test_a_tonic_is_not_closed_by_a_bass_that_does_not_sound_and_a_dominant_only_once():
+    opening = MUSIC21_CORPUS / "mozart" / "k545" / "movement1_exposition.mxl"
+    found = [(row["measure"], row["type"]) for row in rameau.query("cadences", opening)]
+    assert (2, "perfect authentic") not in found
+    assert [row for row in found if row[0] > 10] == [(11, "half")]
+
+
+def test_each_note_has_the_number_of_its_phrase():
+    sql = """
+        SELECT count(*), count(*) FILTER (n.onset < p.onset OR n.onset >= p.release)
+        FROM notes n JOIN phrases p USING (piece, phrase)
+    """
+    assert rameau.sql(sql, "chorales:1").rows == [(len(rameau.read("chorales:1").notes), 0)]
+
+
+def test_notes_have_no_phrase_where_the_sheet_that_is_demanded_is_missing(tmp_path):
+    score = lilypond(tmp_path, "e'1 d' c'", "c1 g, c")
+    assert rameau.sql("SELECT phrase FROM notes", score, source="sheet").rows == [(None,)] * 6
