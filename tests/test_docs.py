@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import csv
 import re
 import shlex
 from importlib import import_module
@@ -71,3 +72,18 @@ def test_links(page):
         assert anchor in [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings]
     for benchmark in re.findall(r"benchmarks/\w+\.py", text):
         assert (ROOT / benchmark).exists()
+
+
+def test_the_manual_and_the_help_give_each_querys_measured_accuracy():
+    page = (ROOT / "docs" / "queries.md").read_text(encoding="utf-8")
+    table = (ROOT / "queries" / "rameau_queries" / "accuracy.csv").read_text(encoding="utf-8")
+    measured = {query: row[-4:] for query, *row in list(csv.reader(table.splitlines()))[1:]}
+    for query, figures in measured.items():
+        assert f"| `{query}` | {' | '.join(figures)} |" in page
+    listed = page.partition("| Needs an analysis")[2].partition("\n\n")[0]
+    names = {
+        name for cell in re.findall(r"(?m)^\|([^|]*)", listed) for name in cell.split("`")[1::2]
+    }
+    assert names - {"disagreements"} == set(measured)
+    shown = " ".join(rameau("query", "modulations", "--help").stdout.split())
+    assert f"in chorales, and {measured['modulations'][1]}% in other music" in shown
