@@ -104,7 +104,8 @@ class CadenceReader:
         line = self._lines.bass
         first, stop = (bisect_left(line, t, key=lambda note: note.start) for t in span[:2])
         basses = {note.pitch.pitch_class for note in line[first:stop]}
-        basses.update(filter(None, [span.label.chord and span.label.chord.bass]))
+        if span.label.chord and span.label.chord.bass:
+            basses.add(span.label.chord.bass)
         for other in span.label.runners_up:
             likely = (other.confidence or 0) >= _UNLIKELY
             if other.numeral and other.chord and (likely or other.chord.bass in basses):

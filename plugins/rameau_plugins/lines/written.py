@@ -51,6 +51,8 @@ def _figured(player: Player, piece: Piece) -> float:
 
 def _real_voices(player: Player, piece: Piece) -> int:
     """Return how many voices a player is written in throughout; 0 if others come and go."""
+    if len(player.voices) == len(set(player.hands.values())):
+        return len(player.voices)  # Each has a staff of its own, however long it rests.
     bars = [{piece.bars.bar_at(n.start).start for n in notes} for notes in player.voices.values()]
     needed = _PRESENT * len(set().union(*bars))
     sizes = [len(notes) for notes in player.voices.values()]

@@ -53,7 +53,7 @@ def figure_features(piece: Piece, steps: Steps) -> tuple[list[Array], list[Array
             plane[held, [steps.pitch_class(fifths) for fifths in pitches]] = True
         begins[first] = True
     density = np.full(len(steps), min(1.0, 8 * begins.mean()))
-    return [written, implied], [begins, implied.any(axis=1), density]
+    return [written, implied], [begins, implied.max(axis=1), density]
 
 
 def figured_chords(piece: Piece) -> Iterator[FiguredChord]:

@@ -155,8 +155,10 @@ class Predictions:
             closes[row], cadences[row] = tick, cadence
         elif last is None or self._row(last + codetta) < row - 1:
             closes[row] = tick
-            lacking = self._short and max(cadences, default=-2) < row - 1
-            if lacking and (cadence := self._cadence(row)):
+            latest = max(cadences, default=-2)
+            lacking = self._short and latest < row - 1
+            cadence = self._cadence(row) if lacking else None
+            if cadence and not (cadences and self._are_rivals(cadences[latest], cadence)):
                 cadences[row] = cadence
 
     def _final(self, row: int, tick: int) -> Cadence | None:

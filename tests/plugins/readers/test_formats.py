@@ -30,7 +30,8 @@ def test_a_transposing_instrument_sounds_at_concert_pitch(scores, song):
 
 
 def test_voices_and_staves_run_from_the_top_down(scores, song):
-    assert song.voices == (("Clarinet", "Clarinet"), ("Cello 1", "Cello"), ("Cello 2", "Cello"))
+    named = [(voice.name, voice.part) for voice in song.voices]
+    assert named == [("Clarinet", "Clarinet"), ("Cello 1", "Cello"), ("Cello 2", "Cello")]
     assert [staff.part for staff in song.notation.staves] == ["Clarinet", "Cello"]
     assert scores.notes(song, "Cello 1") == "F3@1+3 G3@4+2 C3@4+2 F2@6+3"
     assert scores.notes(song, "Cello 2") == "C3@1+2"

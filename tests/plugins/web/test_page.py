@@ -57,12 +57,14 @@ def test_pick_a_chorale_and_click_a_chord(page):
       OscillatorNode.prototype.start = function () { played.push(this.frequency.value); };
       OscillatorNode.prototype.stop = () => {};
     }""")
-    page.locator("#engraved .harm").first.click()
     piece = rameau.read("chorales:130")
-    label = rameau.analyze(piece).labels[0]
+    spans = enumerate(rameau.analyze(piece).spans)
+    index, (start, _, label) = next((i, span) for i, span in spans if span.label.runners_up)
+    page.locator("#engraved .harm").nth(index).click()
+    [segment] = piece.segments_between(start, start + 1)
     expect(page.locator("#readings")).to_contain_text(str(label))
     expect(page.locator("#readings")).to_contain_text(str(label.runners_up[0]))
-    heard = {440 * 2 ** ((note.pitch.midi - 69) / 12) for note in piece.segments[0].notes}
+    heard = {440 * 2 ** ((note.pitch.midi - 69) / 12) for note in segment.notes}
     assert sorted(page.evaluate("played")) == pytest.approx(sorted(heard))
 
 

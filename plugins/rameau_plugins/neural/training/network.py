@@ -100,7 +100,7 @@ class Network(nn.Module):
     def fix_scalar(self, index: int) -> None:
         """Make the network behave as if one of its scalar inputs were always 1."""
         with torch.no_grad():
-            self.scalars.bias += self.scalars.weight[:, index]
+            self.scalars.bias.add_(self.scalars.weight[:, index])
             self.scalars.weight[:, index] = 0
 
     def as_arrays(self) -> dict[str, Array]:
