@@ -6,7 +6,6 @@ from itertools import dropwhile, groupby, islice
 
 from rameau.analyzers.cadences import cadence_type, unapplied
 from rameau.model.analysis import Analysis, Span
-from rameau.model.bars import bar_ticks
 from rameau.model.chord import Triad
 from rameau.model.key import Key
 from rameau.model.label import Label
@@ -64,10 +63,6 @@ class CadenceReader:
             soprano = ""  # The melody is not on top.
         return Cadence(tick, kind, key, _figures(before, span.label, key), soprano)
 
-    def _bar(self, tick: int) -> int:
-        bars = self._piece.bars
-        return bar_ticks(bars.bar_at(tick).meter, bars.resolution)
-
     def _finals(self, tick: int) -> Iterator[tuple[Span, Label]]:
         """Yield the chords that may arrive: also one that suspensions over its bass delay."""
         span = self._analysis.span_at(tick)
@@ -75,7 +70,11 @@ class CadenceReader:
             return
         spans, after = [span], self._analysis.span_at(span.end)
         bass = [s.bass.pitch_class for s in self._piece.segments_between(tick, tick + 1)]
-        chord = after.label.chord if after and after.start <= tick + self._bar(tick) else None
+        chord = (
+            after.label.chord
+            if after and after.start <= tick + self._piece.bars.full_bar_at(tick)
+            else None
+        )
         if after and chord and chord.bass in bass:
             numeral = span.label.numeral
             delayed = numeral and (numeral.cadential or numeral.figures)
@@ -127,7 +126,10 @@ class CadenceReader:
         Each ends on its first chord tone at the arrival, or on a tonic to which that falls by step.
         """
         assert final.chord
-        end, tones = min(span.end, max(tick, span.start) + self._bar(tick)), final.chord.by_sound
+        end, tones = (
+            min(span.end, max(tick, span.start) + self._piece.bars.full_bar_at(tick)),
+            final.chord.by_sound,
+        )
         found = False
         for tune in self._tunes(tick, end):
             arriving = [note for note in tune if note.end > tick and note.start < end]
@@ -143,7 +145,7 @@ class CadenceReader:
         stop = bisect_left(top, end, key=lambda note: note.start)
         first = bisect_left(top, tick, key=lambda note: note.start)
         yield top[max(0, first - _EARLIER_NOTES) : stop]
-        segments = self._piece.segments_between(tick - 2 * self._bar(tick), end)
+        segments = self._piece.segments_between(tick - 2 * self._piece.bars.full_bar_at(tick), end)
         yield list(dict.fromkeys(segment.notes[-1] for segment in segments))
 
     def _degrees(self, earlier: Sequence[Note], goal: Note, key: Key) -> str:

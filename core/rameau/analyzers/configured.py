@@ -56,7 +56,9 @@ class ConfiguredAnalyzer:
     def needs(self) -> dict[str, Layer]:
         """The other layers that it takes, by the names of its parameters."""
         taken = layer_parameters(self.analyzer.item.analyze)
-        return {name: x for name, x in taken.items() if not x == self.layer == "phrases"}
+        if self.layer == "phrases":  # Its parameter of that type is given people's phrases.
+            return {name: layer for name, layer in taken.items() if layer != "phrases"}
+        return taken
 
     @property
     def settings(self) -> dict[str, Setting]:

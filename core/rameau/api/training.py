@@ -230,7 +230,10 @@ def _one_example(found: Sequence[AnyExample]) -> Example:
 def _analyzers_to_score(
     names: Sequence[GivenModel], models: Sequence[GivenModel], task: Task | None, training: bool
 ) -> list[ConfiguredAnalyzer]:
-    """Return the named analyzers, or all of the task. Most `default`s train too slowly."""
+    """Return the named analyzers, or else all those of the task.
+
+    The default analyzers of harmony and trees are too slow to train unless they are named.
+    """
     if not (names or models):
         job = task or "functional"
         installed = [a.item.name for a in registry().all(Analyzer) if a.item.job == job]

@@ -114,7 +114,7 @@ class Question:
 
     @property
     def about(self) -> str:
-        """The query's help, without its "Counted by" line, and its accuracy."""
+        """The query's help without its "Counted by" line, followed by its accuracy."""
         item = self.query.item
         return f"{DECLARATION.sub('', item.help).strip()}\n\n{item.accuracy}".strip()
 

@@ -149,6 +149,10 @@ class BarMap:
     def bar_at(self, tick: int) -> Bar:
         return self.bars[max(0, bisect_right(self._starts, tick) - 1)]
 
+    def full_bar_at(self, tick: int) -> int:
+        """Return the ticks in a full bar of the metre that is in force at a tick."""
+        return bar_ticks(self.bar_at(tick).meter, self.resolution)
+
     def position(self, tick: int) -> Position:
         bar = self.bar_at(tick)
         return Position(bar, self._beat_and_strength(bar, tick)[0])

@@ -7,7 +7,10 @@ from rameau import Analyzer, Option, hookimpl, lazy
 
 _OPTIONS = {
     "convention": Option(
-        "romantext", "Whose habits it follows, mainly in keys", ("romantext", "dcml"), False
+        "romantext",
+        "Whose habits it follows, mainly in keys",
+        ("romantext", "dcml"),
+        in_training=False,
     ),
     "passes": Option(14, "How often each network is shown each step, on average", range(1, 1001)),
     "networks": Option(3, "How many are trained, unless it is fine-tuned", range(1, 11)),

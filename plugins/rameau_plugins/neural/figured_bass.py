@@ -32,7 +32,7 @@ _COMPLETED = {
 
 
 class FiguredChord(NamedTuple):
-    """Its pitches are in fifths above C."""
+    """The pitches that one figure asks for, in fifths above C, from one tick up to another."""
 
     start: int
     end: int

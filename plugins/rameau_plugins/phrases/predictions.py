@@ -12,7 +12,6 @@ from rameau.theory import (
     CADENCE_TYPES,
     CadenceNamer,
     CadenceReader,
-    bar_ticks,
     fermatas,
     has_fermata,
     main_type,
@@ -82,7 +81,7 @@ class Predictions:
 
     def _one_harmony(self, start: int, end: int) -> bool:
         """Return whether one root lasts from a tick to another, which is at most two bars on."""
-        if not start < end <= start + 2 * self._bar(start):
+        if not start < end <= start + 2 * self._piece.bars.full_bar_at(start):
             return False
         spans, begins = self._analysis.spans, attrgetter("start")
         first = max(0, bisect_right(spans, start, key=begins) - 1)
@@ -91,10 +90,6 @@ class Predictions:
 
     def _row(self, tick: int) -> int:
         return int(self._beats.row_at([tick])[0])
-
-    def _bar(self, tick: int) -> int:
-        bars = self._piece.bars
-        return bar_ticks(bars.bar_at(tick).meter, bars.resolution)
 
     def _onsets(self, row: int) -> list[int]:
         """Return the ticks in a beat at which a segment begins, or else the beat's own."""
@@ -119,7 +114,10 @@ class Predictions:
 
     def _rated(self, cadence: Cadence, row: int, share: float) -> Cadence:
         """Return a cadence with its sign and its confidence, given the share of its type."""
-        at_end = cadence.start + self._bar(cadence.start) >= self._piece.segments[-1].end
+        at_end = (
+            cadence.start + self._piece.bars.full_bar_at(cadence.start)
+            >= self._piece.segments[-1].end
+        )
         sign = "final bar" if at_end else "context"
         return cadence._replace(
             sign="fermata" if has_fermata(self._piece, cadence.start) else sign,
@@ -149,7 +147,7 @@ class Predictions:
             first -= 1
         tick = spans[first].start
         row, last = self._row(tick), max(closes.values(), default=None)
-        codetta = 0 if self._short else _LONGEST_CODETTA * self._bar(tick)
+        codetta = 0 if self._short else _LONGEST_CODETTA * self._piece.bars.full_bar_at(tick)
         if self._exercise and (cadence := self._final(row, tick)):
             _clear(range(row - 1, len(self._beats)), closes, cadences)
             closes[row], cadences[row] = tick, cadence
@@ -186,7 +184,7 @@ class Predictions:
     def _trimmed(self, phrase: Phrase) -> Phrase:
         """Return a phrase without the codetta, if its last chord is prolonged for over two bars."""
         arrival = max(phrase.arrival or 0, phrase.cadence.start if phrase.cadence else 0)
-        if phrase.end <= arrival + 2 * self._bar(arrival):
+        if phrase.end <= arrival + 2 * self._piece.bars.full_bar_at(arrival):
             return phrase
         held = [n.end for s in self._piece.segments_between(arrival, arrival + 1) for n in s.notes]
         return phrase._replace(

@@ -41,7 +41,10 @@ def read(labels: Sequence[Annotation], piece: Piece, path: Path) -> Sheet:
     """Return the sheet of a piece's `numeral` annotations, held to the same rules as a file."""
     source = SheetText(path, "")
     convention = DCML if uses_dcml(labels) else ""
-    changes, marks = (_dcml if convention else _typed)(labels, piece, source)
+    if convention:
+        changes, marks = _dcml(labels, piece, source)
+    else:
+        changes, marks = _typed(labels, piece, source)
     if not any(change.label and change.label.numeral for change in changes):
         hint = "write them as in G: I, V65 or viio7/V"
         raise RameauError("none of the labels in the score is a Roman numeral", Place(path), hint)
