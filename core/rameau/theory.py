@@ -2,6 +2,7 @@
 
 from rameau.analyzers.cadence_readings import CADENCE_TYPES, CadenceReader, main_type
 from rameau.analyzers.cadences import CadenceNamer, PhraseEnd
+from rameau.analyzers.dissonances import SUSPENSION, Dissonance, find_dissonances
 from rameau.analyzers.fermatas import fermatas, fermatas_mark_phrases, moves_like_a_hymn
 from rameau.analyzers.marked_phrases import has_fermata, phrases_between, with_cadences
 from rameau.analyzers.melodies import is_lone_melody

@@ -37,4 +37,5 @@ def _prepare(name: str, title: str, piece: Piece) -> Piece:
     """Return the piece with its title and composer, in place of the scanning errors in its file."""
     _, book, number = name.split(".")
     metadata = {**piece.metadata, "genre": "Madrigal", "book": book, "number": number}
+    metadata["style"] = "Renaissance"
     return replace(piece, title=title or None, composer="Claudio Monteverdi", metadata=metadata)

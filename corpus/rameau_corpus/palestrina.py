@@ -43,4 +43,5 @@ def _title(path: Path) -> str:
 def _prepare(piece: Piece) -> Piece:
     """Return the piece with its mass in its title, and the composer's name spelled rightly."""
     title = _title(piece.path) if piece.path else piece.title
-    return replace(piece, title=title, composer="Giovanni Pierluigi da Palestrina")
+    composer, metadata = "Giovanni Pierluigi da Palestrina", {**piece.metadata, "style": "Renaissance"}
+    return replace(piece, title=title, composer=composer, metadata=metadata)

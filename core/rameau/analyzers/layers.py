@@ -11,6 +11,7 @@ from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.analyzers.marked_phrases import labelled_phrases, marked_phrases, marked_spans
 from rameau.analyzers.melodies import declared_keys, is_lone_melody, likeliest_key, voice_line
 from rameau.analyzers.sources import Sources
+from rameau.analyzers.style import style_of
 from rameau.base.lazy import lazy
 from rameau.base.problems import LeftOut, Place, Problem, RameauError, collecting
 from rameau.cache.digests import digest
@@ -22,7 +23,7 @@ from rameau.model.label import Label
 from rameau.model.layers import Layer, Phrases
 from rameau.model.melody import Melody
 from rameau.model.note import Note
-from rameau.model.piece import Piece, provider
+from rameau.model.piece import Piece, Style, provider
 from rameau.model.sheet import OPEN, Sheet
 from rameau.model.tree import Tree
 
@@ -57,7 +58,7 @@ class Layers:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """Make `piece.in_parts` and `analysis.role` follow these sources."""
+        """Make `piece.in_parts`, `piece.style` and `analysis.role` follow these sources."""
         outer = provider.set(self._provide)
         try:
             yield
@@ -131,11 +132,22 @@ class Layers:
         marked, analyzer = self.peoples_phrases(), self.sources.analyzer("phrases")
         if any(phrase.cadence or phrase.other_cadences for phrase in marked):
             return marked
-        if marked and not any(span.label.chord for span in self["harmony"].spans):
+        if modal := self.modal_analyzer():
+            analyzer = modal
+        elif marked and not any(span.label.chord for span in self["harmony"].spans):
             return marked
         assert analyzer
         compute = partial(analyzer.phrases, self.piece, marked)
         return self._run(analyzer, "marked" if marked else "", compute)
+
+    def style(self) -> Style:
+        return self.sources.style or self._memoized("style", partial(style_of, self.piece))
+
+    def modal_analyzer(self) -> ConfiguredAnalyzer | None:
+        """Return the analyzer that stands in for the default one of phrases, if the piece is modal."""
+        if self.style() != "modal" or (self.sources.sheets == "only" and not self.sheet()):
+            return None
+        return self.sources.modal_analyzer()
 
     def phrases_of(self, analysis: Analysis, analyzer: ConfiguredAnalyzer) -> Phrases:
         """Return one analyzer's phrases, given any analysis of the piece."""
@@ -190,9 +202,11 @@ class Layers:
         return value
 
     def _provide(self, layer: str, subject: Any) -> Any:
-        """Return the lines of any piece, or the roles of any analysis."""
-        piece = subject if layer == "lines" else subject.piece
+        """Return the lines or the style of any piece, or the roles of any analysis."""
+        piece = subject.piece if layer == "roles" else subject
         layers = self if piece is self.piece else Layers(piece, self.sources)
+        if layer == "style":  # A piece in other voices has the style of the one that it is made of.
+            return (self if piece.name == self.piece.name else layers).style()
         if layer == "lines":
             return layers["lines"]
         analyzer = self.sources.analyzer("roles")
@@ -232,5 +246,5 @@ class Layers:
 
 
 def default_layer(layer: str, subject: Any) -> Any:
-    """Return the lines of a piece or the roles of an analysis, by the default analyzers."""
-    return Layers(subject if layer == "lines" else subject.piece)._provide(layer, subject)
+    """Return a piece's lines or style, or an analysis's roles, by the default analyzers."""
+    return Layers(subject.piece if layer == "roles" else subject)._provide(layer, subject)

@@ -14,8 +14,12 @@ from rameau.inputs.selection import Input
 from rameau.inputs.sheet_files import SheetFile
 from rameau.model.analysis import SHEET
 from rameau.model.layers import Layer
+from rameau.model.piece import Style
 from rameau.plugin.extensions import Analyzer, Task
 from rameau.plugin.registry import registry
+
+MODAL = "modal"
+"""The default analyzer of phrases in modal polyphony."""
 
 _RULE_LAYERS: tuple[Layer, ...] = "lines", "roles", "phrases"
 
@@ -30,6 +34,8 @@ class Sources:
     analysts_trees: bool = False
     score_labels: bool = True
     """Whether labels in the score may stand in for an analyzer."""
+    style: Style | None = None
+    """The style of every piece, if it is not to be told from each."""
 
     @staticmethod
     def named(
@@ -74,6 +80,10 @@ class Sources:
         if layer == "tree" and self.analysts_trees:
             return None
         return next((a for a in self.chosen if a.layer == layer), None) or _default(layer)
+
+    def modal_analyzer(self) -> ConfiguredAnalyzer | None:
+        """Return the analyzer of phrases in modal polyphony, unless one is named for all music."""
+        return _modal() if self.analyzer("phrases") == _default("phrases") else None
 
     def names_trees(self) -> bool:
         return self.analysts_trees or any(analyzer.layer == "tree" for analyzer in self.chosen)
@@ -122,7 +132,7 @@ class Sources:
 
     def variant(self, layers: Iterable[Layer], item: Input | None) -> str:
         """Return the name under which results from these layers and sources are cached."""
-        parts = []
+        parts: list[str] = [self.style] if self.style else []
         for layer in sorted(self.needs(layers)):
             analyzer = self.analyzer(layer)
             parts.append(f"{analyzer.variant} {analyzer.implicit}" if analyzer else SHEET)
@@ -136,6 +146,8 @@ class Sources:
         parts = [analyzer.key() for analyzer in map(self.analyzer, needed) if analyzer]
         if "harmony" in needed:
             parts += map(sheet_key, self._sheets(item))
+        if "phrases" in needed and (modal := self.modal_analyzer()):
+            parts.append(modal.key())
         if "tree" in needed:  # The default analyzer of harmony gives a key to a melody with none.
             parts += [_default("harmony").key(), *map(of_file, item.trees if item else ())]
         return digest(parts)
@@ -171,3 +183,8 @@ def _analyzers_called(name: str, task: Task | None) -> list[ConfiguredAnalyzer]:
 def _default(layer: Layer) -> ConfiguredAnalyzer:
     job = {"harmony": "functional", "tree": "trees"}.get(layer, layer)
     return replace(configured(DEFAULT_ANALYZER, job), implicit=layer == "harmony")
+
+
+@cache
+def _modal() -> ConfiguredAnalyzer:
+    return configured(MODAL, "phrases")

@@ -20,7 +20,7 @@ from rameau.inputs.selection import ScoreName, listed_scores, select
 from rameau.inputs.sheet_files import SheetFile
 from rameau.model.analysis import Analysis
 from rameau.model.label import Label
-from rameau.model.piece import Piece
+from rameau.model.piece import Piece, Style
 from rameau.model.sheet import Sheet
 from rameau.model.table import Table
 from rameau.model.tree import Tree
@@ -117,6 +117,7 @@ def sql(
     statement: str | Path,
     *scores: ScoreName | Iterable[ScoreName],
     source: str | Sequence[str] | None = None,
+    style: Style | None = None,
     model: GivenModel | None = None,
     trees: GivenModel | None = None,
     sheets: ScoreName | None = None,
@@ -131,6 +132,7 @@ def sql(
     `source` is an analyzer's name or "sheet". By default a piece's sheet is used if it fits, and
     else the default analyzer. `sheets` is a folder to look for them in. A `model` that you
     trained is the source. `trees` names where time-span trees come from, in the same ways.
+    `style`, "tonal" or "modal", says which kind of cadences all the pieces have.
     `metadata` is a CSV file whose columns are added to `pieces`.
     The same music counts once, unless `keep_duplicates`.
     `db` is an export, which then stands in for all of those.
@@ -146,6 +148,7 @@ def sql(
         scheduler,
         db=db,
         metadata=metadata,
+        style=style,
     )
     return request.table(statement)
 
@@ -154,6 +157,7 @@ def query(
     name: ScoreName,
     *scores: ScoreName | Iterable[ScoreName],
     source: str | Sequence[str] | None = None,
+    style: Style | None = None,
     model: GivenModel | None = None,
     trees: GivenModel | None = None,
     sheets: ScoreName | None = None,
@@ -185,6 +189,7 @@ def query(
         scheduler,
         db=db,
         metadata=metadata,
+        style=style,
     )
     return request.table(question)
 
@@ -195,6 +200,7 @@ def export(
     tables: Sequence[str] = (),
     force: bool = False,
     source: str | Sequence[str] | None = None,
+    style: Style | None = None,
     model: GivenModel | None = None,
     trees: GivenModel | None = None,
     sheets: ScoreName | None = None,
@@ -208,6 +214,6 @@ def export(
     Return the line on its pieces and sources. An earlier export is only replaced with `force`.
     """
     request = Request(
-        scores, source, model, trees, sheets, keep_duplicates, jobs, scheduler, metadata=metadata
+        scores, source, model, trees, sheets, keep_duplicates, jobs, scheduler, metadata=metadata, style=style
     )
     return request.export(target, tables, force)

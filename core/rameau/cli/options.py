@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from rameau.model.piece import Style
 from rameau.plugin.extensions import Analyzer, Extension, Task, Writer
 from rameau.plugin.registry import registry
 
@@ -49,6 +50,14 @@ Source = Annotated[
         autocompletion=completing(Analyzer, "sheet"),
         help="An analyzer of any layer, or 'sheet'. May be repeated. "
         "By default a sheet that fits, else the default analyzers.",
+    ),
+]
+StyleName = Annotated[
+    Style | None,
+    Option(
+        "--style",
+        case_sensitive=False,
+        help="Which kind of cadences the music has. By default it is told from each piece.",
     ),
 ]
 Sheets = Annotated[

@@ -36,6 +36,7 @@ def query(
     ] = None,
     scores: options.OptionalScores = None,
     source: options.Source = None,
+    style: options.StyleName = None,
     model: options.Model = None,
     task: options.TaskName = None,
     trees: options.Trees = None,
@@ -84,6 +85,7 @@ def query(
         task=task,
         db=db,
         metadata=metadata,
+        style=style,
     )
     destination.show(request.report(replace(question, given=given)))
 
@@ -123,6 +125,7 @@ def sql(
     ] = "-",
     scores: options.OptionalScores = None,
     source: options.Source = None,
+    style: options.StyleName = None,
     model: options.Model = None,
     task: options.TaskName = None,
     trees: options.Trees = None,
@@ -158,6 +161,7 @@ def sql(
         task=task,
         db=db,
         metadata=metadata,
+        style=style,
     )
     destination.show(request.report(question))
 
@@ -187,6 +191,7 @@ def export(
     ] = None,
     force: Annotated[bool, Option("--force", help="Replace an earlier export.")] = False,
     source: options.Source = None,
+    style: options.StyleName = None,
     model: options.Model = None,
     trees: options.Trees = None,
     sheets: options.Sheets = None,
@@ -197,6 +202,6 @@ def export(
 ) -> None:
     """Write the tables to keep or share. They open in DuckDB, pandas and R, and with --db."""
     request = Request(
-        scores, source, model, trees, sheets, keep_duplicates, jobs, scheduler, metadata=metadata
+        scores, source, model, trees, sheets, keep_duplicates, jobs, scheduler, metadata=metadata, style=style
     )
     say(f"{request.export(target, tables, force)}; written to {target}")

@@ -8,7 +8,7 @@ from functools import partial
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
-from rameau.analyzers.sources import Sources
+from rameau.analyzers.sources import MODAL, Sources
 from rameau.base.problems import Problem, UsageError, counted, warn
 from rameau.engine.counting import Counting
 from rameau.engine.needs import needs_of
@@ -117,7 +117,7 @@ def basis_of(connection: Connection, plan: Plan) -> tuple[str | None, list[Probl
     shares = [f"{name or 'none'} ({count:,})" for name, count in sources.items()]
     problems = []
     for piece, source, key in pieces:
-        if source and not key:
+        if source and source != MODAL and not key:
             message = "the labels name no key, so questions about keys leave it out"
             problems.append(Problem(message, hint="try another --source", piece=piece))
         elif not source and plan.labelled_by.sources.sheets == "only":

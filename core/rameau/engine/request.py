@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import get_args
 
 from rameau.analyzers.choosing import GivenModel
 from rameau.analyzers.comparing import Comparison, PieceLookup
@@ -16,6 +17,7 @@ from rameau.engine.questions import Asked, Question
 from rameau.inputs.selection import Input, ScoreName, files_of, listed_scores, select
 from rameau.inputs.tree_files import with_trees
 from rameau.inputs.user_table import UserMetadata
+from rameau.model.piece import Style
 from rameau.model.report import Report
 from rameau.model.table import Table
 from rameau.plugin.extensions import Task
@@ -46,11 +48,14 @@ class Request:
     score_labels: bool = True
     """Whether labels in the score are used when no source is named."""
     metadata: ScoreName | None = None
+    style: Style | None = None
 
     @cached_property
     def sources(self) -> Sources:
         sources = Sources.named(self.source, self.model, self.task, self.trees)
-        return replace(sources, score_labels=self.score_labels)
+        if self.style not in (None, *get_args(Style)):
+            raise UsageError(f'there is no style "{self.style}"', hint="give tonal or modal")
+        return replace(sources, score_labels=self.score_labels, style=self.style)
 
     @property
     def workers(self) -> Workers:

@@ -31,6 +31,7 @@ from rameau.store.stages import (
     Labelling,
     Notes,
     Parsing,
+    PhraseLabelling,
     Phrasing,
     Reading,
     Segments,
@@ -205,11 +206,14 @@ class Plan:
         name, (sources, *others) = question.places_table, question.sources(self.sources)
         settings = tuple(question.settings.items())
         stage = Filtering(sources, question.query, shape, settings, tuple(map(Labelling, others)))
-        if "harmony" in sources.needs(stage.layers):
+        if "harmony" in sources.needs(stage.layers - {"phrases"}):
             self._labelling(sources)
+        elif "harmony" in sources.needs(stage.layers) and not self.labelled_by:
+            self.labelled_by = PhraseLabelling(sources)
+            self.unit(self.labelled_by)
         values = {"piece": PIECE_NAME} | {
-            field.name: f"CAST(r.fields ->> {index} AS {field.type})"
-            for index, field in enumerate(shape.fields)
+            field.name: f"CAST(r.fields[{index}] AS {field.type})"
+            for index, field in enumerate(shape.fields, 1)
         }
         shown = [f"{values.get(c.name, f'r.{c.name}')} AS {quoted(c.name)}" for c in shape.columns]
         self.columns[name] = shape.columns

@@ -13,7 +13,7 @@ from rameau.model.melody import line_of, top_line
 from rameau.model.notation import Voice, VoiceKind, Written
 from rameau.model.note import Note, with_resumed
 from rameau.model.piece import Piece
-from rameau.model.pitch import P1, Interval
+from rameau.model.pitch import P1, Interval, PitchClass
 from rameau.model.tree import Tree
 from rameau.model.voices import top_down
 
@@ -26,7 +26,8 @@ class Cadence(NamedTuple):
     start: int
     """The tick at which its last chord arrives."""
     type: str
-    key: Key
+    key: Key | None
+    """`None` in modal polyphony."""
     chords: str = ""
     """Its last two harmonies, such as `V7 I`."""
     soprano: str = ""
@@ -37,6 +38,10 @@ class Cadence(NamedTuple):
     """Who named its type. Rameau fills in an analyzer's name."""
     confidence: float | None = None
     """The probability that an expert marks a cadence of this type within a beat of its start."""
+    final: PitchClass | None = None
+    """In modal polyphony, the note that its lines arrive on."""
+    roles: tuple[tuple[str, str], ...] = ()
+    """In modal polyphony, each role, such as `cantizans`, with the name of its line."""
 
 
 class Phrase(NamedTuple):

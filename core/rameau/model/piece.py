@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from rameau.base.lazy import lazy
 from rameau.base.problems import Problem
@@ -21,7 +21,9 @@ from rameau.model.segment import Segment, minimal_segments
 
 _DEFAULT_LAYER = lazy("rameau.analyzers.layers:default_layer")  # The model cannot import analyzers.
 provider: ContextVar[Callable[[str, Any], Any]] = ContextVar("provider", default=_DEFAULT_LAYER)
-"""Returns the `lines` of a piece or the `roles` of an analysis, from the command's sources."""
+"""Returns a piece's `lines` or `style`, or an analysis's `roles`, from the command's sources."""
+
+Style = Literal["tonal", "modal"]
 
 FOLDER_SCORE = "score"
 """The stem of a file whose piece is named for its folder, as in When in Rome."""
@@ -108,6 +110,12 @@ class Piece:
     def in_parts(self) -> "Piece":
         """The piece with its `lines` as voices: four-part chords as soprano, alto, tenor, bass."""
         return self if self.voiced else provider.get()("lines", self).in_parts
+
+    @property
+    def style(self) -> Style:
+        """`modal` for modal polyphony and else `tonal`, unless the user has said which."""
+        style: Style = provider.get()("style", self)
+        return style
 
     @cached_property
     def _segment_starts(self) -> list[int]:

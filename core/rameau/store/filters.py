@@ -1,7 +1,6 @@
 """Python queries: the columns that a filter's row type gives, and its rows for the store."""
 
 import inspect
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -19,6 +18,7 @@ from rameau.store.rows import Row, place
 from rameau.store.schema import HIT_NOTES, PIECE, PLACE, PLACE_DETAILS, SQL_TYPES, Column
 
 _PLACING = "notes", "ticks"
+_TYPES: dict[str, type] = {"VARCHAR": str, "BOOLEAN": bool, "BIGINT": int, "DOUBLE": float}
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class FilterShape:
     """The layers, options and columns that a filter's signature declares."""
 
     function: Filter
+    row: Any
+    """The NamedTuple that it yields."""
     layers: tuple[Layer | None, ...]
     """What each positional parameter takes: a layer, or with `None` the piece."""
     placed: bool
@@ -58,7 +60,7 @@ class FilterShape:
         others = tuple(name for name in keywords if kinds[name] is Analysis)
         keywords |= dict.fromkeys(flags, False) | dict.fromkeys(others, SHEET)
         options = {name: _option(name, value, types.get(name)) for name, value in keywords.items()}
-        return FilterShape(function, layers, placed, fields, options, flags, others)
+        return FilterShape(function, row, layers, placed, fields, options, flags, others)
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -74,30 +76,43 @@ class FilterShape:
         hits: Any = self.function(*arguments, **{**options, **flags})
         unisons = cache(partial(by_sound, piece))
 
+        own_notes, nowhere = piece.notes, (None,) * len(PLACE + PLACE_DETAILS)
+        fields = [(self.row._fields.index(c.name), _TYPES[c.type], c) for c in self.fields]
+
+        @cache
+        def place_of(start: int, end: int) -> Row:
+            return sum(place(piece, start, end), ())
+
         def number_of(note: Note) -> int | None:
             """Return a note's number in the piece, even if it is from another voicing."""
-            if piece.notes[note.number - 1 : note.number] == (note,):
+            if not isinstance(note, Note):
+                raise TypeError("the field `notes` must be a tuple of the piece's notes")
+            if note.number <= len(own_notes) and own_notes[note.number - 1] is note:
                 return note.number
             unison = unisons().get((note.start, note.pitch.name))
             return same_note(note, unison).number if unison else None
 
         for hit in hits:
-            if not hasattr(hit, "_fields"):
-                raise TypeError(f"it must yield its NamedTuple, not a {type(hit).__name__}")
+            if type(hit) is not self.row:
+                hit = self._as_row(hit)
             notes = tuple(hit.notes) if self.placed else ()
-            if not all(isinstance(note, Note) for note in notes):
-                raise TypeError("the field `notes` must be a tuple of the piece's notes")
-            where: Row = (None,) * len(PLACE + PLACE_DETAILS)
-            if ticks := getattr(hit, "ticks", None) or (notes and (notes[0].start, notes[0].end)):
-                where = sum(place(piece, *ticks), ())
-            values = [_value(getattr(hit, column.name), column) for column in self.fields]
-            yield *where, list(map(number_of, notes)), json.dumps(values)
+            numbers = list(map(number_of, notes))
+            ticks = getattr(hit, "ticks", None) or (notes and (notes[0].start, notes[0].end))
+            values = [hit[i] if type(hit[i]) is kind else _value(hit[i], c) for i, kind, c in fields]
+            yield *(place_of(*ticks) if ticks else nowhere), numbers, values
+
+    def _as_row(self, hit: object) -> Any:
+        """Return another NamedTuple as the one that the filter declares, field by field."""
+        if not hasattr(hit, "_fields"):
+            raise TypeError(f"it must yield its NamedTuple, not a {type(hit).__name__}")
+        return self.row._make(getattr(hit, name) for name in self.row._fields)
 
     def records(self, layers: Layers) -> Iterator[dict[str, Any]]:
         """Yield its rows for one piece, by column and with its default options."""
         names = [column.name for column in (*PLACE, *PLACE_DETAILS, HIT_NOTES, *self.fields)]
         for *where, fields in self.rows(layers, {}):
-            values = [*where, *json.loads(str(fields))]
+            assert isinstance(fields, list)
+            values = [*where, *fields]
             yield {PIECE.name: layers.piece.name} | dict(zip(names, values, strict=True))
 
 
@@ -151,7 +166,7 @@ def _value(value: Any, column: Column) -> object:
         return None
     if column.type == "VARCHAR":
         return _text(value)
-    kind: type = {"BOOLEAN": bool, "BIGINT": int, "DOUBLE": float}[column.type]
+    kind = _TYPES[column.type]
     if isinstance(value, str | Note) or (kind is int and int(value) != value):
         raise TypeError(f"the field `{column.name}` is {kind.__name__}, but holds {value!r}")
     return kind(value)

@@ -242,7 +242,7 @@ STORED: dict[str, tuple[Column, ...]] = {
     first_note    INTEGER  The first note that is struck in it
     last_note     INTEGER  The last, short of the next phrase
 """),
-    "hits": (*PLACE, *PLACE_DETAILS, HIT_NOTES, Column("fields", "VARCHAR", "A JSON list")),
+    "hits": (*PLACE, *PLACE_DETAILS, HIT_NOTES, Column("fields", "VARCHAR[]", "The filter's own")),
     "problems": (
         *TABLES["problems"].stored,
         Column("col", "INTEGER", "The column in that line"),

@@ -132,6 +132,20 @@ class Labelling(_FromLayers):
 
 
 @dataclass(frozen=True)
+class PhraseLabelling(Labelling):
+    """For a question about phrases alone, in which modal polyphony needs no harmony."""
+
+    layers = frozenset[Layer]({"harmony", "phrases"})
+
+    def rows(self, score: LoadedScore, piece: Piece) -> Rows:
+        layers = Layers(piece, self.sources, score)
+        if (modal := layers.modal_analyzer()) and not layers.peoples_phrases():
+            yield "pieces_analysed", [(*rows.piece_row(piece), None, None, modal.name, None)]
+        else:
+            yield from super().rows(score, piece)
+
+
+@dataclass(frozen=True)
 class Analysing(_FromLayers):
     layers = frozenset[Layer]({"lines", "harmony", "roles"})
 

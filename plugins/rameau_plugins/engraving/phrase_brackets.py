@@ -97,18 +97,27 @@ def draw_phrases(group: Element, row: PhraseRow, axis: TimeAxis, y: float) -> No
         style = f"stroke:{_COLOUR};stroke-width:22;fill:none"
         SubElement(group, "path", {"class": "phrase", "d": path, "style": style})
     for cadence in row.cadences:
-        if axis.start <= cadence.start < axis.end and _SHORT_NAMES.get(cadence.type, cadence.type):
+        if axis.start <= cadence.start < axis.end and _name(cadence):
             _draw_cadence(SubElement(group, "g", {"class": "cadence"}), cadence, axis, y)
+
+
+def _name(cadence: Cadence) -> str:
+    """Return a cadence's name under a score, such as `PAC`; in modal polyphony, `plagal on E`."""
+    if cadence.final:
+        return f"{cadence.type.removesuffix(' vera')} on {cadence.final}"
+    return _SHORT_NAMES.get(cadence.type, cadence.type)
 
 
 def _draw_cadence(group: Element, cadence: Cadence, axis: TimeAxis, y: float) -> None:
     """Draw a cadence's name over its bracket, so that it ends under its notes."""
     confidence = cadence.confidence
-    name = printable(_SHORT_NAMES.get(cadence.type, cadence.type))
+    name = printable(_name(cadence))
     name += "?" if confidence is not None and confidence < 0.5 else ""
     width = _SCALE * EM * text_width(name)
     x = axis.x(cadence.start) + _NOTE_HEAD - width
-    about = f"{cadence.type} cadence in {cadence.key.tonic} {cadence.key.mode}, by {cadence.source}"
+    key = cadence.key
+    where = f"in {key.tonic} {key.mode}" if key else f"on {cadence.final}"
+    about = f"{cadence.type} cadence {where}, by {cadence.source}"
     SubElement(group, "title").text = printable(
         about + (f" ({confidence:.0%})" if confidence else "")
     )

@@ -1,8 +1,15 @@
 """The analyzer of cadences and phrases in modal polyphony."""
 
-from rameau import Analyzer, hookimpl
+from rameau import Analyzer, Lines, Phrases, Piece, hookimpl
+
+
+def phrases(piece: Piece, lines: Lines, marked: Phrases) -> Phrases:
+    """Contrapuntal cadences, with their final and the lines' roles. It uses no key or chord."""
+    from rameau_plugins.modal.finding import find_phrases, installed_weights
+
+    return find_phrases(lines.in_parts, marked, installed_weights())
 
 
 @hookimpl
 def rameau_analyzers() -> list[Analyzer]:
-    return []
+    return [Analyzer("modal", phrases, layer="phrases")]

@@ -2,8 +2,9 @@
 
 from rameau import Query, hookimpl
 from rameau_queries import queries_of
+from rameau_queries.counterpoint import dissonances, harmonic_intervals
 
 
 @hookimpl
 def rameau_queries() -> list[Query]:
-    return queries_of(__file__)
+    return queries_of(__file__, dissonances.dissonances, harmonic_intervals.harmonic_intervals)

@@ -2,7 +2,8 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from rameau import Analysis, Key, Note, Piece, Segment, Span, Voice
-from rameau.theory import MEMBERS, departure, move, neighbours, top_down
+from rameau.theory import MEMBERS, SUSPENSION, Dissonance, departure, find_dissonances, move, neighbours, top_down
+from rameau_queries.counterpoint.dissonances import figure_of
 from rameau_queries.voice_leading.octaves import doubling_notes
 
 
@@ -33,10 +34,32 @@ def non_chord_tones(piece: Piece, analysis: Analysis) -> Iterator[NonChordTone]:
     A note that is held into a foreign chord counts once, at that chord. What the analysis names
     as a chord tone, such as the seventh in V V7 or the fourth in Cad64, does not count. A line in
     octaves counts once.
+
+    In modal polyphony the suspensions are those of `dissonances`, whatever the chord is called.
     """
     analysis = analysis.in_parts
+    doubling = doubling_notes(analysis.piece)
+    if piece.style == "tonal":
+        yield from _foreign_notes(analysis, set(doubling))
+        return
+    found = [x for x in find_dissonances(piece) if x.kind == SUSPENSION and x.note not in doubling]
+    others = _foreign_notes(analysis, {*doubling, *(each.note for each in found)})
+    rows = [_suspension(each, analysis) for each in found]
+    rows += (row for row in others if row.kind != SUSPENSION)
+    yield from sorted(rows, key=lambda row: row.ticks[0])
+
+
+def _suspension(dissonance: Dissonance, analysis: Analysis) -> NonChordTone:
+    note, start = dissonance[:2]
+    span, accented = analysis.span_at(start), analysis.piece.bars.position(start).on_beat
+    key, numeral = (span.label.key, span.label.figure) if span else (None, None)
+    described = SUSPENSION, figure_of(dissonance), accented, key, numeral
+    return NonChordTone((note,), (start, note.end_at(start)), note.voice, note, *described)
+
+
+def _foreign_notes(analysis: Analysis, listed: set[Note]) -> Iterator[NonChordTone]:
+    """Yield the notes that are foreign to their chords, but for those that are `listed` already."""
     piece = analysis.piece
-    listed = set(doubling_notes(piece))
     for span in analysis.spans:
         key, chord = span.label.key, span.label.chord
         numeral = span.label.figure or (str(chord) if chord else None)

@@ -3,8 +3,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Annotated, NamedTuple
 
-from rameau import Analysis, Lines, Note, Phrases, Piece
-from rameau.theory import require_chords
+from rameau import LeftOut, Lines, Note, Phrases, Piece
 
 
 class PhraseRow(NamedTuple):
@@ -17,16 +16,17 @@ class PhraseRow(NamedTuple):
     source: Annotated[str, "sheet for an analyst's labels, file for phrase marks, or an analyzer"]
 
 
-def phrases(piece: Piece, found: Phrases, lines: Lines, analysis: Analysis) -> Iterator[PhraseRow]:
+def phrases(piece: Piece, found: Phrases, lines: Lines) -> Iterator[PhraseRow]:
     """Each phrase, with its length and its cadence.
 
     They are an analyst's where the sheet has phrase labels, or those that the score marks. In a
-    chorale they end at the fermatas. Elsewhere a network finds them, in a lone melody too. A phrase
+    chorale they end at the fermatas. Elsewhere a network finds them, in a lone melody too. In
+    modal polyphony they run from one cadence to the next. Otherwise a phrase
     need not end in a cadence, and lasts to the end of its last chord, so that a codetta or a link
     may belong to none. Where one phrase begins as another ends, both have that moment.
     """
-    if not found:
-        require_chords(analysis)
+    if piece.notes and not found:
+        raise LeftOut("it has no chords", hint="give it a sheet, or name an analyzer as the source")
     bars, edges = piece.bars, [bar.end for bar in piece.bars]
     for number, phrase in enumerate(found, 1):
         start, end, cadence = phrase[:3]
