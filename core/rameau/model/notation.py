@@ -101,6 +101,11 @@ class Clef(NamedTuple):
     octaves: int = 0
     """-1 for the tenor's G clef. It changes where notes are drawn, not their pitch."""
 
+    @property
+    def name(self) -> str:
+        """The sign and the line, as kern spells them: `C1`, `F4`, and `Gv2` for the tenor's."""
+        return f"{self.sign}{'v' * -self.octaves}{'^' * self.octaves}{self.line}"
+
 
 class KeySignature(NamedTuple):
     start: int

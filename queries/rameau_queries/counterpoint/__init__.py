@@ -2,8 +2,16 @@
 
 from rameau import Query, hookimpl
 from rameau_queries import queries_of
+from rameau_queries.counterpoint import (
+    imitation,
+    tonal_types,
+)
 
 
 @hookimpl
 def rameau_queries() -> list[Query]:
-    return queries_of(__file__)
+    return queries_of(
+        __file__,
+        imitation.imitation,
+        tonal_types.tonal_types,
+    )

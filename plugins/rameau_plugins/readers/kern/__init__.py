@@ -50,7 +50,8 @@ def read(path: Path) -> list[Piece | RameauError]:
             pieces.append(fault)
             continue
         if builder:
-            builder.title, builder.composer, builder.metadata = description
+            builder.title, builder.composer, metadata = description
+            builder.metadata = metadata | builder.metadata
             pieces.append(builder.piece_or_error())
     if not pieces:
         message = "the file has no **kern spine"

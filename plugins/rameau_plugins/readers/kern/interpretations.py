@@ -10,7 +10,7 @@ from rameau import Clef, KeySignature, Meter, PitchClass
 from rameau.reading import BarSplitter, ScoreBuilder, checked_meter, parse_bar_number
 from rameau_plugins.readers.kern.spines import Track
 
-_CLEF = re.compile(r"\*clef([GFCX])(v*|\^*)([1-5]?)")
+_CLEF = re.compile(r"\*([om]?clef)([GFCX])(v*|\^*)([1-5]?)")
 _CLEF_LINES = {"G": 2, "F": 4, "C": 3, "X": 3}
 _SIGNATURE = re.compile(r"\*k\[((?:[a-g](?:#+|-+|n))*)\]")
 _KEY = re.compile(r"\*([A-Ga-g](?:#{0,2}|-{0,2})):([a-z]*)")
@@ -64,11 +64,14 @@ class StaffSigns:
     def read(self, track: Track, token: str, now: int) -> None:
         staff = track.number
         if match := _CLEF.fullmatch(token):
-            track.percussion = match[1] == "X"
-            sign = "percussion" if track.percussion else match[1]
-            line = int(match[3] or _CLEF_LINES[match[1]])
-            octaves = match[2].count("^") - match[2].count("v")
-            self._builder.clefs.append(Clef(now, staff, sign, line, octaves))
+            word, letter, shift, line = match.groups()
+            sign = "percussion" if letter == "X" else letter
+            octaves = shift.count("^") - shift.count("v")
+            clef = Clef(now, staff, sign, int(line or _CLEF_LINES[letter]), octaves)
+            track.first_clefs.setdefault(word, clef.name)
+            if word == "clef":
+                track.percussion = letter == "X"
+                self._builder.clefs.append(clef)
         elif match := _SIGNATURE.fullmatch(token):
             sharps = match[1].count("#") - match[1].count("-")
             self._add(self._signature(staff, now)._replace(sharps=sharps))

@@ -77,6 +77,10 @@ def arrange(
     builder.annotations = [a._replace(staff=staves[a.staff]) for a in builder.annotations]
     builder.clefs = [clef._replace(staff=staves[clef.staff]) for clef in builder.clefs]
     builder.keys = [key._replace(staff=staves[key.staff]) for key in builder.keys]
+    if any(track.first_clefs.keys() - {"clef"} for track in tracks):
+        by_staff = {staves[t.number]: t.first_clefs for t in order if t.first_clefs}
+        names = (clefs.get("oclef") or clefs.get("clef", "?") for clefs in by_staff.values())
+        builder.describe("original clefs", " ".join(names))
 
 
 def _same_part(above: Track, below: Track) -> bool:

@@ -24,6 +24,8 @@ class Track:
     part: int | None = None
     staff: int | None = None
     percussion: bool = False
+    first_clefs: dict[str, str] = field(default_factory=dict)
+    """The name of its first `clef`, original `oclef` and modern `mclef`, by those words."""
     moved: tuple[int, int] = (0, 0)
     """The steps and semitones by which its notes were transposed from the original."""
     layers: set[int] = field(default_factory=lambda: {0})

@@ -15,6 +15,7 @@ from rameau_plugins.readers.mei.copies import Copier
 from rameau_plugins.readers.mei.header import Header
 from rameau_plugins.readers.mei.markup import resolve_markup
 from rameau_plugins.readers.mei.score import ScoreReader
+from rameau_plugins.readers.mei.signs import clef_names
 
 
 def read(path: Path) -> list[Piece | RameauError]:
@@ -39,6 +40,7 @@ def read_document(document: XmlDocument) -> list[Piece | RameauError]:
         divisions = {child: division for division in work.iter("mdiv") for child in division}
         for movement in _movements(work):
             builder = header.builder(divisions.get(movement))
+            _describe_clefs(builder, header.incipit_clefs(divisions.get(movement)), movement)
             pieces.append(_read_movement(movement, builder, numbers, locate))
     if not pieces:
         message = "this MEI file holds no <score> or <parts>"
@@ -51,6 +53,14 @@ def _movements(work: Element) -> list[Element]:
     copies = set(work.findall("music//score/../parts"))
     inside = (element for music in work.findall("music") for element in music.iter())
     return [e for e in inside if e.tag in ("score", "parts") and e not in copies]
+
+
+def _describe_clefs(builder: ScoreBuilder, incipit: list[str], movement: Element) -> None:
+    """Take an incipit's clefs for the source's, if it has the score's staves in other clefs."""
+    definition = movement.find("scoreDef")
+    printed = clef_names(definition) if incipit and definition is not None else []
+    if len(printed) == len(incipit) and printed != incipit:
+        builder.describe("original clefs", " ".join(incipit))
 
 
 def _read_movement(

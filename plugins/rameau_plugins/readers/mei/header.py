@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement
 from rameau.reading import ScoreBuilder, first_title
 from rameau_plugins.readers.mei.copies import ID, targets
 from rameau_plugins.readers.mei.markup import text_of
+from rameau_plugins.readers.mei.signs import clef_names
 
 _PEOPLE = ("composer", "arranger", "author", "editor", "librettist", "lyricist", "dedicatee")
 _OF_FILE = {
@@ -56,6 +57,12 @@ class Header:
         if division is not None:
             builder.describe("mdiv", division.get("label"))
         return builder
+
+    def incipit_clefs(self, division: Element | None) -> list[str]:
+        """Return the names of the clefs in the incipit of a movement's work, from the top down."""
+        work = self._work(division)
+        incipit = None if work is None else work.find("incip//scoreDef")
+        return [] if incipit is None else clef_names(incipit)
 
     def _work(self, division: Element | None) -> Element | None:
         """Return the `<work>` that is linked to a movement, or else the only one."""

@@ -6,7 +6,7 @@ from math import lcm, prod
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from rameau import Meter, PitchClass, reading
+from rameau import Clef, Meter, PitchClass, reading
 from rameau.reading import NotationError, parse_int, quoted
 
 _ALTERATIONS = {"n": 0, "s": 1, "ns": 1, "ss": 2, "x": 2, "xs": 3, "sx": 3, "ts": 3}
@@ -115,6 +115,15 @@ def clef_of(definition: Element) -> tuple[str, int, int] | None:
         return None
     octaves = octaves_of(shift) * (1 if side == "above" else -1)
     return _CLEFS[shape], parse_int(line or "3", "clef.line", 0, 9), octaves - (shape == "GG")
+
+
+def clef_names(definition: Element) -> list[str]:
+    """Return the name of each staff's clef in a `<scoreDef>`, or none if one is unreadable."""
+    try:
+        clefs = [clef_of(staff) for staff in definition.iter("staffDef")]
+    except NotationError:
+        return []
+    return [Clef(0, 0, *clef).name for clef in clefs if clef] if all(clefs) else []
 
 
 def octaves_of(displacement: str | None) -> int:
