@@ -77,12 +77,13 @@ def imitation(piece: Piece) -> Iterator[Entry]:
     subject is a new point, unless it is one lone entry. Lines that enter together, as in thirds or
     octaves, make one entry. A canon has a point for each phrase. A lone melody is left out.
     """
+    solo = len({voice.part for voice in piece.notes_by_voice}) < 2
+    if solo and (is_lone_melody(piece) or len(piece.in_parts.notes_by_voice) < 2):
+        raise LeftOut("it has only one line")
     free = any(voice.kind == "outer" for voice in piece.in_parts.voices)
     # Free lines take leaping subjects apart, so a keyboard's voices stand if they have few chords.
     if not (free and len(piece.notes_by_voice) > 1 and in_single_voices(piece.notes)):
         piece = piece.in_parts
-    if len(piece.notes_by_voice) < 2 or is_lone_melody(piece):
-        raise LeftOut("it has only one line")
     points = sorted(_Search(piece, free).points(), key=lambda point: point[0].notes[0].number)
     for number, point in enumerate(points, 1):
         fullest = max((entry.notes for entry in point), key=len)

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import NamedTuple
 
 from rameau import Note, Piece
@@ -40,6 +40,10 @@ class Move(NamedTuple):
     def is_like(self, other: "Move") -> bool:
         """Return whether the interval is the same, on the staff or by sound."""
         return self.steps == other.steps or self.semitones == other.semitones
+
+    def flexes(self, other: "Move") -> bool:
+        """Return whether the interval is a step wider or narrower, as in a tonal answer."""
+        return abs(self.steps - other.steps) == 1
 
 
 class Statement(NamedTuple):
@@ -114,12 +118,13 @@ def shared_notes(one: Statement, other: Statement, free: bool) -> tuple[int, int
         return (
             None  # Less than a quarter note apart, they are one line in broken octaves or chords.
         )
-    equal, enough = CLUES[_prominence(one, other, free)]
+    fewest, enough = CLUES[_prominence(one, other, free)]
     evidence, counts = _evidence(one, other)
     if evidence < enough or min(counts) <= HEAD:
-        if not equal or _equal_intervals(one, other) < equal:
+        equal, notes = _equal_intervals(one, other)
+        if fewest is None or equal < fewest:
             return None
-        counts = max(counts[0], equal + 1), max(counts[1], equal + 1)
+        counts = max(counts[0], notes), max(counts[1], notes)
     moves = set(pairwise(note.pitch.midi for note in one.notes(counts[0])))
     return counts if len(moves) > 2 else None
 
@@ -135,10 +140,18 @@ def _prominence(one: Statement, other: Statement, free: bool) -> int:
     return 2 if one.tutti or other.tutti else 3
 
 
-def _equal_intervals(one: Statement, other: Statement) -> int:
-    """Return how many intervals of the head are the same, up to a rest."""
-    pairs = zip(one.next_moves(HEAD), other.next_moves(HEAD), strict=True)
-    return len(list(takewhile(lambda p: p[0].is_like(p[1]) and not p[0].rest + p[1].rest, pairs)))
+def _equal_intervals(one: Statement, other: Statement) -> tuple[int, int]:
+    """Return how many intervals of the head are the same in a row, and the notes up to there.
+
+    The first interval may be flexed, and is then not counted. A rest ends the row.
+    """
+    equal, notes = 0, 1
+    for ours, theirs in zip(one.next_moves(HEAD), other.next_moves(HEAD), strict=True):
+        alike = ours.is_like(theirs)
+        if ours.rest or theirs.rest or not (alike or (notes == 1 and ours.flexes(theirs))):
+            break
+        equal, notes = equal + alike, notes + 1
+    return equal, notes
 
 
 def _evidence(one: Statement, other: Statement) -> tuple[int, tuple[int, int]]:
@@ -171,8 +184,8 @@ def _evidence(one: Statement, other: Statement) -> tuple[int, tuple[int, int]]:
 def _aligned(one: Statement, other: Statement) -> Iterator[tuple[Move, Move, tuple[int, int]]]:
     """Yield the moves that correspond, with the number of notes so far in each, until they part.
 
-    A note that only one of them repeats counts as held. An interval may be flexed, that is a step
-    wider or narrower, as in a tonal answer. After the head, a quarter's rest ends the subject.
+    A note that only one of them repeats counts as held. A few intervals may be flexed. After the
+    head, a quarter's rest ends the subject.
     """
     mine, yours = one.next_moves(_LONGEST), other.next_moves(_LONGEST)
     i = j = held_ours = held_theirs = 0
@@ -183,7 +196,7 @@ def _aligned(one: Statement, other: Statement) -> Iterator[tuple[Move, Move, tup
         if rest and (ours.ticks != theirs.ticks or (i >= HEAD and rest >= one.note.resolution)):
             return
         if not ours.is_like(theirs):
-            flexes = abs(ours.steps - theirs.steps) == 1
+            flexes = ours.flexes(theirs)
             if not ours.steps and (ours.ticks < theirs.ticks or not flexes):
                 i, held_ours = i + 1, ours.ticks
                 continue
