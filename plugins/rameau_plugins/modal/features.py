@@ -62,23 +62,28 @@ class Describer:
         here = [syllables.get(note, _NO_SYLLABLE) for note in notes]
         roles = [syllables.get(note, _NO_SYLLABLE) for note in arrival.roles.values()]
 
-        def ends_next(note: Note) -> bool:
-            """Return whether a clause ends on the next note, as with a feminine rhyme."""
-            after = piece.next_note(note)
-            if not after or after.start > note.end or syllables.get(note, _NO_SYLLABLE).word:
-                return False
-            following = syllables.get(after, _NO_SYLLABLE)
-            return following.clause or following.verse
-
+        clause_in_a_role = _share(roles, lambda each: each.clause or each.verse)
+        closing = [self._closing_syllable(note, syllables) for note in notes]
         return {
             "word": _share(here, lambda each: each.word),
             "clause": _share(here, lambda each: each.clause),
             "verse": _share(here, lambda each: each.verse),
             "full verse": _share(here, lambda each: each.full_verse),
             "word in a role": any(each.word for each in roles),
-            "clause in a role": _share(roles, lambda each: each.clause or each.verse),
-            "ends next": _share(notes, ends_next),
+            "clause in a role": clause_in_a_role,
+            "suspended clause": arrival.suspended * clause_in_a_role,
+            "ends next": _share(
+                list(zip(here, closing, strict=True)),
+                lambda pair: pair[0] is not pair[1] and (pair[1].clause or pair[1].verse),
+            ),
+            "together": closing[0].word and len({each.letters for each in closing}) == 1,
+            "melisma": _share(notes, lambda note: (piece.joined_note(note) or note) not in syllables),
         }
+
+    def _closing_syllable(self, note: Note, syllables: Mapping[Note, Syllable]) -> Syllable:
+        """Return a note's syllable or, if its word goes on, as in a feminine rhyme, the next."""
+        own, after = syllables.get(note, _NO_SYLLABLE), self._piece.next_note(note)
+        return own if own.word or not after or after.start > note.end else syllables.get(after, own)
 
     def pace(self, tick: int) -> float:
         """Return the typical length of the notes before a tick."""

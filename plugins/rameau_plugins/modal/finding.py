@@ -17,7 +17,7 @@ Weights = Mapping[str, Mapping[str, float]]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
-_THRESHOLD = 0.45
+_THRESHOLD = 0.42
 
 
 @cache

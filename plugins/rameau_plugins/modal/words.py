@@ -16,6 +16,7 @@ _LONGEST_CLAUSE = 16  # Syllables, on average. A text with longer ones is not pu
 class Syllable(NamedTuple):
     """What ends with a syllable. A verse, or line of poetry, ends before a capital letter."""
 
+    letters: str = ""
     word: bool = False
     clause: bool = False
     verse: bool = False
@@ -43,8 +44,9 @@ def _of_line(notes: Sequence[Note]) -> dict[Note, Syllable]:
     found, count = {}, 0
     for (note, text), following in zip_longest(sung, sung[1:]):
         count = 1 if text[:1].isupper() else count + 1
+        letters = "".join(filter(str.isalnum, text.lower()))
         word = not text.endswith("-")
         verse = word and (not following or following[1][:1].isupper())
         clause = word and text.endswith(_PUNCTUATION)
-        found[note] = Syllable(word, clause, verse, verse and count >= _FULL_VERSE)
+        found[note] = Syllable(letters, word, clause, verse, verse and count >= _FULL_VERSE)
     return found
