@@ -19,8 +19,18 @@ from counterpoint_pieces import masses_and_motets
 import rameau
 
 ROUNDS = 3
-QUERIES = "harmonic-intervals", "modules", "cadences", "dissonances"
+COUNTED = {
+    "harmonic-intervals": "interval",
+    "modules": "module",
+    "cadences": "type",
+    "dissonances": "kind",
+}
 
+SCRIPT = """
+import sys, rameau
+for name in sys.argv[1].split(","):
+    rameau.query(name, sys.argv[2:], jobs=0)
+"""
 CRIM = """
 import sys, time
 from crim_intervals import importScore
@@ -33,11 +43,11 @@ print(time.process_time() - start)
 HUMLIB = """
 import sys, time, verovio
 verovio.enableLog(verovio.LOG_OFF)
-toolkit, start = verovio.toolkit(), time.process_time()
+start = time.process_time()
 for path in sys.argv[1:]:
     for name in "cint -M", "cint -n 2", "autocadence", "dissonant":
         text = open(path, encoding="utf-8").read()
-        assert toolkit.convertHumdrumToHumdrum(f"!!!filter: {name}\\n{text}")
+        assert verovio.toolkit(False).convertHumdrumToHumdrum(f"{text}!!!filter: {name}\\n")
 print(time.process_time() - start)
 """
 
@@ -55,28 +65,42 @@ def cpu_seconds():
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def commands(statements):
-    """The CPU time of each whole command, its imports and its workers included."""
-    seconds = []
+def seconds_of(*commands):
+    """The CPU time of some commands in turn, from an empty cache, with imports and workers."""
     with tempfile.TemporaryDirectory() as cache:
-        for statement in statements:
-            start = cpu_seconds()
-            measured([*RAMEAU, *statement], cache)
-            seconds.append(cpu_seconds() - start)
-    return seconds
+        start = cpu_seconds()
+        for command in commands:
+            measured(command, cache)
+        return cpu_seconds() - start
+
+
+def ways(queries, scores):
+    """Three ways to ask, each as the commands that it takes."""
+    counts = " UNION ALL ".join(
+        f"SELECT {COUNTED[query]}, count(*) FROM {query.replace('-', '_')} GROUP BY 1"
+        for query in queries
+    )
+    return {
+        "One question in SQL": [[*RAMEAU, "sql", counts, *scores]],
+        "Python, in one process": [[sys.executable, "-c", SCRIPT, ",".join(queries), *scores]],
+        "A command for each": [[*RAMEAU, "query", query, *scores] for query in queries],
+    }
+
+
+def compare(queries, scores, peer, their_seconds):
+    print(f"{', '.join(queries)}: {peer} {their_seconds:.2f} s")
+    for way, commands in ways(queries, scores).items():
+        ours = median(seconds_of(*commands) for _ in range(ROUNDS))
+        print(f"  {way:24}{ours:5.2f} s {their_seconds / ours:5.1f}x")
 
 
 def main(folder, crim_python=None):
     scores = list(masses_and_motets(folder).values())
     paths = [rameau.read(score).path for score in scores]
-    each = [commands([["query", query, *scores] for query in QUERIES]) for _ in range(ROUNDS)]
-    ours = list(map(median, zip(*each, strict=True)))
-    print(", ".join(f"{query} {s:.2f} s" for query, s in zip(QUERIES, ours, strict=True)))
     humlib = median(peer_seconds(sys.executable, HUMLIB, paths) for _ in range(ROUNDS))
-    print(f"All four: {sum(ours):.2f} s, humlib {humlib:.2f} s, {humlib / sum(ours):.2f}x")
+    compare(list(COUNTED), scores, "humlib", humlib)
     if crim_python:
-        crim, three = peer_seconds(crim_python, CRIM, paths), sum(ours[:3])
-        print(f"The first three: {three:.2f} s, CRIM Intervals {crim:.1f} s, {crim / three:.1f}x")
+        compare(list(COUNTED)[:3], scores, "CRIM Intervals", peer_seconds(crim_python, CRIM, paths))
 
 
 if __name__ == "__main__":

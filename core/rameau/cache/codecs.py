@@ -75,7 +75,10 @@ def _pack_piece(piece: Piece | RameauError) -> tuple[object, ...]:
     columns: list[tuple[list[object], list[int]]] = []
     for column in zip(*piece.notation.written, strict=True):
         distinct: dict[object, int] = {}
-        indices = [distinct.setdefault(value, len(distinct)) for value in column]
+        # Heads share their pitches and values, which are slow to hash: each is looked up once.
+        objects = dict(zip(map(id, column), column, strict=True))
+        by_id = {key: distinct.setdefault(value, len(distinct)) for key, value in objects.items()}
+        indices = list(map(by_id.__getitem__, map(id, column)))
         columns.append((list(distinct), [] if columns and len(distinct) == 1 else indices))
     return None, replace(piece, notation=replace(piece.notation, written=())), columns or None
 

@@ -3,8 +3,9 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from rameau.base.problems import Place, Problem, RameauError, UsageError, did_you_mean, warn
@@ -93,9 +94,10 @@ def select(scores: Sequence[ScoreName], sheets: ScoreName | None = None) -> list
     finder = SheetFinder(Path(sheets) if sheets else None)
     found: dict[str, Input] = {}
     zips: dict[Path, bool] = {}
+    listing = cache(_listing)  # A collection is listed once, however often it is named.
     for score in scores:
         try:
-            for item in _expand(os.fspath(score), zips):
+            for item in _named(os.fspath(score), zips, listing):
                 identity = item.name if item.member else os.path.realpath(item.path)
                 known = found.setdefault(identity, item)
                 newly_counted = item.always_counted and not known.always_counted
@@ -122,25 +124,37 @@ def select(scores: Sequence[ScoreName], sheets: ScoreName | None = None) -> list
     return inputs
 
 
+def _named(
+    score: str, zips: dict[Path, bool], listing: Callable[[str], dict[str, Member]]
+) -> Iterator[Input]:
+    """Return the inputs that a name stands for: a collection's members, or files."""
+    prefix, colon, selector = score.partition(":")
+    if colon and any(each.item.name == prefix for each in registry().all(Collection)):
+        return _members(registry().get(Collection, prefix), listing(prefix), selector)
+    return _expand(score, zips)
+
+
+def _listing(name: str) -> dict[str, Member]:
+    collection = registry().get(Collection, name)
+    with plugin_errors(collection):
+        return {member.name: member for member in collection.item.members()}
+
+
 def _expand(score: str, zips: dict[Path, bool]) -> Iterator[Input]:
-    """Yield the inputs that a name stands for. Note in `zips` each that is met, and if it opens."""
+    """Yield the inputs that a path stands for. Note in `zips` each that is met, and if it opens."""
     path, pattern = Path(os.path.abspath(os.path.expanduser(score))), score
     if archive := enclosing_zip(path):
         zips[archive] = True
         path = through_zip(path)
         pattern = str(path)
-    collections = [installed.item.name for installed in registry().all(Collection)]
-    prefix, colon, selector = score.partition(":")
-    if colon and prefix in collections:
-        yield from _members(registry().get(Collection, prefix), selector)
-    elif not os.path.exists(path) and (matches := _matching(pattern)):
+    if not os.path.exists(path) and (matches := _matching(pattern)):
         for match in matches:
             try:
                 yield from _expand(os.path.join(os.curdir, match), zips)
             except RameauError as error:
                 warn(error.problem)
     elif not score or not os.path.exists(path):
-        everything = [f"{name}:all" for name in collections]
+        everything = [f"{each.item.name}:all" for each in registry().all(Collection)]
         hint = f"name a file, a folder or a collection ({', '.join(everything)})"
         message = "there is no such file or folder"
         raise RameauError(message, Place(Path(score)), did_you_mean(score, everything, hint))
@@ -225,9 +239,9 @@ def _folder(folder: Path, base: Path, zips: dict[Path, bool]) -> Iterator[Input]
             warn(replace(error.problem, place=error.problem.place or Place(path)))
 
 
-def _members(collection: Installed[Collection], selector: str) -> Iterator[Input]:
-    with plugin_errors(collection):
-        members = {member.name: member for member in collection.item.members()}
+def _members(
+    collection: Installed[Collection], members: dict[str, Member], selector: str
+) -> Iterator[Input]:
     readers: dict[str, Installed[Reader]] = {}
     for part in selector.split(","):
         further = FURTHER_SCORE.fullmatch(part.strip())

@@ -134,8 +134,8 @@ class Piece:
 
     def joined_note(self, note: Note) -> Note | None:
         """Return the previous note of the same voice, unless a rest comes between."""
-        before, now = self.previous_note(note), note.start
-        if before and before.end_at(now) < self.bars.jumps.get(now, now):
+        before, now = self.links.preceding.get(note.number), note.start
+        if before and before.end != now and before.end_at(now) < self.bars.jumps.get(now, now):
             return before if self.is_held(before) else None
         return before
 

@@ -46,7 +46,7 @@ def arrivals(piece: Piece) -> list[Arrival]:
         if fork is not None:
             previous = next(iter(piece.segments_between(fork - 1, fork)), previous)
         by_final: dict[int, list[_Move]] = {}
-        for note in segment.notes:
+        for note in segment.notes if _can_close(segment, piece) else ():
             if note.start == now and (move := _move(note, piece)):
                 by_final.setdefault(note.pitch.fifths, []).append(move)
         readings = [_reading(x, previous, segment, piece, suspensions) for x in by_final.values()]
@@ -54,6 +54,12 @@ def arrivals(piece: Piece) -> list[Arrival]:
         if best and not (fork in found and found[fork].final == best.final):
             found[now] = best
     return list(found.values())
+
+
+def _can_close(segment: Segment, piece: Piece) -> bool:
+    """Return whether a moment is on a beat, or else is one at which several lines strike."""
+    struck = sum(note.start == segment.start for note in segment.notes)
+    return struck > 1 or (struck == 1 and piece.bars.position(segment.start).on_beat)
 
 
 def struck_bass(segment: Segment) -> Note | None:
