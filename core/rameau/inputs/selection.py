@@ -245,7 +245,7 @@ def _members(collection: Installed[Collection], selector: str) -> Iterator[Input
                 includes=_includes(readers[suffix], member.path),
                 collection=collection,
                 member=member,
-                always_counted=part.strip() != "distinct",
+                always_counted=part.strip() not in ("distinct", member.group),
             )
 
 
@@ -271,8 +271,10 @@ def _one_piece(collection: Installed[Collection], member: Member, digits: str) -
 def _chosen(collection: str, members: dict[str, Member], part: str) -> list[Member]:
     if part == "all":
         return list(members.values())
-    if part == "distinct":
-        return [member for member in members.values() if not (member.duplicate_of or member.flaw)]
+    distinct = [member for member in members.values() if not (member.duplicate_of or member.flaw)]
+    groups = list(dict.fromkeys(member.group for member in distinct if member.group))
+    if part == "distinct" or part in groups:
+        return [member for member in distinct if part in ("distinct", member.group)]
     if part in members:
         return [members[part]]
     numbers = re.fullmatch(r"(\d{1,9})(?:\s*-\s*(\d{1,9}))?", part)
@@ -283,5 +285,6 @@ def _chosen(collection: str, members: dict[str, Member], part: str) -> list[Memb
     names = list(members)
     listed = ", ".join(names) if len(names) <= 12 else f"{names[0]} to {names[-1]}"
     words = [name for name in names if not name.isdigit()]
-    hint = did_you_mean(part, ["all", "distinct", *words], f"choose all, distinct or from {listed}")
+    sets = ["all", "distinct", *groups]
+    hint = did_you_mean(part, [*sets, *words], f"choose {', '.join(sets)} or from {listed}")
     raise RameauError(f'the collection {collection} has no "{part}"', hint=hint)

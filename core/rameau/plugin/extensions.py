@@ -225,6 +225,8 @@ class Member:
     """The title under which the web page lists it."""
     flaw: str | None = None
     """Why its file should not be counted. `distinct` leaves it out; elsewhere it is a warning."""
+    group: str | None = None
+    """A name for it and some others, as in `essen:europe`. Like `distinct`, it skips copies."""
 
     def __post_init__(self) -> None:
         paths = self.path, *self.sheets
