@@ -107,6 +107,8 @@ class TuneReader:
             ]
         builder.mark_tuplets()
         self._information.describe(builder, file_header)
+        if not any(voice.ever_metered for voice in voices):
+            builder.describe("time signature", "none")
         return builder
 
     @property

@@ -49,6 +49,7 @@ class VoiceReader:
     now: int = 0
     metered: bool = False
     """False in free metre."""
+    ever_metered: bool = False
     line_ends: dict[int, Meter] = field(default_factory=dict)
     """Where lines of music end inside a bar, and the metre after each."""
     fermata: bool = False
@@ -81,6 +82,7 @@ class VoiceReader:
     def set_meter(self, meter: Meter | None) -> None:
         self.metered = meter is not None
         if meter:
+            self.ever_metered = True
             self.splitter.set_meter(meter, self.now)
             if self.now in self.line_ends:
                 self.line_ends[self.now] = meter
