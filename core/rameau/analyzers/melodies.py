@@ -1,8 +1,9 @@
 """Melodies: choosing a voice as one, and finding the key of one that has no chords."""
 
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from rameau.base.problems import RameauError, did_you_mean
 from rameau.model.analysis import Analysis
@@ -33,6 +34,8 @@ _CLEAR_MAJORITY = 3  # Thirds of the other mode for each of the declared one.
 
 def is_lone_melody(piece: Piece) -> bool:
     """Return whether a piece is one line: in unison or octaves, or on one staff with few chords."""
+    if all(before.end <= after.start for before, after in pairwise(piece.notes)):
+        return bool(piece.notes)
     one_staff = len({note.written[0].staff for note in piece.notes}) == 1
     total = sum(segment.end - segment.start for segment in piece.segments)
     allowed = _MOST_IN_CHORDS * total if one_staff else 0
@@ -41,7 +44,7 @@ def is_lone_melody(piece: Piece) -> bool:
             allowed -= segment.end - segment.start
             if allowed < 0:
                 return False
-    return bool(piece.notes)
+    return True
 
 
 def declared_keys(piece: Piece, notes: Sequence[Note]) -> tuple[Key, ...] | None:
@@ -59,10 +62,10 @@ def declared_keys(piece: Piece, notes: Sequence[Note]) -> tuple[Key, ...] | None
         tonic = signature.tonic or PitchClass(signature.sharps + fifths)
         if transposition := stretch[0].written[0].transposition:
             tonic += transposition
-        counts = Counter(note.pitch.pitch_class for note in stretch)
+        counts = Counter(note.pitch.fifths for note in stretch)
         minor = fifths > _TONICS["mixolydian"]
         declared, other = (m3, M3) if minor else (M3, m3)
-        if counts[tonic + other] > _CLEAR_MAJORITY * counts[tonic + declared]:
+        if counts[(tonic + other).fifths] > _CLEAR_MAJORITY * counts[(tonic + declared).fifths]:
             minor = not minor
         keys += [Key(tonic, "minor" if minor else "major")] * len(stretch)
     return tuple(keys)
@@ -91,11 +94,14 @@ def likeliest_key(analysis: Analysis) -> Key | None:
 
 def _signatures(piece: Piece, notes: Sequence[Note]) -> Iterator[tuple[KeySignature | None, Note]]:
     """Yield each note after the signature that is in force on its staff."""
-    latest_first = sorted(piece.notation.key_signatures, key=lambda s: s.start)[::-1]
+    starts: dict[int, list[int]] = defaultdict(list)
+    signatures: dict[int, list[KeySignature | None]] = defaultdict(lambda: [None])
+    for signature in sorted(piece.notation.key_signatures, key=lambda s: s.start):
+        starts[signature.staff].append(signature.start)
+        signatures[signature.staff].append(signature)
     for note in notes:
-        head = note.written[0]
-        in_force = (s for s in latest_first if s.staff == head.staff and s.start <= head.start)
-        yield next(in_force, None), note
+        staff = note.written[0].staff
+        yield signatures[staff][bisect_right(starts[staff], note.start)], note
 
 
 def voice_line(lines: Lines, wanted: str) -> tuple[Note, ...]:
