@@ -53,7 +53,7 @@ def rhythms(
             signs |= dict.fromkeys(_rest_starts(bar, notes) if rests else (), _REST)
             signs |= dict.fromkeys(onsets, _STRUCK)
             values = [
-                signs[start] + note_value(end - start, bars.resolution)
+                signs[start] + note_value(end - start, bars.resolution, bar.meter)
                 for start, end in pairwise([*sorted(signs), bar.end])
             ]
             if missing_at_start:
