@@ -9,7 +9,8 @@ from rameau.commands import Counting, count
 
 _MAX_BARS = 40
 _SHARES = "percent", "full", "node", "chord", "f"
-_NOT_NAMES = {"piece", "example", "notes", "measure_name", "finding"}
+_COMMENTS = {"example", "finding", "found"}
+_NOT_NAMES = {"piece", "notes", "measure_name", *_COMMENTS}
 
 
 class ChartBar(NamedTuple):
@@ -36,12 +37,25 @@ def chart_of(table: Table) -> Chart | None:
         return _chart(counts, [column], "count", f"How many, by {column}")
     value = next((name for name in (*_SHARES, "count", *numbers) if name in numbers), None)
     names = [name for name in words if name not in _NOT_NAMES] or words
+    names = [name for name in counted_columns(table) if name not in _COMMENTS] or names
     if "analyzer" in names:
         names += [name for name in ("piece", "trained_on") if name in table.columns]
     if not value or not (names := names or [n for n in table.columns[:1] if n != value]):
         return None
     heading = f"{value} accuracy, in percent" if value in _SHARES and value != "percent" else value
     return _chart(table, names, value, f"{heading.capitalize()}, by {' and '.join(names)}")
+
+
+def counted_columns(table: Table) -> list[str]:
+    """Return the columns that a table of frequencies is counted by; none for any other table."""
+    for name in "count", "percent":
+        if name not in table.columns or not all(map(_is_amount, table.column(name))):
+            return []
+    return list(table.columns[: table.columns.index("count")])
+
+
+def _is_amount(value: object) -> bool:
+    return isinstance(value, int | float) and isfinite(value)
 
 
 def _kind(table: Table, words: list[str]) -> str | None:
@@ -63,8 +77,11 @@ def _chart(table: Table, names: list[str], value: str, caption: str) -> Chart | 
         interval = (row["low"], row["high"]) if ranged else None
         bars.append(ChartBar(name, float(row[value]), text, interval))
     if len(bars) > _MAX_BARS:
-        kept = sorted(range(len(bars)), key=lambda index: -bars[index].value)[:_MAX_BARS]
-        caption += f": the {_MAX_BARS} largest of {len(bars):,}"
+        # Percents may be within groups, and the largest would then be those of the rarest groups.
+        is_counted = bool(counted_columns(table))
+        sizes = table.column("count") if is_counted else [bar.value for bar in bars]
+        kept = sorted(range(len(bars)), key=lambda index: -sizes[index])[:_MAX_BARS]
+        caption += f": the {_MAX_BARS} {'commonest' if is_counted else 'largest'} of {len(bars):,}"
         bars = [bars[index] for index in sorted(kept)]
     top = 100 if share and value != "percent" else max((bar.value for bar in bars), default=0)
     if any(bar.interval for bar in bars):

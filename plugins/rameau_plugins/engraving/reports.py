@@ -10,6 +10,7 @@ from rameau import Problem, RameauError, Report, Table, cell_text, progress, war
 from rameau.commands import grouped
 from rameau_plugins.engraving.charts import chart_of
 from rameau_plugins.engraving.figures import EngravedScore
+from rameau_plugins.engraving.heat_maps import heat_maps
 from rameau_plugins.engraving.pages import Figure, heading_of, page
 from rameau_plugins.engraving.places import has_place, locate
 
@@ -52,6 +53,7 @@ def html_report(report: Report) -> str:
         basis=table.basis,
         problems=grouped(table.problems),
         chart=chart_of(table),
+        heat_maps=heat_maps(table),
         tables=[each.for_reading() for each in (table, *table.appendices.values())],
         linked={excerpt.row for excerpt in excerpts} if places is table else set(),
         wholes=list(_whole_pieces(report, hits, score)),
