@@ -16,7 +16,7 @@ _REGION_STARTS = {
     r"(?=China)": "Asien, Ostasien, ",
     r"(?=Yunnan)": "Asien, Ostasien, China, ",
     r"(?=(Nord|Sued) - Amerika)": "Amerika, ",
-    r"(\d+Eur)?opa": "Europa",  # Typing slips.
+    r"(\d+Eur)?opa|\d+C .*": "Europa",  # Typing slips.
 }
 """Most books name a region from its continent down. This replaces the start of the others."""
 
