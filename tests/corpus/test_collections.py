@@ -6,6 +6,7 @@ from music21 import converter, corpus
 import rameau
 from helpers import rameau as run
 from helpers import rows
+from rameau.commands import select
 from rameau_corpus.chorales import chorales
 from rameau_corpus.essen import essen
 from rameau_corpus.monteverdi import monteverdi
@@ -132,6 +133,20 @@ def test_a_book_of_essen_or_one_of_its_tunes():
     assert [row["piece"] for row in found] == ["essen:erk5#5", "essen:erk5#6"]
     with pytest.raises(rameau.RameauError, match="the file has 27 pieces"):
         rameau.read("essen:erk5#28")
+
+
+def test_essens_european_books_are_a_group_without_duplicates():
+    europe, china = (select([f"essen:{group}"]) for group in ("europe", "china"))
+    assert [item.name for item in china] == ["essen:han1", "essen:han2"]
+    assert len(europe) == 25 and not any(item.always_counted for item in europe)
+    assert "did you mean" in run("sql", "FROM pieces", "essen:europa").stderr.lower()
+
+
+def test_essens_regions_begin_with_the_continent():
+    found = rameau.sql(
+        "SELECT DISTINCT split_part(region, ',', 1) FROM pieces", "essen:irl,ballad80"
+    )
+    assert found.rows == [("Europa",)]
 
 
 @pytest.mark.parametrize("command", [["notes"], ["sql", "SELECT piece FROM pieces"]])

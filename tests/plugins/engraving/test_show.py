@@ -122,6 +122,13 @@ def test_a_report_engraves_each_hit_in_colour(tmp_path, command):
     assert 'class="chart"' in page and "<table>" in page
 
 
+def test_a_long_chart_keeps_the_commonest_rows_and_not_the_rarest_groups(tmp_path):
+    counts = "SELECT 'a' AS meter, n AS rhythm, 100 - n AS count, 1.0::DOUBLE AS percent"
+    sql = f"{counts} FROM range(50) t(n) UNION ALL SELECT 'b', 0, 1, 100"
+    page = written(tmp_path, "sql", f"FROM ({sql}) WHERE EXISTS (FROM pieces)", "examples:hymn")
+    assert re.findall(r'class="name">(.*?)<', page) == [f"a · {n}" for n in range(40)]
+
+
 def test_a_users_own_filter_gets_a_report_with_just_its_notes_coloured(tmp_path):
     (tmp_path / "last.py").write_text(
         "from collections.abc import Iterator\nfrom typing import NamedTuple\n"
