@@ -2,12 +2,13 @@
 
 import random
 import re
+import shutil
 from fractions import Fraction
 
 import pytest
 
 import rameau
-from helpers import lilypond, rows
+from helpers import ROOT, lilypond, rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
 
@@ -88,6 +89,12 @@ def test_no_run_leads_from_a_first_ending_into_the_second(tmp_path):
 def test_a_falling_run_needs_no_guard_in_csv(tmp_path):
     [row] = rows("query", "melodic-ngrams", tune(tmp_path, "4g 4f 4e 4d"))
     assert row["ngram"] == "[-2 -2 -2]"
+
+
+@pytest.mark.parametrize("name", ["contours", "ngrams", "rhythms"])
+def test_a_copy_of_the_file_runs(tmp_path, name):
+    copy = shutil.copy(ROOT / "queries" / "rameau_queries" / "melody" / f"{name}.py", tmp_path)
+    assert rameau.query(copy, tune(tmp_path, "4g 4f 4e 4d")).column("count") == [1]
 
 
 RHYTHMS = r"""\time 3/4 \partial 8 g'8 | c''4. d''8 e''4~ | 8 f'' \tuplet 3/2 { g'' f'' e'' } d''4 |

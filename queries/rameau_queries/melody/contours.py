@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
-from rameau import Lines, Note, Phrases
+from rameau import Lines, Note, Phrases, Piece
 
 _CLASSES = {
     (1, -1): "convex",
@@ -29,7 +29,7 @@ class Contour(NamedTuple):
     source: Annotated[str, "sheet for an analyst's labels, file for phrase marks, or an analyzer"]
 
 
-def contours(lines: Lines, phrases: Phrases) -> Iterator[Contour]:
+def contours(piece: Piece, lines: Lines, phrases: Phrases) -> Iterator[Contour]:
     """The shape of each phrase of the top line, in Huron's nine classes.
 
     The first pitch, the mean of the inner pitches and the last pitch are compared, in semitones.

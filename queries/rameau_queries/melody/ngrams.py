@@ -18,6 +18,7 @@ class Ngram(NamedTuple):
 
 
 def melodic_ngrams(
+    piece: Piece,
     all_lines: Lines,
     phrases: Phrases,
     analysis: Analysis,
@@ -48,7 +49,7 @@ def melodic_ngrams(
         for number, part in [(None, line)] if across_phrases else parts.items():
             for stretch in _stretches(part, all_lines.in_parts, across_rests):
                 notes = stretch if repetitions else _without_repetitions(stretch)
-                keys = [(label := analysis.label_of(note)) and label.key for note in notes]
+                keys = [label.key if label else None for label in map(analysis.label_of, notes)]
                 names = _names(notes, keys, of)
                 for first in range(len(notes) - size + 1):
                     run, key = tuple(notes[first : first + size]), keys[first]

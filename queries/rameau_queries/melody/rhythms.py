@@ -3,7 +3,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Annotated, NamedTuple
 
-from rameau import Bar, BarMap, Lines, Note, Voice
+from rameau import Bar, BarMap, Lines, Note, Piece, Voice
 from rameau.theory import bar_ticks, with_resumed
 from rameau_queries.melody.choosing_lines import LinesOption, chosen_lines
 from rameau_queries.melody.note_values import note_value
@@ -22,6 +22,7 @@ class Rhythm(NamedTuple):
 
 
 def rhythms(
+    piece: Piece,
     all_lines: Lines,
     *,
     lines: LinesOption = "top",
@@ -36,9 +37,9 @@ def rhythms(
     are one bar. A bar in which the line is silent has no row, and grace notes do not count.
     Counted by rhythm, within meter.
     """
-    bars = all_lines.piece.bars
+    bars = piece.bars
     chosen = [(with_resumed(line), set(line)) for line in chosen_lines(all_lines, lines)]
-    is_free = all_lines.piece.metadata.get("time signature") == "none"
+    is_free = piece.metadata.get("time signature") == "none"
     for bar in bars if is_free else _with_split_bars_joined(bars):
         meter, missing_at_start = str(bar.meter), bar.lead
         missing_at_end = bar_ticks(bar.meter, bars.resolution) - bar.lead - (bar.end - bar.start)
