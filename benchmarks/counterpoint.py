@@ -36,7 +36,7 @@ import sys, time
 from crim_intervals import importScore
 start = time.process_time()
 for path in sys.argv[1:]:
-    piece = importScore(path)
+    piece = importScore(open(path, encoding="utf-8").read())
     piece.notes(), piece.harmonic(kind="d"), piece.ngrams(n=3), piece.cadences()
 print(time.process_time() - start)
 """
@@ -56,7 +56,10 @@ def peer_seconds(python, program, paths):
     """A peer's own CPU time, without its imports. It runs with a new folder for its cache."""
     with tempfile.TemporaryDirectory() as scratch:
         done = subprocess.run(
-            [python, "-c", program, *paths], capture_output=True, check=True, env={"TMPDIR": scratch}
+            [python, "-c", program, *paths],
+            capture_output=True,
+            check=True,
+            env={"TMPDIR": scratch},
         )
     return float(done.stdout.split()[-1])
 

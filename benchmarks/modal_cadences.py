@@ -49,7 +49,9 @@ def labelled(folder):
         votes[row["piece"]][Fraction(row["onset"])] = int(row["marked_by"])
         types[row["piece"]][Fraction(row["onset"])] = row["type"], row["final"]
     for program in "crim", "humlib":
-        for name, onset in {(r["piece"], r["onset"]) for r in _rows(folder / f"cadences-{program}.csv")}:
+        for name, onset in {
+            (r["piece"], r["onset"]) for r in _rows(folder / f"cadences-{program}.csv")
+        }:
             votes[name][Fraction(onset)] += 1
     for name, score in (chansons(folder) | masses_and_motets(folder)).items():
         piece = rameau.read(score).in_parts
@@ -82,7 +84,9 @@ def examples(item):
             unsure = votes == 1 or arrival.type == "plagal"
         if not unsure:
             words = describer.of_words(arrival, text) if item.types else None
-            rows.append((describer.of_notes(arrival), words, min(votes, 2) if item.types else votes // 2))
+            rows.append(
+                (describer.of_notes(arrival), words, min(votes, 2) if item.types else votes // 2)
+            )
     return rows
 
 

@@ -43,5 +43,8 @@ def _title(path: Path) -> str:
 def _prepare(piece: Piece) -> Piece:
     """Return the piece with its mass in its title, and the composer's name spelled rightly."""
     title = _title(piece.path) if piece.path else piece.title
-    composer, metadata = "Giovanni Pierluigi da Palestrina", {**piece.metadata, "style": "Renaissance"}
+    composer, metadata = (
+        "Giovanni Pierluigi da Palestrina",
+        {**piece.metadata, "style": "Renaissance"},
+    )
     return replace(piece, title=title, composer=composer, metadata=metadata)

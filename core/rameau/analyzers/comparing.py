@@ -1,18 +1,19 @@
 """Several analyses of each piece, to be shown together."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rameau.analyzers.choosing import GivenModel, choose
 from rameau.analyzers.layers import Layers
 from rameau.analyzers.sources import Sources
-from rameau.base.problems import RameauError, collecting
+from rameau.base.problems import LeftOut, RameauError, collecting
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.selection import Input
 from rameau.model.analysis import DECLARED, SHEET, Analysis
 from rameau.model.layers import Phrases
-from rameau.model.piece import Piece
+from rameau.model.piece import Piece, Style
 from rameau.model.report import AnalysedPiece
 from rameau.plugin.extensions import Task
 
@@ -28,6 +29,10 @@ class Comparison:
     """Whether the analyzers follow the convention of the first sheet, unless told another."""
     drawn: bool = False
     """Whether the pieces are to be engraved, and so need their phrases."""
+    style: Style | None = None
+    """That of every piece, for its phrases."""
+    modal_numerals: bool = True
+    """Whether modal polyphony is shown with its harmony too."""
 
     @staticmethod
     def of(
@@ -50,6 +55,10 @@ class Comparison:
 
     def analysed(self, score: LoadedScore, piece: Piece) -> AnalysedPiece:
         """Return a piece with its analyses by name."""
+        layers = Layers(piece, self.sources[-1], score) if not self.modal_numerals else None
+        if layers and layers.style() == "modal":
+            with suppress(LeftOut):
+                return AnalysedPiece(piece, {}, {layers.sources.name("phrases"): layers.phrases()})
         analyses: dict[str, Analysis] = {}
         for file in score.sheet_files(piece) if self.sheets else ():
             if analysis := score.sheet(file, piece).analysis:
@@ -67,12 +76,13 @@ class Comparison:
     def _phrases(self, score: LoadedScore, piece: Piece) -> dict[str, Phrases]:
         """Return the phrases by people's files, if sheets are shown, and by the first source."""
         found: dict[str, Phrases] = {}
-        by_people = Layers(piece, score=score)
+        by_people = Layers(piece, Sources(style=self.style), score)
         with collecting():  # The sheets' flaws are reported with their harmony.
             if self.sheets and (by_people.sheet() or by_people.peoples_phrases()):
                 found[SHEET if by_people.sheet() else DECLARED] = by_people.phrases()
             for name, sources in zip(self.names[:1], self.sources, strict=False):
-                if (layers := Layers(piece, sources, score)).harmony():
+                layers = Layers(piece, replace(sources, style=self.style or sources.style), score)
+                if layers.harmony():
                     found[name] = layers.phrases()
         return found
 

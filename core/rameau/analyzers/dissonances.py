@@ -128,7 +128,9 @@ class _Classifier:
         in_triple_time = weight == next_weight and self._piece.bars.position(now).on_beat
         # On the dot of an accented note, a note as short as the dot more likely passes.
         on_the_dot = weight < self._strength(note.start) and against.end <= note.end
-        if (weight > next_weight and not on_the_dot) or (in_triple_time and against.end >= note.end):
+        if (weight > next_weight and not on_the_dot) or (
+            in_triple_time and against.end >= note.end
+        ):
             return _Reading(_HELD if note.start < now else _RESTRUCK, suspension)
         possible = note.start < now and against.end >= note.end
         return _Reading(_DOUBTFUL, suspension) if possible else None

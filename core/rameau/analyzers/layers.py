@@ -144,7 +144,7 @@ class Layers:
         return self.sources.style or self._memoized("style", partial(style_of, self.piece))
 
     def modal_analyzer(self) -> ConfiguredAnalyzer | None:
-        """Return the analyzer that stands in for the default one of phrases, if the piece is modal."""
+        """Return the analyzer of phrases that replaces the default one, if the piece is modal."""
         if self.style() != "modal" or (self.sources.sheets == "only" and not self.sheet()):
             return None
         return self.sources.modal_analyzer()

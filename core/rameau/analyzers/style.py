@@ -74,10 +74,14 @@ def _tritones(piece: Piece) -> float:
 def _has_modal_texture(piece: Piece, tritones: float) -> bool:
     """Return whether independent lines move as singers' did, with suspensions and few tritones."""
     notes, lines, strength = piece.notes, piece.notes_by_voice.values(), piece.bars.strength
-    if len(notes) < _FEWEST_NOTES or not (all(map(has_sung_compass, lines)) and in_single_voices(notes)):
+    if len(notes) < _FEWEST_NOTES or not (
+        all(map(has_sung_compass, lines)) and in_single_voices(notes)
+    ):
         return False
     moves = [b.pitch - a.pitch for line in lines for a, b in pairwise(line) if a.end == b.start]
-    odd = fmean([abs(m.fifths) >= A4.fifths or abs(m.steps) not in _SUNG_MOVES for m in moves] or [1])
+    odd = fmean(
+        [abs(m.fifths) >= A4.fifths or abs(m.steps) not in _SUNG_MOVES for m in moves] or [1]
+    )
     syncopations = fmean(
         len(note.written) > 1 or strength((note.start + note.end) // 2) > strength(note.start)
         for note in notes

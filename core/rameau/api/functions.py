@@ -214,6 +214,15 @@ def export(
     Return the line on its pieces and sources. An earlier export is only replaced with `force`.
     """
     request = Request(
-        scores, source, model, trees, sheets, keep_duplicates, jobs, scheduler, metadata=metadata, style=style
+        scores,
+        source,
+        model,
+        trees,
+        sheets,
+        keep_duplicates,
+        jobs,
+        scheduler,
+        metadata=metadata,
+        style=style,
     )
     return request.export(target, tables, force)

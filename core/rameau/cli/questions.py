@@ -202,6 +202,15 @@ def export(
 ) -> None:
     """Write the tables to keep or share. They open in DuckDB, pandas and R, and with --db."""
     request = Request(
-        scores, source, model, trees, sheets, keep_duplicates, jobs, scheduler, metadata=metadata, style=style
+        scores,
+        source,
+        model,
+        trees,
+        sheets,
+        keep_duplicates,
+        jobs,
+        scheduler,
+        metadata=metadata,
+        style=style,
     )
     say(f"{request.export(target, tables, force)}; written to {target}")

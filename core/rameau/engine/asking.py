@@ -26,6 +26,12 @@ from rameau.store.stages import Reading
 from rameau.workers.dispatch import Workers
 
 
+def plan_for(asked: Asked, sources: Sources, metadata: UserMetadata | None = None) -> Plan:
+    sql = statements_of(asked)[-1][0]
+    question = asked if isinstance(asked, Question) else None
+    return Plan.of(sql, sources, needs_of(sql).catalogue, question, metadata)
+
+
 def session_for(
     asked: Asked,
     inputs: Sequence[Input],
@@ -34,9 +40,7 @@ def session_for(
     metadata: UserMetadata | None = None,
 ) -> Session:
     """Return the session that computes what a question needs."""
-    sql = statements_of(asked)[-1][0]
-    question = asked if isinstance(asked, Question) else None
-    plan = Plan.of(sql, sources, needs_of(sql).catalogue, question, metadata)
+    plan = plan_for(asked, sources, metadata)
     if sources.names_trees() and "tree" not in plan.layers:
         name = sources.name("tree")
         message = f"this asks nothing of time-span trees, so {name} has nothing to give"

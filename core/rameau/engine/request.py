@@ -103,15 +103,20 @@ class Request:
         title, about, places = "A question in SQL", str(asked), None
         if isinstance(asked, Question):
             title, about = asked.query.item.name, asked.about
-            if asked.counts and not self.db and (asked.count_by or not asked.is_summary):
+            if asked.counts and not self.db and (asked.count_by or "example" in table.columns):
                 places = partial(self._places, asked)
         music = None if self.db else self.pieces(asked)
         return Report(table, title, about, music, places, files=partial(self._files, asked))
 
     def pieces(self, asked: Asked) -> PieceLookup:
         """Return a function from a piece's name to the piece, with the labels that are used."""
+        from rameau.engine.asking import plan_for
+
         sources = asked.sources(self.sources) if isinstance(asked, Question) else [self.sources]
-        return PieceLookup(self.selection[0], Comparison((*sources[1:], sources[0])))
+        comparison = Comparison((*sources[1:], sources[0]))
+        if isinstance(asked, Question) and not plan_for(asked, self.sources).reads_harmony:
+            comparison = replace(comparison, modal_numerals=False)
+        return PieceLookup(self.selection[0], comparison)
 
     def export(self, target: ScoreName, tables: str | Sequence[str] | None, force: bool) -> str:
         """Write an export, and return the line that says what it rests on."""

@@ -111,6 +111,11 @@ class Plan:
         return self.sources.needs(layer for stage in self.stages for layer in stage.layers)
 
     @property
+    def reads_harmony(self) -> bool:
+        """Whether its rows are made from keys or chords, other than through the phrases."""
+        return any(type(stage) is Labelling for stage in self.stages)
+
+    @property
     def user_columns(self) -> tuple[Column, ...]:
         """The columns that `--metadata` adds to `pieces`."""
         added = self.metadata.added if self.metadata else {}

@@ -98,7 +98,9 @@ class FilterShape:
             notes = tuple(hit.notes) if self.placed else ()
             numbers = list(map(number_of, notes))
             ticks = getattr(hit, "ticks", None) or (notes and (notes[0].start, notes[0].end))
-            values = [hit[i] if type(hit[i]) is kind else _value(hit[i], c) for i, kind, c in fields]
+            values = [
+                hit[i] if type(hit[i]) is kind else _value(hit[i], c) for i, kind, c in fields
+            ]
             yield *(place_of(*ticks) if ticks else nowhere), numbers, values
 
     def _as_row(self, hit: object) -> Any:

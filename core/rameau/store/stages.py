@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from rameau.analyzers.layers import Layers
 from rameau.analyzers.sources import Sources
+from rameau.base.memory import collector_paused
 from rameau.base.options import Setting
 from rameau.base.problems import (
     LeftOut,
@@ -256,7 +257,8 @@ def compute(stages: Sequence[Stage], score: LoadedScore) -> list[Payload | None]
     except RameauError as error:
         refusal = _payload({"problems": [(1, 1, *rows.problem_row(error.problem))]})
         return [refusal if isinstance(stage, Reading) else {} for stage in stages]
-    return [_compute(stage, score, pieces) for stage in stages]
+    with collector_paused():
+        return [_compute(stage, score, pieces) for stage in stages]
 
 
 def _compute(stage: Stage, score: LoadedScore, pieces: dict[int, Piece]) -> Payload | None:

@@ -42,6 +42,7 @@ def show(
     ] = 1000,
     models: options.Models = None,
     task: options.TaskName = None,
+    style: options.StyleName = None,
     sheet_files: options.SheetFiles = None,
     analysts: options.Analysts = None,
     sheets: options.Sheets = None,
@@ -70,7 +71,7 @@ def show(
         inputs = with_chosen_sheets(select(scores, sheets), analysts or (), sheet_files or ())
         write_pieces(
             inputs,
-            replace(comparison, drawn=True).each,
+            replace(comparison, drawn=True, style=style).each,
             write,
             Destination.of(name, output, "scores", force=force),
             Workers(jobs, scheduler),

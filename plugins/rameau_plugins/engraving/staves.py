@@ -42,6 +42,7 @@ def staves_of(piece: Piece, short_score: bool) -> tuple[list[Stave], Callable[[W
     notation = piece.notation
     sung_by = singers(piece) if short_score and len(notation.staves) > 2 else {}
     choir = set(sung_by.values()) == set(CHOIR) and len(sung_by) == len(top_down(piece)) <= 5
+    choir = choir and piece.style == "tonal"  # The lines of modal polyphony cross too often.
     if choir and _share_words(piece) and not any(h.transposition for h in notation.written):
         signatures, clefs = _signatures(piece, 0), [Clef(0, 0, "G", 2), Clef(0, 1, "F", 4)]
         staff_of = [CHOIR.index(sung_by[v]) // 2 if v in sung_by else -1 for v in piece.voices]

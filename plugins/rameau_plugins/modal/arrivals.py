@@ -65,7 +65,9 @@ def _can_close(segment: Segment, piece: Piece) -> bool:
 def struck_bass(segment: Segment) -> Note | None:
     """Return the lowest note of a segment, if a line strikes it there."""
     lowest = segment.notes[0].pitch.midi
-    return next((n for n in segment.notes if n.pitch.midi == lowest and n.start == segment.start), None)
+    return next(
+        (n for n in segment.notes if n.pitch.midi == lowest and n.start == segment.start), None
+    )
 
 
 def _completeness(arrival: Arrival) -> tuple[bool, ...]:

@@ -44,7 +44,9 @@ class Describer:
             "suspended": arrival.suspended,
             "semitone": self._rises_a_semitone(arrival.roles.get("cantizans")),
             "weak": piece.bars.strength(now) < 0.5,
-            "sharp third": any(n.pitch.fifths == bass.fifths + M3.fifths >= _F_SHARP for n in notes),
+            "sharp third": any(
+                n.pitch.fifths == bass.fifths + M3.fifths >= _F_SHARP for n in notes
+            ),
             "dissonant": now in self._clashes,
             "struck": _share(notes, lambda note: note.start == now),
             "lines": len(notes) / len(piece.notes_by_voice),
@@ -77,7 +79,9 @@ class Describer:
                 lambda pair: pair[0] is not pair[1] and (pair[1].clause or pair[1].verse),
             ),
             "together": closing[0].word and len({each.letters for each in closing}) == 1,
-            "melisma": _share(notes, lambda note: (piece.joined_note(note) or note) not in syllables),
+            "melisma": _share(
+                notes, lambda note: (piece.joined_note(note) or note) not in syllables
+            ),
         }
 
     def _closing_syllable(self, note: Note, syllables: Mapping[Note, Syllable]) -> Syllable:
@@ -92,7 +96,7 @@ class Describer:
         return float(2 ** ((self._lengths[stop] - self._lengths[first]) / (stop - first)))
 
     def _chord_end(self, arrival: Arrival) -> int:
-        """Return the tick at which a note that is foreign to the sonority of arrival first sounds."""
+        """Return the tick at which a note that is foreign to the arrival first sounds."""
         segment, segments = arrival.segment, self._piece.segments
         names = {note.pitch.fifths for note in segment.notes} | {segment.bass.fifths + 1}
         for later in segments[segment.number : segment.number + _MOST_SEGMENTS]:

@@ -93,7 +93,7 @@ def _last_of_its_name(note: Note, piece: Piece) -> Note:
 
 
 def _phrase_end(arrival: Arrival, piece: Piece) -> int:
-    """Return where the first line that has a role leaves the final; at a section's end, the bass."""
+    """Return where the first line with a role moves on; at a section's end, the bass."""
     if (bass := struck_bass(arrival.segment)) and _sign(arrival, piece) != "context":
         return _last_of_its_name(bass, piece).end
     return min(note.end for note in arrival.roles.values())

@@ -1,6 +1,6 @@
 -- Runs of the intervals between two lines, with the lower line's moves between them.
 --
--- `7 1 6 -2 8` is a cadential suspension: a seventh, the lower line stays, a sixth, it falls a
+-- 7 1 6 -2 8 is a cadential suspension: a seventh, the lower line stays, a sixth, it falls a
 -- second, an octave. The intervals are those of harmonic-intervals, and each begins a run, so runs
 -- overlap. None goes on across a rest, or into a second ending.
 -- Counted by module.

@@ -2,7 +2,16 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from rameau import Analysis, Key, Note, Piece, Segment, Span, Voice
-from rameau.theory import MEMBERS, SUSPENSION, Dissonance, departure, find_dissonances, move, neighbours, top_down
+from rameau.theory import (
+    MEMBERS,
+    SUSPENSION,
+    Dissonance,
+    departure,
+    find_dissonances,
+    move,
+    neighbours,
+    top_down,
+)
 from rameau_queries.counterpoint.dissonances import figure_of
 from rameau_queries.voice_leading.octaves import doubling_notes
 
