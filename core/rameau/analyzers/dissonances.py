@@ -1,5 +1,6 @@
 """Which note of each clash is the dissonant one, and how its line treats it. No key is used."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -15,7 +16,7 @@ _SECOND, _FOURTH, _FIFTH, _SEVENTH = 1, 3, 4, 6  # In steps.
 _MOST_ORNAMENTS = 3  # Notes between a suspension and its resolution.
 
 # How well a reading explains a clash. Of two notes, the one with the better reading is dissonant.
-_UNEXPLAINED, _DOUBTFUL, _RESTRUCK, _BY_STEP, _HELD = range(5)
+_UNEXPLAINED, _DOUBTFUL, _BY_STEP, _PREPARED = range(4)
 
 
 class Dissonance(NamedTuple):
@@ -78,28 +79,44 @@ class _Classifier:
         self._found: dict[Note, Dissonance] = {}
 
     def dissonances(self, quality: bool) -> list[Dissonance]:
-        for segment in self._piece.segments:
-            readings = [self._better(*pair, segment.start) for pair in _clashes(segment, quality)]
-            for reading in sorted(readings, key=lambda each: -each.rank):
-                self._add(reading)
+        for segment in self._piece.held_segments():
+            if pairs := list(_clashes(segment, quality)):
+                self._judge(pairs, segment.start)
         return sorted(self._found.values(), key=lambda x: (x.start, x.note.written[0].voice))
 
-    def _add(self, reading: _Reading) -> None:
-        """Keep a reading, unless it is a poor one of a clash that the other note explains."""
-        new = reading.dissonance
-        old, other = self._found.get(new.note), self._found.get(new.against)
-        if other and reading.rank < _RESTRUCK:
-            return
-        if not old or (new.kind == SUSPENSION and old.start == old.note.start < new.start):
-            self._found[new.note] = new
+    def _judge(self, pairs: Sequence[tuple[Note, Note]], now: int) -> None:
+        """Explain the clashes of one moment by as few dissonant notes as will do.
 
-    def _better(self, lower: Note, upper: Note, now: int) -> _Reading:
-        """Return the better reading of a clash: of equals, the shorter note's, or the upper's."""
-        readings = self._reading(upper, lower, now), self._reading(lower, upper, now)
-        return max(filter(None, readings), key=lambda x: (x.rank, -_length(x.dissonance.note)))
+        Of equal readings, that of the note with more clashes wins, then the shorter, the higher.
+        """
+        clashes = Counter(note.number for pair in pairs for note in pair)
+        both_ways = (
+            self._reading(*x, now) for low, high in pairs for x in ((high, low), (low, high))
+        )
+
+        def merit(reading: _Reading) -> tuple[int, ...]:
+            note = reading.dissonance.note
+            return reading.rank, clashes[note.number], -_length(note), note.pitch.midi
+
+        for rank, new in sorted(filter(None, both_ways), key=merit, reverse=True):
+            old, other = self._found.get(new.note), self._found.get(new.against)
+            if other and (other.start == now or rank < _BY_STEP):
+                continue
+            if not old or (new.kind == SUSPENSION and old.start == old.note.start < now):
+                self._found[new.note] = new
 
     def _reading(self, note: Note, against: Note, now: int) -> _Reading | None:
-        """Return how a note could be the dissonance, or `None` if it is held and cannot."""
+        """Return how a note could be the dissonance, or `None` if it cannot.
+
+        In the inner lines of a free texture only a clear kind counts, and none in a broken chord.
+        """
+        if note.voice.kind == "inner" and self._piece.is_held(note):
+            return None
+        reading = self._melodic_reading(note, against, now)
+        inner = "inner" in (note.voice.kind, against.voice.kind)
+        return None if reading and inner and reading.rank < _BY_STEP else reading
+
+    def _melodic_reading(self, note: Note, against: Note, now: int) -> _Reading | None:
         if note.start < now:
             return self._as_suspension(note, against, now)
         before, after = neighbours(note, self._piece)
@@ -120,7 +137,7 @@ class _Classifier:
 
     def _as_suspension(self, note: Note, against: Note, now: int) -> _Reading | None:
         """Return the reading of a held or repeated note as a suspension, if it resolves."""
-        resolution = self._resolution(note, now) if against.start == now else None
+        resolution = self._resolution(note, now) if against.start == now < note.end else None
         if not resolution:
             return None
         suspension = Dissonance(note, now, SUSPENSION, against, resolution)
@@ -131,7 +148,7 @@ class _Classifier:
         if (weight > next_weight and not on_the_dot) or (
             in_triple_time and against.end >= note.end
         ):
-            return _Reading(_HELD if note.start < now else _RESTRUCK, suspension)
+            return _Reading(_PREPARED, suspension)
         possible = note.start < now and against.end >= note.end
         return _Reading(_DOUBTFUL, suspension) if possible else None
 

@@ -12,7 +12,7 @@ from rameau.model.dates import year_of
 from rameau.model.note import Note
 from rameau.model.piece import Piece, Style
 from rameau.model.pitch import A4, d7
-from rameau.model.voices import has_sung_compass, in_single_voices
+from rameau.model.voices import has_sung_compass, in_single_voices, is_instrument
 
 _LAST_MODAL_YEAR = 1610
 _TONAL_YEARS = range(1620, 1900)  # A later date is often that of the edition.
@@ -45,8 +45,11 @@ def style_of(piece: Piece) -> Style:
         return "modal"
     if fermatas_mark_phrases(piece) or any(a.kind == "figure" for a in piece.notation.annotations):
         return "tonal"
+    syncopations = _syncopations(piece)
+    if syncopations < _FEWEST_SYNCOPATIONS:  # As in a hymn, which may have the date of its tune.
+        return "tonal"
     early = year is not None and year <= _LAST_MODAL_YEAR
-    return "modal" if early or _has_modal_texture(piece, tritones) else "tonal"
+    return "modal" if early or _has_modal_texture(piece, tritones, syncopations) else "tonal"
 
 
 def _has_old_notation(piece: Piece) -> bool:
@@ -71,9 +74,20 @@ def _tritones(piece: Piece) -> float:
     return with_tritone / total
 
 
-def _has_modal_texture(piece: Piece, tritones: float) -> bool:
+def _syncopations(piece: Piece) -> float:
+    """Return the share of the notes that are tied, or held across a stronger beat."""
+    strength = piece.bars.strength
+    return fmean(
+        len(note.written) > 1 or strength((note.start + note.end) // 2) > strength(note.start)
+        for note in piece.notes
+    )
+
+
+def _has_modal_texture(piece: Piece, tritones: float, syncopations: float) -> bool:
     """Return whether independent lines move as singers' did, with suspensions and few tritones."""
-    notes, lines, strength = piece.notes, piece.notes_by_voice.values(), piece.bars.strength
+    notes, lines = piece.notes, piece.notes_by_voice.values()
+    if any(map(is_instrument, piece.voices)):
+        return False
     if len(notes) < _FEWEST_NOTES or not (
         all(map(has_sung_compass, lines)) and in_single_voices(notes)
     ):
@@ -82,14 +96,9 @@ def _has_modal_texture(piece: Piece, tritones: float) -> bool:
     odd = fmean(
         [abs(m.fifths) >= A4.fifths or abs(m.steps) not in _SUNG_MOVES for m in moves] or [1]
     )
-    syncopations = fmean(
-        len(note.written) > 1 or strength((note.start + note.end) // 2) > strength(note.start)
-        for note in notes
-    )
     chordal = fmean(all(note.start == s.start for note in s.notes) for s in piece.segments)
     return (
         odd <= _MOST_ODD_MOVES
-        and syncopations >= _FEWEST_SYNCOPATIONS
         and chordal <= _MOST_CHORDAL
         and fmean(log2((n.end - n.start) / n.resolution) for n in notes) >= _SHORTEST_MEAN_LENGTH
         and tritones + 3 * odd - syncopations / 2 <= _MOST_TONAL_TRAITS

@@ -149,19 +149,31 @@ class Piece:
         segments = self.segments[first : bisect_right(self._segment_starts, end - 1)]
         return segments[1:] if segments and segments[0].end <= start else segments
 
+    def held_until(self, note: Note) -> int:
+        """Return a note's end or, if it `is_held`, the start of the next note of its line."""
+        after = self.next_note(note) if self.is_held(note) else None
+        return max(note.end, after.start) if after else note.end
+
+    def held_segments(self, inner: bool = False) -> tuple[Segment, ...]:
+        """Return the segments, with the held notes that have ended; of `inner` lines, if asked."""
+        if not self.held:
+            return self.segments
+        segments, held = [], list[Note]()
+        for segment in self.segments:
+            held = [note for note in held if self.held_until(note) > segment.start]
+            notes = [*segment.notes, *(note for note in held if note.end <= segment.start)]
+            segments.append(segment._replace(notes=tuple(sorted(notes, key=_height))))
+            struck = (note for note in segment.struck if inner or note.voice.kind != "inner")
+            held += filter(self.is_held, struck)
+        return tuple(segments)
+
     @cached_property
     def _moves(self) -> list[list[tuple[Note, Note]]]:
         """For each segment, each voice's note before and after its start, in score order."""
         by_segment = []
-        implied: dict[Note, int] = {}  # Held notes, with the start of the next in their lines.
-        for segment in self.segments:
-            now, moves, notes = segment.start, [], segment.notes
-            if self.held:
-                implied = {note: until for note, until in implied.items() if until > now}
-                notes += tuple(note for note in implied if note.end <= now)
-                for note in filter(self.is_held, segment.struck):
-                    implied[note] = (self.next_note(note) or note).start
-            for note in sorted(notes, key=_score_order):
+        for segment in self.held_segments(inner=True):
+            now, moves = segment.start, []
+            for note in sorted(segment.notes, key=_score_order):
                 if note.start == now:
                     if before := self.joined_note(note):
                         moves.append((before, note))
@@ -233,6 +245,10 @@ def _transposed(annotation: Annotation, interval: Interval) -> Annotation:
         return annotation
     text = _NOTE_IN_SYMBOL.sub(lambda n: str(PitchClass.parse(n[0]) + interval), annotation.text)
     return annotation._replace(text=text)
+
+
+def _height(note: Note) -> tuple[int, int]:
+    return note.pitch.midi, note.pitch.position
 
 
 def _score_order(note: Note) -> tuple[int, int]:

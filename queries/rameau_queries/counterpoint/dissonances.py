@@ -31,8 +31,9 @@ def dissonances(
     count. The other kinds come by step. A passing note goes on by step, a neighbour returns, a
     cambiata leaps a third onwards, and an anticipation is repeated on a stronger beat.
 
-    Where two notes clash as they are struck, the one that has such a kind counts, or else the
-    shorter or the higher. A note counts once, and so does a line in octaves.
+    Where two notes clash as they are struck, the one that has such a kind counts; or else the one
+    with more clashes, the shorter or the higher. A note counts once, as does a line in octaves. The
+    bass of a broken chord is held, and its inner notes do not count.
     """
     piece = lines_of(piece)
     doubling = doubling_notes(piece)

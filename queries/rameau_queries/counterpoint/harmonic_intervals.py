@@ -24,6 +24,7 @@ class _Part(NamedTuple):
     """A line at one moment."""
 
     note: Note
+    end: int
     name: str
     pitch: str
     steps: int | None
@@ -40,14 +41,14 @@ def harmonic_intervals(
 
     It lasts until either strikes another or rests. Motion is parallel where both lines move by
     the same number of steps, and none where both keep their pitch. Of a chord in one line the
-    highest note counts, and in the bass the lowest.
+    highest note counts, and in the bass the lowest. The bass of a broken chord is held.
 
     Counted by interval.
     """
     piece = lines_of(piece)
     ranks = {voice: rank for rank, voice in enumerate(top_down(piece))}
     rank_of = [ranks.get(voice, 0) for voice in piece.voices]
-    for segment in piece.segments:
+    for segment in piece.held_segments():
         now = segment.start
         strength = float(piece.bars.strength(now))
         for upper, lower in combinations(_parts(segment, piece, rank_of, len(ranks) - 1), 2):
@@ -55,7 +56,7 @@ def harmonic_intervals(
             if high.start == now or low.start == now:
                 yield HarmonicInterval(
                     (high, low),
-                    (now, min(high.end_at(now), low.end_at(now))),
+                    (now, min(upper.end, lower.end)),
                     upper.name,
                     lower.name,
                     *_names(upper.pitch, lower.pitch, quality),
@@ -79,7 +80,12 @@ def _parts(segment: Segment, piece: Piece, rank_of: list[int], bass: int) -> lis
         steps = pitch.position - before.pitch.position if before else None
         goes_on = before and segment.start not in piece.bars.jumps
         move = _names(pitch.name, before.pitch.name, False)[1] if before and goes_on else None
-        parts.append(_Part(note, note.voice.name, pitch.name, steps, move))
+        end = note.end if note.voice.kind == "inner" else piece.held_until(note)
+        parts.append(
+            _Part(
+                note, max(end, note.end_at(segment.start)), note.voice.name, pitch.name, steps, move
+            )
+        )
     return parts
 
 

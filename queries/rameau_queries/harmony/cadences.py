@@ -69,7 +69,7 @@ def _row(cadence: Cadence, end: int, piece: Piece) -> CadenceRow:
     if roles:
         notes = tuple(note for note in notes if note.voice.name in roles.values())
         notes += tuple(filter(None, map(piece.in_parts.joined_note, notes)))
-    tonal = key, key and key.mode, chords if key else None, soprano if key else None
+    tonal = key, key.mode if key else None, chords if key else None, soprano if key else None
     modal = final, roles.get("cantizans"), roles.get("tenorizans"), roles.get("bassizans")
     return CadenceRow(notes, (start, end), kind, *tonal, sign, source, confidence, *modal)
 
