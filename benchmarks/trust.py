@@ -36,6 +36,10 @@ QUERIES = {
     "modulations": Comparison(("measure",), ("to_key",), "relation"),
     "cadences": Comparison(("measure",), ("type",), "type"),
     "phrases": Comparison(("arrival",), (), "cadence"),
+    "contours": Comparison(MOMENT, ("contour",), "contour"),
+    "melodic-ngrams": Comparison(MOMENT, ("ngram",), "ngram"),
+    "rule-of-the-octave": Comparison(MOMENT, ("bass_degree", "direction", "figures"), "figures"),
+    "transitions": Comparison(MOMENT, ("from_harmony", "to_harmony"), "to_harmony"),
     "seventh-resolution": Comparison(VOICE, ("resolution",), "resolution"),
     "leading-tones": Comparison(("onset", "voice"), ("motion",), "motion"),
     "non-chord-tones": Comparison(VOICE, ("kind",), "kind"),
@@ -43,7 +47,7 @@ QUERIES = {
     "part-writing": Comparison(("onset", "voices"), ("rule",), "rule"),
     "surviving-degrees": Comparison(NOTE, ("degree",), "degree"),
 }
-LABELLED = "cadences", "phrases"
+LABELLED = "cadences", "phrases", "contours"
 """These are compared only in the pieces where the experts labelled them, if there are any."""
 
 

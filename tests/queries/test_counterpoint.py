@@ -103,10 +103,8 @@ def test_one_passing_bass_explains_its_clashes_with_two_lines():
 
 def test_an_alberti_bass_makes_no_fourths(tmp_path):
     score = tmp_path / "piano.ly"
-    left = "\\repeat unfold 8 { c8 g e g }"
-    score.write_text(
-        f"\\new PianoStaff << \\new Staff {{ c''1 e''2 d''4 c'' c''1 c'' }} \\new Staff {{ {left} }} >>"
-    )
+    right, left = "c''1 e''2 d''4 c'' c''1 c''", "\\repeat unfold 8 { c8 g e g }"
+    score.write_text(f"\\new PianoStaff << \\new Staff {{ {right} }} \\new Staff {{ {left} }} >>")
     assert [(r["pitch"], r["kind"]) for r in rameau.query("dissonances", score)] == [
         ("D5", "passing")
     ]

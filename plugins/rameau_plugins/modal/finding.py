@@ -71,7 +71,9 @@ def _probability(features: Features, weights: Mapping[str, float]) -> float:
 
 def _sign(arrival: Arrival, piece: Piece) -> str:
     """Return what shows that a section ends on the bass note of an arrival, or else `context`."""
-    if not (bass := struck_bass(arrival.segment)):
+    bass = struck_bass(arrival.segment)
+    before = bass and piece.joined_note(bass)
+    if not bass or (before and before.pitch.fifths == bass.pitch.fifths):
         return "context"
     last = _last_of_its_name(bass, piece)
     bar = piece.bars.bar_at(last.end - 1)
