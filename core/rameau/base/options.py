@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from math import isfinite
+from pathlib import Path
 from typing import NamedTuple
 
 from rameau.base.problems import UsageError, did_you_mean
@@ -21,6 +22,8 @@ class Option(NamedTuple):
     allowed: range | tuple[Setting, ...] | None = None
     in_training: bool = True
     """If false, an analyzer that has a model is given it by keyword each time it is run."""
+    read: Callable[[Path], str] | None = None
+    """For a query's option that names a file, returns the checked text that the query is given."""
 
     def parse(self, text: str) -> Setting | None:
         """Return the value that a text stands for, or `None` if this option does not allow it."""

@@ -13,6 +13,7 @@ from rameau.engine.statements import reworded, run_select
 from rameau.engine.views import create_views, queries_used
 from rameau.model.table import Table
 from rameau.store import database
+from rameau.store.rows import RowReducer
 from rameau.store.schema import MAP, TABLES, quoted, text_literal
 
 FORMAT = 1
@@ -42,7 +43,7 @@ _LATER_COLUMNS = {
 """By table, a stand-in for each column that the first exports lack. The table is called `t`."""
 
 
-def ask_export(question: Asked, path: Path) -> Table:
+def ask_export(question: Asked, path: Path, reduce: RowReducer = list) -> Table:
     """Return an answer from an export: a query's stored rows, or SQL run on its tables."""
     asked = question if isinstance(question, Question) else None
     texts = statements_of(question)
@@ -56,7 +57,7 @@ def ask_export(question: Asked, path: Path) -> Table:
                 _add_later_columns(connection, table, tables[table], needs.words)
             views = (view for query in used.values() for view in _views(query, path).items())
             create_views(connection, {name: select for name, select in views if name not in stored})
-            columns, rows = run_select(connection, sql)
+            columns, rows = run_select(connection, sql, reduce)
             lacking = _report_omissions(connection, sorted(needs.tables & stored))
         except duckdb.Error as error:
             if database.is_damage(error):

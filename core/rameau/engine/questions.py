@@ -89,12 +89,16 @@ class Question:
             options[name] = Option(_value(text), help.strip(), allowed)
         return options
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, Setting]:
-        """Every option's value, given or not."""
+        """Every option's value, given or not. For a file it is the text, which the cache follows."""
         known = self.options
         defaults = {name: option.default for name, option in known.items()}
-        return defaults | parse_options(self.query.item.name, known, self.given.items(), as_flag)
+        given = parse_options(self.query.item.name, known, self.given.items(), as_flag)
+        for name, value in given.items():
+            if read := known[name].read:
+                given[name] = read(Path(str(value)).expanduser())
+        return defaults | given
 
     @property
     def has_options(self) -> bool:

@@ -128,7 +128,7 @@ class Request:
 
         with reporting() as problems:
             if self.db:
-                return self._from_export(asked, Path(self.db).expanduser().absolute())
+                return self._from_export(asked, Path(self.db).expanduser().absolute(), reduce)
             (metadata, flaws), (inputs, known) = self.user_metadata, self.selection
             session = session_for(asked, inputs, self.sources, known + flaws, metadata)
             try:
@@ -140,7 +140,7 @@ class Request:
                 raise NothingUsableError
         return replace(table, problems=problems)
 
-    def _from_export(self, asked: Asked, path: Path) -> Table:
+    def _from_export(self, asked: Asked, path: Path, reduce: RowReducer) -> Table:
         from rameau.engine.exported import ask_export
 
         if self.metadata:
@@ -150,7 +150,7 @@ class Request:
         if selection != Request(db=self.db):
             hint = "leave those out; to keep some pieces, use a condition such as piece = 'x'"
             raise UsageError("an export has its own scores, labels and trees", hint=hint)
-        return ask_export(asked, path)
+        return ask_export(asked, path, reduce)
 
     def _places(self, question: Question) -> Table:
         with collecting():  # They are the problems that the counts have reported.

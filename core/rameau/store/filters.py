@@ -132,7 +132,8 @@ def _option(name: str, default: object, hint: object) -> Option:
     help = next((extra for extra in extras if isinstance(extra, str)), "")
     if get_origin(_without_metadata(hint)) is Literal:
         return Option(default, help, get_args(_without_metadata(hint)))
-    return Option(default, help, next((e for e in extras if isinstance(e, range)), None))
+    allowed = next((extra for extra in extras if isinstance(extra, range)), None)
+    return Option(default, help, allowed, read=next(filter(callable, extras), None))
 
 
 def _column(name: str, hint: Any) -> Column:

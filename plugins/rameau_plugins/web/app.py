@@ -11,7 +11,7 @@ from typing import Any
 from flask import Blueprint, Flask, Response, current_app, render_template, request, send_file
 from jinja2 import ChoiceLoader, PackageLoader
 
-from rameau import AnalysedPiece, Collection, Piece, Query, RameauError, UsageError, warn
+from rameau import AnalysedPiece, Collection, Option, Piece, Query, RameauError, UsageError, warn
 from rameau.commands import (
     Question,
     Request,
@@ -167,6 +167,11 @@ def place_in_score() -> str:
         return _place(view.analysed(piece), row)
 
 
+def _form_options(question: Question) -> dict[str, Option]:
+    """Return the options of a query that name no file."""
+    return {name: option for name, option in question.options.items() if not option.read}
+
+
 def _form_question() -> tuple[Request, Question | str]:
     """Return the form's request and its question, which can name no file."""
     form, workspace = request.form, _workspace()
@@ -176,7 +181,8 @@ def _form_question() -> tuple[Request, Question | str]:
     if not form.get("query"):
         return asking, form["sql"]
     question = Question(registry().get(Query, form["query"]))
-    given = {name: form[f"option-{name}"] for name in question.options if f"option-{name}" in form}
+    offered = _form_options(question)
+    given = {name: form[f"option-{name}"] for name in offered if f"option-{name}" in form}
     for name in question.other_sources.keys() & given:
         checked_source(given[name])
     where, count_by = form.get("where", "").strip(), form.get("count_by")
@@ -225,7 +231,10 @@ def _place(music: AnalysedPiece, row: Mapping[str, Any]) -> str:
 def query_options() -> str:
     question = Question(registry().get(Query, request.form["query"]))
     return render_template(
-        "options.html", about=question.about, options=question.options, counts=question.counts
+        "options.html",
+        about=question.about,
+        options=_form_options(question),
+        counts=question.counts,
     )
 
 

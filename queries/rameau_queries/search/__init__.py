@@ -1,41 +1,45 @@
 """`rameau search`. It reads the cached tables, so a new pattern needs no new analysis."""
 
-from dataclasses import replace
-from functools import partial
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from rameau import Command, UsageError, hookimpl
-from rameau.commands import Counting, Destination, Request, comma_separated, count, options
-
-_PLACE = "piece", "measure", "beat", "onset", "duration"
-_DETAILS = frozenset({"onset", "duration"})
-_HARMONISATIONS = Counting(["harmonisation"], ["mode"], example=True, groups="by name")
+from rameau.commands import Destination, Request, comma_separated, options
 
 
 def search(
     pattern: Annotated[str, Argument(metavar="PATTERN", help="In quotes.")],
     scores: options.OptionalScores = None,
+    all_notes: Annotated[
+        bool, Option("--all-notes", help="Read every note of a line, not just the structural ones.")
+    ] = False,
     inversions: Annotated[
         bool, Option(help="Whether inversions matter. If not, V stands for V6 and V7 too.")
     ] = True,
     voice: Annotated[
         str | None,
-        Option(metavar="NAME", help="For a melody: a line, bass, or all. By default, the top."),
+        Option(metavar="NAME", help="In place of the top line: another line, bass, or all."),
     ] = None,
-    repeats: Annotated[bool, Option(help="For a melody: whether repeated notes count.")] = True,
+    repeats: Annotated[
+        bool | None,
+        Option(help="Whether repeated notes count. By default they may; with --all-notes they do."),
+    ] = None,
     mode: Annotated[
         Literal["major", "minor"] | None, Option(help="Only in keys of this mode.")
     ] = None,
     places: Annotated[
         bool, Option("--places", help="For a melody: list each place, not the harmonisations.")
     ] = False,
+    where: Annotated[
+        str | None, Option(metavar="SQL", help="Keep only some places: \"key = 'G'\"")
+    ] = None,
     count_by: options.CountBy = None,
     source: options.Source = None,
     model: options.Model = None,
     sheets: options.Sheets = None,
     metadata: options.Metadata = None,
+    db: options.Db = None,
     keep_duplicates: options.KeepDuplicates = False,
     format: options.Format = None,
     output: options.Output = None,
@@ -43,46 +47,41 @@ def search(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Find a progression or a melody, in any key.
+    """Find a melody, a bass, chords, a rhythm or words, alone or together, in any key.
 
     \b
-    "ii65 V I"    numerals within one key; V* is V in any position, with or without a seventh
-    "3 2 1"       degrees, read in the key of the last note; b3 and #4 are exact
-    "+4 -2 M-2"   intervals up and down, of any quality or of the one named
+    "3 2 1"                 degrees, in the key of the last note; b3 and #4 are exact
+    "+4 -2 M-2"             intervals up and down, of any quality or of the one named
+    "ii65 V I"              numerals in one key; V* is V in any position, or with a seventh
+    "rhythm: 4. 8 2"        note values; 4 is a quarter note
+    "lyrics: Kyrie eleis*"  words, in any case
+    "top: 6 5 4 3; bass: 4 3 2 1; chords: IV ? ? I"   parts, joined stage by stage
     In each, ? is any one, * is up to eight of any, and I|i is either.
+
+    Lines are read without their ornaments and figuration. Overlapping matches are one hit.
     """
-    from rameau_queries.search import melodies, progressions
-    from rameau_queries.search.patterns import parse_pattern
+    from rameau_queries.search import asking
 
     for word in pattern, *(scores or ()):
         if word.startswith("--"):
             raise UsageError(f"there is no option {word}", hint="`rameau search --help` lists them")
-    destination, parsed = Destination.of(format, output, force=force), parse_pattern(pattern)
-    harmonic = parsed.kind == "numeral"
-    if (voice or not repeats) if harmonic else not inversions:
-        hint = "--voice and --no-repeats are for melodies, and --no-inversions for numerals"
-        raise UsageError(f"an option does not suit a pattern of {parsed.kind}s", hint=hint)
-    lacking: set[str] = set()
-    columns: tuple[str, ...]
-    if harmonic:
-        sql, columns = progressions.SQL, (*_PLACE, *progressions.COLUMNS)
-        match = partial(progressions.progressions, parsed, inversions)
-    else:
-        sql, columns = melodies.notes_sql(voice), (*_PLACE, *melodies.COLUMNS)
-        match = partial(melodies.melodies, parsed, repeats, lacking)
-    request = Request(
-        scores, source, model, None, sheets, keep_duplicates, jobs, scheduler, metadata=metadata
+    destination = Destination.of(format, output, force=force)
+    chosen = asking.Options(
+        all_notes, inversions, repeats, voice, mode, where, comma_separated(count_by), places
     )
-    report = request.report(sql, match)
-    kept = [row for row in report.table.rows if mode in (None, row[columns.index("mode")])]
-    basis = f"{len(kept):,} found in {report.table.basis}"
-    basis += f"; {len(lacking):,} left out" if lacking else ""
-    hits = replace(report.table, columns=columns, rows=kept, basis=basis, details=_DETAILS)
-    report = replace(report, table=hits, title=f"Search: {pattern}", about="")
-    if count_by or not (harmonic or places):
-        counting = Counting(comma_separated(count_by)) if count_by else _HARMONISATIONS
-        report = replace(report, table=count(hits, counting), places=lambda: hits)
-    destination.show(report)
+    request = Request(
+        scores,
+        source,
+        model,
+        None,
+        sheets,
+        keep_duplicates,
+        jobs,
+        scheduler,
+        db=db,
+        metadata=metadata,
+    )
+    destination.show(asking.search(pattern, chosen, request))
 
 
 @hookimpl

@@ -1,25 +1,19 @@
-"""Progressions that match a pattern of numerals."""
+"""Progressions that match a pattern of numerals alone, within one key."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
-from itertools import groupby
+from functools import cache
 from typing import NamedTuple
 
-import rameau
 from rameau.theory import Function, function_of
-from rameau_queries.search.patterns import ANY, RUN, Pattern, Row, shortest_match
-
-SQL = """
-    SELECT piece, measure, beat, onset, release, key, mode, numeral, harmony, stay
-    FROM chords_in_key
-"""
-COLUMNS = "key", "mode", "chords"
-"""The columns of a match, after those of its place."""
+from rameau_queries.search.hits import Hit
+from rameau_queries.search.music import ChordSpan, parse_key, parse_label
+from rameau_queries.search.patterns import LONGEST_RUN, Element
+from rameau_queries.search.vocabulary import ANY, RUN
 
 
 @cache
 def _function(mode: str, numeral: str) -> Function:
-    function = function_of(rameau.label(f"{'C' if mode == 'major' else 'c'}: {numeral}"))
+    function = function_of(parse_label("C" if mode == "major" else "c", numeral))
     assert function
     return function
 
@@ -31,7 +25,7 @@ def _triad(function: Function) -> tuple[object, ...]:
 class _Chord(NamedTuple):
     function: Function
     harmony: Function
-    """In root position; for a cadential six-four, its dominant."""
+    """The same; but for a cadential six-four, its dominant."""
 
     @property
     def is_cadential(self) -> bool:
@@ -68,16 +62,67 @@ def _gains_seventh(pair: Sequence[_Chord]) -> bool:
     return same and len(after.quality) > len(chord.quality)
 
 
-def progressions(pattern: Pattern, inversions: bool, chords: Iterator[Row]) -> list[Row]:
-    rows: list[Row] = []
-    for _, group in groupby(chords, lambda row: row[-1]):
-        run = list(group)
-        piece, *_, key, mode, _, _, _ = run[0]
-        numerals = [row[-3] for row in run]
-        functions = [_Chord(_function(mode, row[-3]), _function(mode, row[-2])) for row in run]
-        for start, (_, measure, beat, onset, *_) in enumerate(run):
-            ends = partial(_ends, functions, inversions, start)
-            if stop := shortest_match(pattern.elements, start, len(run), ends):
-                found, release = " ".join(numerals[start:stop]), run[stop - 1][4]
-                rows.append((piece, measure, beat, onset, release - onset, key, mode, found))
-    return rows
+def progressions(
+    stages: Sequence[Element], chords: Sequence[ChordSpan], inversions: bool
+) -> Iterator[Hit]:
+    """Yield the shortest match that starts at each chord."""
+    for stay in _stays(chords):
+        key = stay[0].key
+        mode = parse_key(key).mode
+        functions = [_Chord(_function(mode, c.numeral), _function(mode, c.harmony)) for c in stay]
+        for start, first in enumerate(stay):
+            if ends := _shortest_match(stages, functions, inversions, start):
+                last, stop = ends
+                numerals = " ".join(chord.numeral for chord in stay[start:stop])
+                extent = first.onset, stay[last].onset
+                score = 1 if (RUN,) not in stages else 1 / (stop - start)
+                yield Hit(*first[:3], stay[stop - 1].release, key, numerals, score, extent)
+
+
+def _shortest_match(
+    stages: Sequence[Element], chords: Sequence[_Chord], inversions: bool, start: int
+) -> tuple[int, int] | None:
+    """Return where the last stage of the shortest match begins, and where it ends."""
+
+    def advanced(positions: dict[int, int], words: Element) -> dict[int, int]:
+        """Return where a stage can end, each with where it then begins."""
+        return {
+            end: at
+            for at in positions
+            for word in (words if at < len(chords) else ())
+            for end in _ends(chords, inversions, start, word, at)
+        }
+
+    positions = {start: start}
+    for words in stages:
+        if words == (RUN,):
+            fresh = positions
+            for _ in range(LONGEST_RUN):
+                fresh = {i: at for i, at in advanced(fresh, (ANY,)).items() if i not in positions}
+                positions = positions | fresh
+        elif not (positions := advanced(positions, words)):
+            return None
+    return positions[min(positions)], min(positions)
+
+
+def _stays(chords: Sequence[ChordSpan]) -> list[list[ChordSpan]]:
+    """Return the runs of chords in one key. A pivot chord is in both its keys."""
+    stays: list[list[ChordSpan]] = []
+    for chord in chords:
+        for reading in filter(None, (_in_old_key(chord), chord)):
+            if stays and chord.follows and stays[-1][-1].key == reading.key:
+                stays[-1].append(reading)
+            else:
+                stays.append([reading])
+    return stays
+
+
+def _in_old_key(chord: ChordSpan) -> ChordSpan | None:
+    if not (chord.pivot_key and chord.pivot_numeral):
+        return None
+    harmony = chord.pivot_numeral
+    mode = parse_key(chord.key).mode
+    if _Chord(_function(mode, chord.numeral), _function(mode, chord.harmony)).is_cadential:
+        dominant = parse_label(chord.key, chord.harmony).in_key(parse_key(chord.pivot_key))
+        harmony = dominant.figure or harmony
+    return chord._replace(key=chord.pivot_key, numeral=chord.pivot_numeral, harmony=harmony)

@@ -1,0 +1,209 @@
+"""From a pattern to a report. The command line, and whoever else searches, calls `search`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from rameau import Mode, Place, Problem, Report, Table, UsageError, left_out, warn
+from rameau.commands import Counting, Request, collecting, count, text_literal
+from rameau.reading import excerpt
+from rameau_queries.search.hits import Hit
+from rameau_queries.search.matching import Matcher
+from rameau_queries.search.moments import line_names
+from rameau_queries.search.music import parse_key
+from rameau_queries.search.patterns import Pattern, parse_pattern
+from rameau_queries.search.tables import Row, Voiced, music_sql, read_music
+
+_PLACE = "piece", "measure", "beat", "onset", "duration"
+_DETAILS = frozenset({"onset", "duration", "notes"})
+_TYPES = {
+    **dict.fromkeys(("measure", "verse", "count"), "BIGINT"),
+    **dict.fromkeys(("beat", "onset", "duration", "score", "percent"), "DOUBLE"),
+    "notes": "INTEGER[]",
+}
+_HARMONISATIONS = Counting(["harmonisation"], ["mode"], example=True, groups="by name")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `rameau search` that are not those of a `Request`."""
+
+    all_notes: bool = False
+    """Whether to read every note, and not only the structural ones."""
+    inversions: bool = True
+    """If false, V stands for V6 and V7 too."""
+    repeats: bool | None = None
+    """Whether repeated notes count. With `None` they may, and with `all_notes` they do."""
+    voice: str | None = None
+    """The line to read in the place of the top line, or `all`."""
+    mode: Mode | None = None
+    where: str | None = None
+    count_by: Sequence[str] = ()
+    places: bool = False
+
+
+def search(text: str, options: Options, request: Request) -> Report:
+    """Return the places of a pattern, or their frequencies."""
+    pattern = parse_pattern(text)
+    _check_options(pattern, options)
+    finder = _Finder(pattern, options)
+    for name in options.count_by:
+        Table(finder.columns, []).column(name)
+    singers = not request.db or _check_export(pattern, request)
+    report = request.report(music_sql(pattern, options.voice, singers), finder.rows)
+    hits = replace(report.table, columns=finder.columns, details=_DETAILS)
+    counting = Counting(options.count_by) if options.count_by else None
+    if finder.harmonised and pattern.is_bare and not options.places:
+        counting = counting or _HARMONISATIONS
+    hits, table = _kept_and_counted(hits, options.where, counting, request)
+    basis = f"{len(hits):,} found in {hits.basis}"
+    basis += f"; {len(finder.lacking):,} left out" if finder.lacking else ""
+    return replace(
+        report,
+        table=replace(table, basis=basis),
+        title=f"Search: {text}",
+        about="",
+        places=(lambda: hits) if counting else None,
+    )
+
+
+def _check_options(pattern: Pattern, options: Options) -> None:
+    lines, parts = line_names(pattern.parts), pattern.parts
+    faults = {
+        "--voice takes the place of the top line": options.voice and "top" not in lines,
+        "--all-notes is for lines": options.all_notes and not lines,
+        "--repeats and --no-repeats are for lines": options.repeats is not None and not lines,
+        "--no-inversions is for chords": not options.inversions and "chords" not in parts,
+        "--mode is for notes or chords": options.mode and set(parts) == {"lyrics"},
+    }
+    for fault in filter(faults.get, faults):
+        message = f"{fault}, and the pattern has only {' and '.join(parts)}"
+        raise UsageError(message, hint="leave the option out")
+
+
+def _check_export(pattern: Pattern, request: Request) -> bool:
+    """Raise if an export lacks a table that is needed. Return whether it names the singers."""
+    with collecting():
+        listed = request.table("SELECT table_name, column_name FROM information_schema.columns")
+    tables, lines = set(listed.column("table_name")), line_names(pattern.parts)
+    needed = ["lyrics"] if "lyrics" in pattern.parts else []
+    if set(pattern.parts) != {"lyrics"}:
+        needed += ["chords"] if pattern.is_progression else ["chords", "notes"]
+    for name in (name for name in needed if name not in tables):
+        hint = "export the scores again with that table, or name them in place of --db"
+        message = f"the export has no table {name}, which this pattern needs"
+        raise UsageError(message, Place(Path(str(request.db))), hint)
+    if lines and ("notes", "in_top") not in listed.rows:
+        message = "the export has no lines, so top and bass are the first and last written voices"
+        warn(Problem(message, hint="for keyboard music, export the scores again"))
+    return "voice_ranges" in tables
+
+
+@dataclass
+class _Finder:
+    """Turns the rows of the music into those of the hits."""
+
+    pattern: Pattern
+    options: Options
+    lacking: set[str] = field(default_factory=set)
+    """The pieces that have nothing to compare with some part of the pattern."""
+    harmonised: bool = False
+    """Whether any hit is a melody with chords."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        parts, lines = self.pattern.parts, line_names(self.pattern.parts)
+        words = ("verse", "words") if "lyrics" in parts else ()
+        if lines:
+            pitches = ("pitches", "bass")[: len(lines)]
+            found = "key", "mode", *pitches, "harmonisation", *words, "score"
+        else:
+            found = *(("key", "mode", "chords") if "chords" in parts else ()), *words
+        return (*_PLACE, "voice", *found, "notes") if lines or words else (*_PLACE, *found)
+
+    def rows(self, rows: Iterator[Row]) -> list[Row]:
+        options, columns = self.options, self.columns
+        found: list[Row] = []
+        for voiced in read_music(rows):
+            if self._is_left_out(voiced):
+                continue
+            matcher = Matcher(voiced.music, options.all_notes, options.repeats, options.inversions)
+            for hit in matcher.hits(self.pattern):
+                values = _values(hit, voiced)
+                if options.mode in (None, values["mode"]):
+                    found.append(tuple(values[name] for name in columns))
+                    self.harmonised |= bool(hit.top and voiced.music.chords)
+        return found
+
+    def _is_left_out(self, voiced: Voiced) -> bool:
+        music, parts = voiced.music, self.pattern.parts
+        if self.options.voice and not music.top:
+            why, hint = "it has no such voice", "to see their names, run rameau query voice-ranges"
+        elif "lyrics" in parts and not music.words:
+            why, hint = "it has no words", "rameau query lyrics lists those of the others"
+        elif "chords" in parts and not music.chords:
+            why, hint = "it has no numerals", "give it a sheet, or name an analyzer with --source"
+        elif music.top and "bass" in parts and not self.options.voice and music.top == music.bass:
+            why, hint = "it has only one line", "search it without a bass"
+        else:
+            return False
+        if voiced.piece not in self.lacking:
+            warn(left_out(why, hint, voiced.piece))
+        self.lacking.add(voiced.piece)
+        return True
+
+
+def _values(hit: Hit, voiced: Voiced) -> dict[str, Any]:
+    """Return a hit's value for every column."""
+    place = voiced.piece, hit.measure, hit.beat, hit.onset, hit.release - hit.onset
+    return dict(zip(_PLACE, place, strict=True)) | {
+        "voice": voiced.voice or (hit.words[0].voice if hit.words else None),
+        "key": hit.key,
+        "mode": hit.key and parse_key(hit.key).mode,
+        "pitches": " ".join(note.pitch for note in hit.top or hit.bass),
+        "bass": " ".join(note.pitch for note in hit.bass),
+        "harmonisation": hit.chords,
+        "chords": hit.chords,
+        "verse": hit.words[0].verse if hit.words else None,
+        "words": " ".join(word.text for word in hit.words),
+        "score": round(float(hit.score), 2),
+        "notes": hit.notes,
+    }
+
+
+def _kept_and_counted(
+    hits: Table, where: str | None, counting: Counting | None, request: Request
+) -> tuple[Table, Table]:
+    """Return the places and what is shown. `where` is about the places, or else the counts."""
+    try:
+        hits = _where(hits, where, request)
+    except UsageError as error:
+        if not counting:
+            raise
+        try:
+            return hits, _where(count(hits, counting), where, request)
+        except UsageError:
+            raise error from None
+    return hits, count(hits, counting) if counting else hits
+
+
+def _where(table: Table, condition: str | None, request: Request) -> Table:
+    """Return the rows that meet a condition in SQL, which may use the request's other tables."""
+    if not condition:
+        return table
+    types = {name: _TYPES.get(name, "VARCHAR") for name in table.columns} | {"_row": "BIGINT"}
+    records = [row | {"_row": number} for number, row in enumerate(table)]
+    arguments = ", ".join(text_literal(json.dumps(value)) for value in (records, [types]))
+    rows = f"SELECT unnest(from_json({arguments}), max_depth := 2)"
+    try:
+        with collecting():  # They are the problems that the search has reported.
+            kept = request.table(f"SELECT _row FROM ({rows}) AS places WHERE\n{condition}\n")
+    except UsageError as error:
+        given = error.problem.place
+        column = given.column if given and given.line == 2 else None
+        place = Place(Path("--where"), column and 1, column)
+        hint = f"the columns are {', '.join(table.columns)}; text goes in single quotes"
+        raise UsageError(error.problem.message, place, hint, excerpt(condition, place)) from None
+    return replace(table, rows=[table.rows[number] for number in sorted(kept.column("_row"))])
