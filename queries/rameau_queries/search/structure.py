@@ -9,7 +9,7 @@ from rameau.theory import MEMBERS
 from rameau_queries.search.music import ChordSpan, LineNote, Music, parse_pitch
 from rameau_queries.search.vocabulary import sounds_of
 
-_FIGURED_ATTACKS = 3
+_FIGURED_ATTACKS = 2.5
 _STABLE_ROLES = {*MEMBERS, "pedal", "added", None}
 _ON_A_BEAT, _OFF_THE_BEAT = 0.85, 0.7
 
@@ -26,7 +26,7 @@ class Standing(NamedTuple):
 
 def is_figured(music: Music) -> bool:
     """Return whether a piece spreads its chords over many attacks, as a sonata does."""
-    return bool(music.chords) and music.attacks >= _FIGURED_ATTACKS * len(music.chords)
+    return bool(music.chords) and music.attacks > _FIGURED_ATTACKS * len(music.chords)
 
 
 def every_note(line: Sequence[LineNote]) -> list[Standing]:
@@ -81,7 +81,7 @@ def without_figuration(
 def _prominent(
     before: LineNote | None, struck: Sequence[LineNote], chord: ChordSpan, is_bass: bool
 ) -> Iterator[tuple[LineNote, float]]:
-    """Yield with its weight each chord tone that is first, last, outermost or on a beat.
+    """Yield with its weight each chord tone that is first, last, outermost, on a beat or a 7th.
 
     One that resolves an appoggiatura is on that note's beat. A bass with no chord tone is taken
     as it is, and one that rests stands until the end of its bar.
@@ -105,5 +105,5 @@ def _prominent(
     for index, (note, on_beat) in enumerate(tones):
         if index == 0:
             yield note, 1
-        elif on_beat or index in (outermost, len(tones) - 1):
+        elif on_beat or index in (outermost, len(tones) - 1) or note.role == "seventh":
             yield note, _ON_A_BEAT if on_beat else _OFF_THE_BEAT
