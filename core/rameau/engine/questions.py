@@ -91,7 +91,7 @@ class Question:
 
     @cached_property
     def settings(self) -> dict[str, Setting]:
-        """Every option's value, given or not. For a file it is the text, which the cache follows."""
+        """Every option's value, given or not. For a file it is the text, so the cache follows."""
         known = self.options
         defaults = {name: option.default for name, option in known.items()}
         given = parse_options(self.query.item.name, known, self.given.items(), as_flag)

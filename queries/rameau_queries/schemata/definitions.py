@@ -1,4 +1,4 @@
-"""Files that define schemata: a name, an equals sign and a pattern of `rameau search` on each line."""
+"""Files that define schemata. Each line has a name, `=` and a pattern of `rameau search`."""
 
 import re
 from functools import cache

@@ -26,6 +26,12 @@ def _read(path: Path) -> str:
     return checked_text(path)
 
 
+def _sounding(piece: Piece, span: tuple[int, int]) -> tuple[Note, ...]:
+    """Return the notes of a pattern that names only chords."""
+    segments = piece.segments_between(*span)
+    return tuple(dict.fromkeys(note for segment in segments for note in segment.notes))
+
+
 def schemata(
     piece: Piece,
     lines: Lines,
@@ -60,8 +66,8 @@ def schemata(
             for hit in matcher.hits(pattern)
         ]
         for hit in one_for_each_passage(matches):
-            notes = tuple(piece.notes[number - 1] for number in hit.notes)
             span = round(hit.onset * ticks), round(hit.release * ticks)
+            notes = tuple(piece.notes[number - 1] for number in hit.notes) or _sounding(piece, span)
             top, bass = (" ".join(note.pitch for note in line) for line in (hit.top, hit.bass))
             score = round(hit.score, 2)
             rows.append(Schema(notes, span, name, hit.key, top, bass, hit.chords, score))

@@ -1,41 +1,24 @@
 """Find a pattern in the music of one piece. `rameau search` and the query `schemata` share this."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
-from itertools import groupby, pairwise
-from math import isclose
 from typing import NamedTuple
 
 from rameau import Key, Triad
+from rameau_queries.search.describing import hit_at
 from rameau_queries.search.hits import Hit, one_for_each_passage
-from rameau_queries.search.moments import Moment, Moments
+from rameau_queries.search.moments import Moments
 from rameau_queries.search.music import (
-    ChordSpan,
-    LineNote,
     Music,
-    SungWord,
     parse_label,
     parse_pitch,
 )
-from rameau_queries.search.patterns import LONGEST_RUN, Element, Pattern
+from rameau_queries.search.patterns import LONGEST_RUN, Pattern
 from rameau_queries.search.progressions import progressions
-from rameau_queries.search.vocabulary import (
-    ANY,
-    RUN,
-    is_degree,
-    is_interval,
-    is_numeral,
-    is_word,
-    quarter_notes,
-)
+from rameau_queries.search.stages import Test, stage_test
 
-_SKIPPED, _OCTAVE_CHANGE, _UNEVEN = 0.95, 0.85, 0.3
-"""Factors of the score, for what a `*` passes over and for a leap of the top line past a sixth;
-and the share of the score that stages of equal length earn."""
-
-_Test = Callable[[Moment, Moment], bool]
-"""Says whether a moment fits a stage, given the moment before."""
+_SKIPPED, _OCTAVE_CHANGE = 0.95, 0.85
+"""Factors of the score, for what a `*` passes over and for a leap of the top line past a sixth."""
 
 
 class _Path(NamedTuple):
@@ -44,6 +27,14 @@ class _Path(NamedTuple):
     score: float
     index: int
     before: "_Path | None"
+
+    def indices(self) -> list[int]:
+        """Return the index of each of its moments, from the first."""
+        indices, path = [self.index], self
+        while path.before:
+            path = path.before
+            indices.append(path.index)
+        return indices[::-1]
 
 
 class Matcher:
@@ -80,22 +71,15 @@ class Matcher:
     def _matches(self, pattern: Pattern, moments: Moments) -> Iterator[Hit]:
         for key, ends in _endings(pattern, moments).items():
             for path in self._paths(pattern, moments, key or "", ends):
-                indices: list[int] = []
-                step: _Path | None = path
-                while step:
-                    indices.append(step.index)
-                    step = step.before
-                yield self._hit(indices[::-1], path.score, key, moments)
+                yield hit_at(path.indices(), path.score, key, moments)
 
     def _paths(self, pattern: Pattern, moments: Moments, key: str, ends: set[int]) -> list[_Path]:
         """Return the best match that ends at each moment. The time is linear in the moments."""
         every, length = moments.all, len(next(iter(pattern.parts.values())).stages)
-        tests = [self._test(pattern, stage, key) for stage in range(length)]
+        tests = [stage_test(pattern, stage, key, self._inversions) for stage in range(length)]
         last = tests[-1]
         assert tests[0] and last
-        if all(
-            part.kind != "interval" and name != "rhythm" for name, part in pattern.parts.items()
-        ):
+        if all(part.kind != "interval" for part in pattern.parts.values()):
             ends = {index for index in ends if last(every[index], every[index])}
         if not ends:
             return []
@@ -112,56 +96,6 @@ class Matcher:
                 paths = paths | fresh
         return [path for index, path in paths.items() if index in ends]
 
-    def _test(self, pattern: Pattern, stage: int, key: str) -> _Test | None:
-        """Return the test of all parts at one stage, or `None` for `*`."""
-        tests = []
-        for name, part in pattern.parts.items():
-            words = part.stages[stage]
-            if RUN in words:
-                return None
-            if part.kind in ("degree", "interval"):
-                tests.append(_line_test(name, words, key if part.kind == "degree" else None))
-            elif part.kind == "numeral":
-                tests.append(_chord_test(words, key, self._inversions))
-            else:
-                tests.append(_rhythm_test(words) if name == "rhythm" else _word_test(words))
-
-        def passes_all(before: Moment, moment: Moment) -> bool:
-            for test in tests:  # noqa: SIM110. A generator takes twice as long.
-                if not test(before, moment):
-                    return False
-            return True
-
-        return passes_all
-
-    def _hit(self, indices: list[int], score: float, key: str | None, moments: Moments) -> Hit:
-        stages = [moments.all[index] for index in indices]
-        first, last = stages[0], stages[-1]
-        key, extent = key or last.key, (first.start, last.start)
-        struck: list[LineNote | ChordSpan | SungWord] = [*first.notes]
-        struck += filter(None, [first.word, first.chord if moments.has_chords else None])
-        place = max(struck, key=lambda item: item.onset)
-        release = last.end
-        if moments.figured:
-            place = min(struck, key=lambda item: item.onset)
-            if first.chord and place.onset < first.chord.onset:
-                place = first.chord
-            releases = [note.release for note in last.notes if note.release > last.start]
-            release = min(max(releases), last.chord.release) if releases and last.chord else release
-            if first.chord and last.chord and first.chord != last.chord:
-                extent = first.chord.onset, last.chord.onset
-            score *= 1 - _UNEVEN + _UNEVEN * _evenness(stages)
-        ends = [moments.all[index - 1].end for index in indices[1:]] + [last.end]
-        chords = " ".join(
-            _numerals(self._music.chords, stage.start, end, key)
-            for stage, end in zip(stages, ends, strict=True)
-        )
-        top, bass, words = ([x for s in stages if (x := getattr(s, n))] for n in _LISTED)
-        return Hit(*place[:3], release, key, chords, score, extent, top, bass, words)
-
-
-_LISTED = "top", "bass", "word"
-
 
 def _endings(pattern: Pattern, moments: Moments) -> dict[str | None, set[int]]:
     """Return the moments at which a match can end in each key; under `None` if it needs no key."""
@@ -170,7 +104,7 @@ def _endings(pattern: Pattern, moments: Moments) -> dict[str | None, set[int]]:
     endings: dict[str | None, set[int]] = {}
     for index, moment in enumerate(moments.all):
         chord = moment.chord if pattern.any_key else None
-        for key in filter(None, (moment.key, chord and _as_tonic(chord.key, chord.harmony))):
+        for key in filter(None, (moment.key, chord and _as_tonic(chord.key, chord.numeral))):
             endings.setdefault(key, set()).add(index)
     return endings
 
@@ -185,7 +119,7 @@ def _as_tonic(key: str, numeral: str) -> str | None:
 
 
 def _advanced(
-    paths: dict[int, _Path], moments: Moments, test: _Test, factor: float
+    paths: dict[int, _Path], moments: Moments, test: Test, factor: float
 ) -> dict[int, _Path]:
     """Return the paths one stage further: the best that reaches each moment."""
     further: dict[int, _Path] = {}
@@ -201,77 +135,3 @@ def _advanced(
                 if index not in further or score > further[index].score:
                     further[index] = _Path(score, index, path)
     return further
-
-
-def _line_test(name: str, words: Element, key: str | None) -> _Test:
-    """Return the test of a line's degree in a key, or with no key of its interval."""
-    wild = ANY in words
-
-    @cache
-    def fits(before: str | None, pitch: str) -> bool:
-        if key:
-            return any(is_degree(word, pitch, key) for word in words)
-        return before is not None and any(is_interval(word, before, pitch) for word in words)
-
-    def test(before: Moment, moment: Moment) -> bool:
-        note: LineNote | None = getattr(moment, name)
-        previous: LineNote | None = None if key else getattr(before, name)
-        return note is not None and (wild or fits(previous and previous.pitch, note.pitch))
-
-    return test
-
-
-def _chord_test(words: Element, key: str, inversions: bool) -> _Test:
-    wanted = [word if inversions else word.removesuffix(RUN) + RUN for word in words]
-
-    @cache
-    def fits(chord_key: str, numeral: str, harmony: str) -> bool:
-        return ANY in words or any(is_numeral(w, key, chord_key, numeral, harmony) for w in wanted)
-
-    return lambda _, m: m.chord is not None and fits(m.chord.key, m.chord.numeral, m.chord.harmony)
-
-
-def _rhythm_test(words: Element) -> _Test:
-    def test(before: Moment, moment: Moment) -> bool:
-        if not (moment.notes and before.notes):
-            return False
-        note, previous = moment.notes[0], before.notes[0]
-        after_rest = not moment.word and previous.release < note.onset
-        length = note.release - note.onset
-        return not after_rest and any(
-            word == ANY or isclose(length, quarter_notes(word), abs_tol=1e-6) for word in words
-        )
-
-    return test
-
-
-def _word_test(words: Element) -> _Test:
-    return lambda _, m: (
-        m.word is not None and any(w == ANY or is_word(w, m.word.text) for w in words)
-    )
-
-
-def _evenness(stages: Sequence[Moment]) -> float:
-    """Return the ratio of the shorter to the longer, of the time from each stage to the next but one.
-
-    It is 1 for stages that come at a steady pace, or in like pairs.
-    """
-    starts = [stage.chord.onset if stage.chord else stage.start for stage in stages]
-    if len(set(starts)) < len(starts):
-        starts = [stage.start for stage in stages]
-    step = 2 if len(starts) > 3 else 1
-    lengths = [later - start for start, later in zip(starts, starts[step:], strict=False)]
-    return min((min(pair) / max(pair) for pair in pairwise(lengths)), default=1)
-
-
-def _numerals(chords: Sequence[ChordSpan], start: float, end: float, key: str | None) -> str:
-    """Return the numerals of the chords in some time, in a key, joined by hyphens."""
-    first = bisect_right(chords, start, key=lambda chord: chord.release)
-    stop = max(first, bisect_right(chords, end - 1e-6, key=lambda chord: chord.onset))
-    numerals = (_in_key(c.key, c.numeral, key) for c in chords[first:stop]) if key else ()
-    return "-".join(numeral for numeral, _ in groupby(numerals)) or "?"
-
-
-@cache
-def _in_key(key: str, numeral: str, other: str) -> str:
-    return parse_label(key, numeral).in_key(Key.parse(other)).figure or "?"

@@ -64,7 +64,7 @@ class Moments:
         for name in line_names(parts):
             line = self._standing(music, name == "bass", all_notes)
             self._lines[name] = structure.without_repeats(line) if repeats is False else line
-        self._chords = music.chords
+        self.chords = music.chords
         self._breaks = sorted(
             [chord.onset for chord in music.chords if self.has_chords and not chord.follows]
             + [
@@ -100,7 +100,7 @@ class Moments:
         moving = list(self._lines.values())[: 1 if self.stepwise else None]
         times = {each.start for line in moving for each in line}
         if self.has_chords and not self.stepwise:
-            times.update(chord.onset for chord in self._chords)
+            times.update(chord.onset for chord in self.chords)
         return map(self._at, sorted(times))
 
     def _at_words(self, words: Sequence[SungWord]) -> Iterator[Moment]:
@@ -122,10 +122,8 @@ class Moments:
             index = bisect_right(line, time, key=lambda each: each.start)
             if index and line[index - 1].end > time:
                 standing[name] = line[index - 1]
-        index = bisect_right(self._chords, time, key=lambda chord: chord.onset)
-        chord = (
-            self._chords[index - 1] if index and self._chords[index - 1].release > time else None
-        )
+        index = bisect_right(self.chords, time, key=lambda chord: chord.onset)
+        chord = self.chords[index - 1] if index and self.chords[index - 1].release > time else None
         ends = [each.end for each in standing.values()]
         if chord and self.has_chords:
             ends.append(chord.release)
@@ -167,23 +165,30 @@ class Moments:
     def _in_figuration(self, origin: Moment, later: list[int]) -> Iterator[tuple[int, float]]:
         """Yield what is adjacent in the same harmony, and any moment of the next.
 
-        A harmony is passed over if a part stays as it was, there or in the harmony after it.
+        A harmony is passed over if a part stays as it was, there or in the harmony after it, or if
+        it is the chord that follows it.
         """
         groups = groupby(later, lambda index: self.all[index].chord or index)
         harmonies = [list(group) for _, group in islice(groups, _MOST_CHORDS_PASSED + 2)]
         if harmonies and origin.chord and self.all[harmonies[0][0]].chord == origin.chord:
             yield from self._adjacent(origin, harmonies.pop(0))
         stays = [any(self._stays(origin, self.all[i]) for i in each) for each in harmonies]
+        chords = [self.all[each[0]].chord for each in harmonies]
         factor = 1.0
         for number, harmony in enumerate(harmonies[: _MOST_CHORDS_PASSED + 1]):
             for index in harmony:
                 moment = self.all[index]
-                if _bar(moment) - _bar(origin) <= _MOST_BARS:
-                    if self._items(moment) != self._items(origin):
-                        yield index, factor
-            if not (origin.chord and any(stays[number : number + 2])):
+                is_near = _bar(moment) - _bar(origin) <= _MOST_BARS
+                if is_near and self._items(moment) != self._items(origin):
+                    yield index, factor
+            if not (origin.chord and harmonies[number + 1 :]):
                 return
-            factor *= _PROLONGING if stays[number] else _RETURNING
+            if stays[number] or _is_same_chord(chords[number], chords[number + 1]):
+                factor *= _PROLONGING
+            elif stays[number + 1]:
+                factor *= _RETURNING
+            else:
+                return
 
     def _stays(self, origin: Moment, other: Moment) -> bool:
         for note, later in (origin.top, other.top), (origin.bass, other.bass):
@@ -193,6 +198,14 @@ class Moments:
             return False
         one, two = (sounds_of(c.key, c.harmony)[0] for c in (origin.chord, other.chord))
         return set(one[:3]) <= set(two) or set(two[:3]) <= set(one)
+
+
+def _is_same_chord(one: ChordSpan | None, two: ChordSpan | None) -> bool:
+    """Return whether two labels differ only in a seventh or in figures, as for a suspension."""
+    if not (one and two):
+        return False
+    (members, bass), (others, other_bass) = (sounds_of(c.key, c.numeral) for c in (one, two))
+    return members[:3] == others[:3] and bass == other_bass
 
 
 def line_names(parts: Collection[str]) -> list[str]:

@@ -58,7 +58,7 @@ _HINTS = {
 }
 _ONE_KEY = "a pattern is sought in every key; to keep one, add --where \"key = 'C'\""
 _PLAIN = str.maketrans(
-    dict.fromkeys('\n"“”„«»`→>', " ") | dict.fromkeys("–—−‐‑", "-") | {"\uff1a": ":"}
+    dict.fromkeys('\n"“”„«»`→>', " ") | dict.fromkeys("–—−\u2010\u2011", "-") | {"\uff1a": ":"}
 )
 _QUOTE = re.compile("(?<!\\w)['\u2018’]|['\u2018’](?!\\w)")
 _DASH = re.compile(r"(?<!\S)-+(?!\S)")

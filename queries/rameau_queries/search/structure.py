@@ -34,10 +34,15 @@ def every_note(line: Sequence[LineNote]) -> list[Standing]:
 
 
 def without_ornaments(line: Sequence[LineNote]) -> list[Standing]:
-    """Return a plain line without the non-chord tones that are shorter than its usual note."""
+    """Return a plain line without the non-chord tones that are shorter than its usual note.
+
+    A note stands for those that follow it, and for a rest that is no longer than itself.
+    """
     usual = median_low(note.release - note.onset for note in line) if line else 0
     kept: list[Standing] = []
     for note in line:
+        if kept and note.onset - kept[-1].end <= kept[-1].note.release - kept[-1].start:
+            kept[-1] = kept[-1]._replace(end=note.onset)
         if note.role in _STABLE_ROLES or note.release - note.onset > 0.99 * usual:
             kept.append(Standing(note.onset, note.release, note))
         elif kept and kept[-1].end == note.onset:
@@ -87,9 +92,9 @@ def _prominent(
     as it is, and one that rests stands until the end of its bar.
     """
     tones: list[tuple[LineNote, bool]] = []
-    if before and before.release > chord.onset:
-        if parse_pitch(before.pitch).midi % 12 in sounds_of(chord.key, chord.numeral)[0]:
-            tones.append((before, True))
+    members = sounds_of(chord.key, chord.numeral)[0]
+    if before and before.release > chord.onset and parse_pitch(before.pitch).midi % 12 in members:
+        tones.append((before, True))
     accented = False
     for note in struck:
         if note.role in _STABLE_ROLES:
