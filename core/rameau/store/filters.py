@@ -133,7 +133,8 @@ def _option(name: str, default: object, hint: object) -> Option:
     if get_origin(_without_metadata(hint)) is Literal:
         return Option(default, help, get_args(_without_metadata(hint)))
     allowed = next((extra for extra in extras if isinstance(extra, range)), None)
-    return Option(default, help, allowed, read=next(filter(callable, extras), None))
+    read = next((extra for extra in extras if callable(extra)), None)
+    return Option(default, help, allowed, read=read)
 
 
 def _column(name: str, hint: Any) -> Column:

@@ -23,7 +23,7 @@ def search(
     ] = None,
     repeats: Annotated[
         bool | None,
-        Option(help="Whether repeated notes count. By default they may; with --all-notes they do."),
+        Option(help="Whether repeated notes count. By default only in one plain line."),
     ] = None,
     mode: Annotated[
         Literal["major", "minor"] | None, Option(help="Only in keys of this mode.")

@@ -35,7 +35,7 @@ class Options:
     inversions: bool = True
     """If false, V stands for V6 and V7 too."""
     repeats: bool | None = None
-    """Whether repeated notes count. With `None` they may, and with `all_notes` they do."""
+    """Whether repeated notes count. With `None`, joined parts and figuration pass over them."""
     voice: str | None = None
     """The line to read in the place of the top line, or `all`."""
     mode: Mode | None = None

@@ -45,8 +45,8 @@ def _chords(analysis: Analysis) -> Iterator[ChordSpan]:
             str(label.key),
             label.figure,
             harmony.figure,
-            pivot and str(pivot.key),
-            pivot and pivot.figure,
+            str(pivot.key) if pivot else None,
+            pivot.figure if pivot else None,
             follows=previous_end == start and start not in piece.bars.jumps,
         )
         previous_end = end

@@ -25,15 +25,15 @@ class _Path(NamedTuple):
     """A match up to some moment."""
 
     score: float
-    index: int
+    moment: int
     before: "_Path | None"
 
     def indices(self) -> list[int]:
         """Return the index of each of its moments, from the first."""
-        indices, path = [self.index], self
+        indices, path = [self.moment], self
         while path.before:
             path = path.before
-            indices.append(path.index)
+            indices.append(path.moment)
         return indices[::-1]
 
 
@@ -124,8 +124,8 @@ def _advanced(
     """Return the paths one stage further: the best that reaches each moment."""
     further: dict[int, _Path] = {}
     for path in paths.values():
-        before = moments.all[path.index]
-        for index, step in moments.following(path.index):
+        before = moments.all[path.moment]
+        for index, step in moments.following(path.moment):
             moment = moments.all[index]
             if test(before, moment):
                 score = path.score * step * factor * moment.weight

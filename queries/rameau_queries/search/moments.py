@@ -47,7 +47,8 @@ class Moment(NamedTuple):
 class Moments:
     """The moments of some parts of a piece, in order.
 
-    `repeats` says whether repeated notes count. With `None` they may, or may be passed over.
+    `repeats` says whether repeated notes count. With `None` they may be passed over in
+    figuration, and where parts are joined.
     """
 
     def __init__(
@@ -58,7 +59,8 @@ class Moments:
         """Whether each stage is the very next note, or word."""
         all_notes = all_notes or self.stepwise
         self.figured = not all_notes and structure.is_figured(music)
-        self._repeats_count = all_notes if repeats is None else True
+        note_by_note = all_notes or (len(parts) == 1 and not self.figured)
+        self._repeats_count = note_by_note or repeats is not None
         self._following: dict[int, list[tuple[int, float]]] = {}
         self._lines: dict[str, list[Standing]] = {}
         for name in line_names(parts):

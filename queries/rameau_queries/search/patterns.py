@@ -96,7 +96,7 @@ def _grammar() -> Lark:
 
 class _Word(NamedTuple):
     text: str
-    index: int
+    offset: int
 
 
 class _Written(NamedTuple):
@@ -164,7 +164,7 @@ class _Parser(NamedTuple):
         elif re.fullmatch("[A-Ga-g][#b♯♭]?", name):
             hint = _ONE_KEY
         elif close := get_close_matches(name.lower(), _NAMES, n=1):
-            hint = f"{self._suggestion(word, f'{_NAMES[close[0]]}:')} {hint}"
+            hint = f"{self._suggestion({word: _NAMES[close[0]] + ':'})} {hint}"
         raise self._error(word, f'there is no part called "{name}"', hint)
 
     def _any_key(self, part: _Written) -> bool:
@@ -185,24 +185,28 @@ class _Parser(NamedTuple):
                 raise self._error(edge, "* cannot begin or end a pattern", "use ? for any one")
         words = [word for element in elements for word in element if word.text not in (ANY, RUN)]
         kind = next((k for word in words for k in kinds if read_word(word.text, k)), None)
-        for word in words:
-            if not (kind and read_word(word.text, kind)):
-                raise self._wrong_word(word, name, (kind,) if kind else kinds)
+        if wrong := [word for word in words if not (kind and read_word(word.text, kind))]:
+            raise self._wrong_words(wrong, (kind,) if kind else kinds)
         kind = kind or kinds[0]
         stages = [tuple(read_word(w.text, kind) or w.text for w in each) for each in elements]
         return Part(kind, tuple([(ANY,), *stages] if kind == "interval" else stages))
 
-    def _wrong_word(self, word: _Word, name: str, kinds: tuple[Kind, ...]) -> UsageError:
-        noun = " or ".join(_NOUNS[kind] for kind in kinds)
-        hint = _HINTS[kinds[0]] if name or len(kinds) == 1 else _FORMS
-        near = next(filter(None, (nearest_word(word.text, kind) for kind in kinds)), None)
-        if word.text.lower().rstrip("=") in _NAMES:
-            near, hint = f"{_NAMES[word.text.lower().rstrip('=')]}:", _PARTS
-        elif "numeral" not in kinds and read_word(word.text, "numeral"):
+    def _wrong_words(self, words: list[_Word], kinds: tuple[Kind, ...]) -> UsageError:
+        """Return an error about the first of some words, with a pattern that mends them all."""
+        first, hint = words[0], _HINTS[kinds[0]] if kinds != _KINDS[""] else _FORMS
+        name, _, rest = first.text.lower().partition("=")
+        guesses = [[nearest_word(word.text, kind) for word in words] for kind in kinds]
+        if name in _NAMES:
+            hint = f"{self._suggestion({first: f'{_NAMES[name]}: {rest}'.strip()})} {_PARTS}"
+        elif re.fullmatch(r"[A-H][#b♯♭]?\d?", first.text):
+            hint = f"a pattern is sought in every key, so it has no note names; {hint}"
+        elif "numeral" not in kinds and read_word(first.text, "numeral"):
             hint = 'numerals go in a part of their own, as in "top: 3 2 1; chords: I V I"'
-        if near:
-            hint = f"{self._suggestion(word, near)} {hint}"
-        return self._error(word, f'"{word.text}" is not {noun}', hint)
+        elif near := next(filter(all, guesses), None):
+            hint = f"{self._suggestion(dict(zip(words, map(str, near), strict=True)))} {hint}"
+        *others, last = (_NOUNS[kind] for kind in kinds)
+        noun = f"{', '.join(others)} or {last}" if others else last
+        return self._error(first, f'"{first.text}" is not {noun}', hint)
 
     def _check_stages(self, parts: Mapping[str, Part], where: _Word) -> None:
         """Raise unless the newest part has the stages of the first."""
@@ -218,12 +222,14 @@ class _Parser(NamedTuple):
             message = f"{name} and {first} have * at different stages"
             raise self._error(where, message, "put it at the same stage in every part")
 
-    def _suggestion(self, word: _Word, replacement: str) -> str:
-        before, after = self.text[self.start : word.index], self.text[word.index + len(word.text) :]
-        return f'did you mean "{(before + replacement + after).strip()}"?'
+    def _suggestion(self, replacements: Mapping[_Word, str]) -> str:
+        text = self.text
+        for word, replacement in reversed(list(replacements.items())):
+            text = text[: word.offset] + replacement + text[word.offset + len(word.text) :]
+        return f'did you mean "{text[self.start :].strip()}"?'
 
     def _error(self, word: _Word, message: str, hint: str = _FORMS) -> UsageError:
-        place = self.place._replace(column=word.index + 1)
+        place = self.place._replace(column=word.offset + 1)
         lines = "\n" * ((place.line or 1) - 1) + self.text
         return UsageError(message, place, hint, excerpt(lines, place, len(word.text)))
 
@@ -232,7 +238,7 @@ def _without_dashes(element: list[_Word], kinds: tuple[Kind, ...]) -> list[list[
     """Return the elements of `6-5-4|#4-3`. A dash that belongs to a word, as in `M-2`, stays."""
     elements: list[list[_Word]] = [[]]
     for word in element:
-        pieces = [_Word(m[0], word.index + m.start()) for m in re.finditer("[^-]+", word.text)]
+        pieces = [_Word(m[0], word.offset + m.start()) for m in re.finditer("[^-]+", word.text)]
         if word.text[0] in "+-" or any(read_word(word.text, kind) for kind in kinds):
             pieces = [word]
         elements[-1].append(pieces[0])

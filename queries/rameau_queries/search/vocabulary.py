@@ -20,7 +20,9 @@ _GENERIC = re.compile(r"[+-]([1-9]|1[0-5])")
 _VALUE = re.compile(r"(?:([1-9]\d?)/)?([1-9]\d{0,2})(\.{0,3})")
 _VALUES = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128}
 _IN_MINOR = {"3": ("b3",), "6": ("b6", "6"), "7": ("b7", "7")}
-_SIGNS = str.maketrans({"♭": "b", "♯": "#", "♮": "n", "º": "o", "^": "", "\u0302": "", "\u02c6": ""})
+_SIGNS = str.maketrans(
+    {"♭": "b", "♯": "#", "♮": "n", "º": "o", "^": "", "\u0302": "", "\u02c6": ""}
+)
 _VALUE_NAMES = {
     name: value
     for value, names in {
@@ -33,11 +35,16 @@ _VALUE_NAMES = {
     }.items()
     for name in names.split()
 }
-_ROMANS = "I", "ii", "iii", "IV", "V", "vi", "viio"
-_SOLFA = {"do": 1, "ut": 1, "re": 2, "mi": 3, "fa": 4, "sol": 5, "so": 5, "la": 6, "ti": 7, "si": 7}
+_DECIMAL_VALUES = {"0.25": "16", "0.5": "8", "0.75": "8.", "1.5": "4."}
+_ROMANS = dict(zip("1234567", ("I", "ii", "iii", "IV", "V", "vi", "viio"), strict=True))
+_DEGREE_NAMES = {
+    name: str(degree)
+    for degree, names in enumerate(("do ut 8", "re 9", "mi 10", "fa", "so sol", "la", "si ti"), 1)
+    for name in names.split()
+}
 _NUMERALS = [
     root + figure
-    for root in (*_ROMANS, "i", "iio", "III", "iv", "v", "VI", "VII")
+    for root in (*_ROMANS.values(), "i", "iio", "III", "iv", "v", "VI", "VII")
     for figure in ("", "6", "64", "7", "65", "43", "42")
 ] + ["iiø7", "iiø65", "viiø7", "Cad64", "N6", "It6", "Fr43", "Ger65"]
 
@@ -70,26 +77,23 @@ def read_word(text: str, kind: Kind) -> str | None:
 def nearest_word(text: str, kind: Kind) -> str | None:
     """Return the word of this kind that was probably meant."""
     guesses = [text.lower(), text.upper(), text.capitalize(), text.strip(".()[]{}<>!")]
+    joined = r"[b#n]?\d|\?" if kind == "degree" else r"[+-]?[^?+-]+|\?"
+    guesses.append(" ".join(re.findall(joined, text)) * (not re.sub(joined, "", text)))
     if kind == "degree":
-        guesses += [text[1:] + text[0], text[-1] + text[:-1], str(_SOLFA.get(text.lower()))]
-        if text.isdecimal() and len(text) < 3 and 7 < int(text) < 16:
-            guesses.append(str((int(text) - 1) % 7 + 1))
+        guesses += [text[1:] + text[0], text[-1] + text[:-1], _DEGREE_NAMES.get(text.lower(), "")]
     elif kind == "interval":
         guesses += [f"+{text}", "P1" * (text.lstrip("+-") == "0"), text[1:] + text[0]]
     elif kind == "numeral":
-        guesses = [_ROMANS[int(text) - 1]] if text in list("1234567") else guesses
-        guesses.insert(0, re.sub("0|dim", "o", text).replace("l", "I"))
+        guesses.insert(0, _ROMANS.get(text) or re.sub("0|dim", "o", text).replace("l", "I"))
         chord, slash, target = text.replace(RUN, "").partition("/")
         close = get_close_matches(chord, _NUMERALS, cutoff=0.5)
         guesses += [name + slash + target + RUN * (RUN in text) for name in close]
     elif kind == "value":
-        guesses += [{"0.25": "16", "0.5": "8", "0.75": "8.", "1.5": "4."}.get(text, "")]
-        guesses += get_close_matches(text.lower(), _VALUE_NAMES)
-    if near := next((guess for guess in guesses if guess and read_word(guess, kind)), None):
-        return near
-    pieces = re.findall(r"[b#n]?\d|[?*]" if kind == "degree" else r"[+-]?[^?+-]+|\?", text)
-    spaced = all(piece in (ANY, RUN) or read_word(piece, kind) for piece in pieces)
-    return " ".join(pieces) if spaced and "".join(pieces) == text else None
+        guesses += [_DECIMAL_VALUES.get(text, ""), *get_close_matches(text.lower(), _VALUE_NAMES)]
+    for guess in filter(None, guesses):
+        if all(word == ANY or read_word(word, kind) for word in guess.split()):
+            return guess
+    return None
 
 
 @cache
@@ -134,7 +138,7 @@ def sounds_of(key: str, numeral: str) -> tuple[tuple[int, ...], int | None]:
     """Return a chord's members from the root up, and its bass, in semitones above C."""
     chord = parse_label(key, numeral).chord
     assert chord
-    return tuple(chord.by_sound), chord.bass and chord.bass.tempered
+    return tuple(chord.by_sound), chord.bass.tempered if chord.bass else None
 
 
 @cache
