@@ -1,6 +1,7 @@
 """From a pattern to a report. The command line, and whoever else searches, calls `search`."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -37,7 +38,7 @@ class Options:
     repeats: bool | None = None
     """Whether repeated notes count. With `None`, joined parts and figuration pass over them."""
     voice: str | None = None
-    """The line to read in the place of the top line, or `all`."""
+    """The line to read in the place of the top line, or of a lone bass; or `all`."""
     mode: Mode | None = None
     where: str | None = None
     count_by: Sequence[str] = ()
@@ -48,14 +49,18 @@ def search(text: str, options: Options, request: Request) -> Report:
     """Return the places of a pattern, or their frequencies."""
     pattern = parse_pattern(text)
     _check_options(pattern, options)
+    if (options.voice or "").strip().lower() == "bass" and "bass" not in pattern.parts:
+        parts = {"bass" if name == "top" else name: part for name, part in pattern.parts.items()}
+        pattern = pattern._replace(parts=parts)
     finder = _Finder(pattern, options)
     for name in options.count_by:
         Table(finder.columns, []).column(name)
     singers = not request.db or _check_export(pattern, request)
     report = request.report(music_sql(pattern, options.voice, singers), finder.rows)
-    hits = replace(report.table, columns=finder.columns, details=_DETAILS)
+    details = _DETAILS if finder.harmonised else _DETAILS | {"harmonisation"}
+    hits = replace(report.table, columns=finder.columns, details=details)
     counting = Counting(options.count_by) if options.count_by else None
-    if finder.harmonised and pattern.is_bare and not options.places:
+    if finder.harmonised and pattern.is_bare_melody and not options.places:
         counting = counting or _HARMONISATIONS
     hits, table = _kept_and_counted(hits, options.where, counting, request)
     basis = f"{len(hits):,} found in {hits.basis}"
@@ -72,7 +77,7 @@ def search(text: str, options: Options, request: Request) -> Report:
 def _check_options(pattern: Pattern, options: Options) -> None:
     lines, parts = line_names(pattern.parts), pattern.parts
     faults = {
-        "--voice takes the place of the top line": options.voice and "top" not in lines,
+        "--voice is for lines": options.voice and not lines,
         "--all-notes is for lines": options.all_notes and not lines,
         "--repeats and --no-repeats are for lines": options.repeats is not None and not lines,
         "--no-inversions is for chords": not options.inversions and "chords" not in parts,
@@ -110,7 +115,7 @@ class _Finder:
     lacking: set[str] = field(default_factory=set)
     """The pieces that have nothing to compare with some part of the pattern."""
     harmonised: bool = False
-    """Whether any hit is a melody with chords."""
+    """Whether any hit has chords."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -126,7 +131,7 @@ class _Finder:
     def rows(self, rows: Iterator[Row]) -> list[Row]:
         options, columns = self.options, self.columns
         found: list[Row] = []
-        for voiced in read_music(rows):
+        for voiced in read_music(rows, self.pattern):
             if self._is_left_out(voiced):
                 continue
             matcher = Matcher(voiced.music, options.all_notes, options.repeats, options.inversions)
@@ -134,12 +139,12 @@ class _Finder:
                 values = _values(hit, voiced)
                 if options.mode in (None, values["mode"]):
                     found.append(tuple(values[name] for name in columns))
-                    self.harmonised |= bool(hit.top and voiced.music.chords)
+                    self.harmonised |= bool(voiced.music.chords)
         return found
 
     def _is_left_out(self, voiced: Voiced) -> bool:
         music, parts = voiced.music, self.pattern.parts
-        if self.options.voice and not music.top:
+        if self.options.voice and not voiced.voice:
             why, hint = "it has no such voice", "to see their names, run rameau query voice-ranges"
         elif "lyrics" in parts and not music.words:
             why, hint = "it has no words", "rameau query lyrics lists those of the others"
@@ -201,6 +206,8 @@ def _where(table: Table, condition: str | None, request: Request) -> Table:
         with collecting():  # They are the problems that the search has reported.
             kept = request.table(f"SELECT _row FROM ({rows}) AS places WHERE\n{condition}\n")
     except UsageError as error:
+        if unknown := re.match(r'Referenced column "(.+?)" not found', error.problem.message):
+            table.column(unknown[1])  # Raises, with the nearest name.
         given = error.problem.place
         column = given.column if given and given.line == 2 else None
         place = Place(Path("--where"), column and 1, column)

@@ -18,6 +18,8 @@ _MOST_CHORDS_PASSED = 2
 _MOST_BARS = 4
 _PROLONGING, _RETURNING = 0.9, 0.7
 """The factors of the score for each harmony that is passed over."""
+_NEARER = 0.9999
+"""Lets the nearer of two equal moments win, without changing the score that is shown."""
 
 
 class Moment(NamedTuple):
@@ -57,7 +59,7 @@ class Moments:
         self.has_chords = "chords" in parts
         self.stepwise = "rhythm" in parts or "lyrics" in parts
         """Whether each stage is the very next note, or word."""
-        all_notes = all_notes or self.stepwise
+        self._all_notes = all_notes = all_notes or self.stepwise
         self.figured = not all_notes and structure.is_figured(music)
         note_by_note = all_notes or (len(parts) == 1 and not self.figured)
         self._repeats_count = note_by_note or repeats is not None
@@ -146,23 +148,29 @@ class Moments:
         return *(n and (n.number if self._repeats_count else n.pitch) for n in notes), harmony
 
     def _adjacent(self, origin: Moment, later: list[int]) -> Iterator[tuple[int, float]]:
-        """Yield the moments up to which no part has moved twice: of those alike, the first."""
+        """Yield the moments up to which no part has moved twice: of those alike, the first.
+
+        A non-chord tone that is passed over is no move, unless all notes are read.
+        """
         if self.stepwise:
             yield from ((index, 1) for index in later)
             return
-        sounds = [{value} - {None} for value in self._sound(origin)]
+        heard = [{value} - {None} for value in self._sound(origin)]
         seen = set()
         for passed, index in enumerate(later):
             moment = self.all[index]
             sound = self._sound(moment)
-            for values, value in zip(sounds, sound, strict=True):
-                values.update({value} - {None})
-            if any(len(values) > 2 for values in sounds):
+            now = [values | ({value} - {None}) for values, value in zip(heard, sound, strict=True)]
+            for part, note in enumerate((moment.top, moment.bass, None)):
+                if self._all_notes or not (note and structure.is_ornament(note)):
+                    heard[part] = now[part]
+            if any(len(values) > 2 for values in heard):
                 return
             kind = sound, self.has_chords and moment.chord and moment.chord.numeral
-            if kind not in seen and self._items(moment) != self._items(origin):
+            is_new = kind not in seen and self._items(moment) != self._items(origin)
+            if is_new and all(len(values) <= 2 for values in now):
                 seen.add(kind)
-                yield index, 1 - passed / 1000
+                yield index, _NEARER**passed
 
     def _in_figuration(self, origin: Moment, later: list[int]) -> Iterator[tuple[int, float]]:
         """Yield what is adjacent in the same harmony, and any moment of the next.

@@ -75,8 +75,8 @@ class Pattern(NamedTuple):
     """By name: top, bass, chords, rhythm or lyrics. All have the same number of stages."""
     any_key: bool
     """Whether it may also be read with its last chord as the tonic."""
-    is_bare: bool
-    """Whether it was written without the name of any part."""
+    is_bare_melody: bool
+    """Whether it is only degrees or intervals, without the name of a part."""
 
     @property
     def is_progression(self) -> bool:
@@ -131,7 +131,7 @@ class _Parser(NamedTuple):
         if all(stage[0] in (ANY, RUN) for part in parts.values() for stage in part.stages):
             whole = _Word(self.text[self.start :], self.start)
             raise self._error(whole, f"the pattern {'has only wildcards' if parts else 'is empty'}")
-        return Pattern(parts, any_key, not any(each.name for each in written))
+        return Pattern(parts, any_key, set(parts) == {"top"} and not any(w.name for w in written))
 
     def _written_parts(self) -> Iterator[_Written]:
         plain = " " * self.start + self.text[self.start :].translate(_PLAIN)

@@ -11,7 +11,8 @@ from rameau_queries.search.vocabulary import sounds_of
 
 _FIGURED_ATTACKS = 2.5
 _STABLE_ROLES = {*MEMBERS, "pedal", "added", None}
-_ON_A_BEAT, _OFF_THE_BEAT = 0.85, 0.7
+_LESSER, _LEAST = 0.85, 0.7
+"""The weights of notes other than the first chord tone of a harmony."""
 
 
 class Standing(NamedTuple):
@@ -29,6 +30,11 @@ def is_figured(music: Music) -> bool:
     return bool(music.chords) and music.attacks > _FIGURED_ATTACKS * len(music.chords)
 
 
+def is_ornament(note: LineNote) -> bool:
+    """Return whether a note is a non-chord tone, but not a pedal or an added note."""
+    return note.role not in _STABLE_ROLES
+
+
 def every_note(line: Sequence[LineNote]) -> list[Standing]:
     return [Standing(note.onset, note.release, note) for note in line]
 
@@ -43,8 +49,10 @@ def without_ornaments(line: Sequence[LineNote]) -> list[Standing]:
     for note in line:
         if kept and note.onset - kept[-1].end <= kept[-1].note.release - kept[-1].start:
             kept[-1] = kept[-1]._replace(end=note.onset)
-        if note.role in _STABLE_ROLES or note.release - note.onset > 0.99 * usual:
+        if not is_ornament(note):
             kept.append(Standing(note.onset, note.release, note))
+        elif note.release - note.onset > 0.99 * usual:
+            kept.append(Standing(note.onset, note.release, note, _LESSER))
         elif kept and kept[-1].end == note.onset:
             kept[-1] = kept[-1]._replace(end=note.release)
     return kept
@@ -97,9 +105,9 @@ def _prominent(
         tones.append((before, True))
     accented = False
     for note in struck:
-        if note.role in _STABLE_ROLES:
+        if not is_ornament(note):
             tones.append((note, accented or note.beat.is_integer()))
-        accented = note.role not in _STABLE_ROLES and note.beat.is_integer()
+        accented = is_ornament(note) and note.beat.is_integer()
     if is_bass and not tones:
         if before and (before.release > chord.onset or before.measure == chord.measure):
             tones = [(before, True)]
@@ -111,4 +119,4 @@ def _prominent(
         if index == 0:
             yield note, 1
         elif on_beat or index in (outermost, len(tones) - 1) or note.role == "seventh":
-            yield note, _ON_A_BEAT if on_beat else _OFF_THE_BEAT
+            yield note, _LESSER if on_beat else _LEAST

@@ -41,7 +41,7 @@ _EMPTY = """
 
 
 class Voiced(NamedTuple):
-    """A piece's music, with one of its lines in the place of the top line."""
+    """A piece's music, with one of its lines in the place of the pattern's first line."""
 
     piece: str
     voice: str | None
@@ -60,9 +60,9 @@ def music_sql(pattern: Pattern, voice: str | None, singers: bool) -> str:
         selects.append(_CHORDS)
     if not (pattern.is_progression or "lyrics" in pattern.parts):
         selects.append(_ATTACKS)
-    for name in line_names(pattern.parts):
-        chosen = _named(voice, singers) if voice and name == "top" else _outer(name)
-        selects.append(_line(name, chosen))
+    for part, name in zip(("first", "bass"), line_names(pattern.parts), strict=False):
+        chosen = _named(voice, singers) if voice and part == "first" else _outer(name)
+        selects.append(_line(part, chosen))
     return f"""
         SELECT {_COLUMNS} FROM ({" UNION ALL BY NAME ".join(f"({each})" for each in selects)})
         JOIN (SELECT piece, row_number() OVER () AS turn FROM pieces) USING (piece)
@@ -123,24 +123,25 @@ def _line(part: str, chosen: str) -> str:
     """
 
 
-def read_music(rows: Iterator[Row]) -> Iterator[Voiced]:
-    """Yield the music of each piece, once for each line that is searched as its top."""
+def read_music(rows: Iterator[Row], pattern: Pattern) -> Iterator[Voiced]:
+    """Yield the music of each piece, once for each voice that is searched."""
+    is_bass = line_names(pattern.parts) == ["bass"]
     for piece, of_piece in groupby(rows, itemgetter(0)):
-        music, tops = Music(), {}
-        name = None
+        music, lines = Music(), {}
         for (part, voice), group in groupby(of_piece, itemgetter(1, 2)):
-            if part == "top":
-                tops[voice] = list(map(_note, group))
+            if part == "first":
+                lines[voice] = list(map(_note, group))
             elif part == "bass":
-                name, music = voice, music._replace(bass=list(map(_note, group)))
+                music = music._replace(bass=list(map(_note, group)))
             elif part == "chords":
                 music = music._replace(chords=list(map(_chord, group)))
             elif part == "words":
                 music = music._replace(words=list(map(_word, group)))
             elif part == "attacks":
                 music = music._replace(attacks=next(group)[7])
-        for voice, top in (tops or {name: []}).items():
-            yield Voiced(piece, voice, music._replace(top=top))
+        for voice, line in (lines or {None: []}).items():
+            voiced = music._replace(bass=line) if is_bass else music._replace(top=line)
+            yield Voiced(piece, voice, voiced)
 
 
 def _note(row: Row) -> LineNote:
