@@ -30,6 +30,7 @@ def score(tmp_path):
         ("ii65 * vi", [], ["C ii65 V V7 I V7 vi"]),
         ("ii I", [], ["G ii I"]),
         ("vi I", [], []),
+        ("I * vi", [], ["C I V7 vi"]),
     ],
 )
 def test_progressions(score, pattern, options, expected):
@@ -49,6 +50,9 @@ def test_progressions(score, pattern, options, expected):
         ("m-2 -M2", [], ["C5 B4 A4"]),
         ("P1 ? +3", [], ["D4 D4 C4 E4"]),
         ("1 5 1", ["--voice", "bass"], ["G3 D3 G3", "A3 E3 A3"]),
+        ("top: 3 2 1; chords: I V* I", [], ["B4 A4 G4"]),
+        ("top: 3 2 2 1; bass: 1 4 5 1", [], ["E4 D4 D4 C4"]),
+        ("top: -2 -2; rhythm: 4 4 2", ["--where", "key = 'a'"], ["C5 B4 A4"]),
     ],
 )
 def test_melodies(score, pattern, options, expected):
@@ -101,6 +105,10 @@ def test_pieces_without_the_voice_are_counted(score):
         ("V I|", 5, "is missing here"),
         ("* V", 1, "cannot begin or end"),
         ("? ?", 1, "only wildcards"),
+        ("top: 6 5 4; bass: 4 3", 13, "bass has 2 stages, but top has 3"),
+        ("sporano: 3 2 1", 1, 'did you mean "top: 3 2 1"?'),
+        ("top: do re mi", 6, 'did you mean "top: 1 2 3"?'),
+        ("V vii0 I", 3, 'did you mean "V viio I"?'),
     ],
 )
 def test_a_bad_pattern_is_pointed_at(pattern, column, said):

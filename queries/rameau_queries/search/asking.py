@@ -200,8 +200,9 @@ def _where(table: Table, condition: str | None, request: Request) -> Table:
         return table
     types = {name: _TYPES.get(name, "VARCHAR") for name in table.columns} | {"_row": "BIGINT"}
     records = [row | {"_row": number} for number, row in enumerate(table)]
-    arguments = ", ".join(text_literal(json.dumps(value)) for value in (records, [types]))
-    rows = f"SELECT unnest(from_json({arguments}), max_depth := 2)"
+    # In hexadecimal, so that no sung word is taken for the name of something that SQL needs.
+    data = f"decode(from_hex('{json.dumps(records).encode().hex()}'))"
+    rows = f"SELECT unnest(from_json({data}, {text_literal(json.dumps([types]))}), max_depth := 2)"
     try:
         with collecting():  # They are the problems that the search has reported.
             kept = request.table(f"SELECT _row FROM ({rows}) AS places WHERE\n{condition}\n")

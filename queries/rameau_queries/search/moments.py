@@ -61,7 +61,8 @@ class Moments:
         """Whether each stage is the very next note, or word."""
         self._all_notes = all_notes = all_notes or self.stepwise
         self.figured = not all_notes and structure.is_figured(music)
-        note_by_note = all_notes or (len(parts) == 1 and not self.figured)
+        self._is_one_line = len(parts) == 1 and not self.has_chords
+        note_by_note = all_notes or (self._is_one_line and not self.figured)
         self._repeats_count = note_by_note or repeats is not None
         self._following: dict[int, list[tuple[int, float]]] = {}
         self._lines: dict[str, list[Standing]] = {}
@@ -175,8 +176,8 @@ class Moments:
     def _in_figuration(self, origin: Moment, later: list[int]) -> Iterator[tuple[int, float]]:
         """Yield what is adjacent in the same harmony, and any moment of the next.
 
-        A harmony is passed over if a part stays as it was, there or in the harmony after it, or if
-        it is the chord that follows it.
+        A harmony is passed over if a part stays as it was, or if it is the chord that follows. So
+        is a neighbouring harmony after which a part is as it was, unless there is only one line.
         """
         groups = groupby(later, lambda index: self.all[index].chord or index)
         harmonies = [list(group) for _, group in islice(groups, _MOST_CHORDS_PASSED + 2)]
@@ -195,7 +196,7 @@ class Moments:
                 return
             if stays[number] or _is_same_chord(chords[number], chords[number + 1]):
                 factor *= _PROLONGING
-            elif stays[number + 1]:
+            elif stays[number + 1] and not self._is_one_line:
                 factor *= _RETURNING
             else:
                 return

@@ -217,3 +217,12 @@ def test_several_files_keep_their_names_and_fail_alone(server):
     assert re.search("short: the .* stops early", said)
     _, page = post(server, "/score/file", fields() | {"piece": "Дмитрий", "format": "feedback"})
     assert page.count("<article") == 3
+
+
+def test_the_page_takes_no_option_that_names_a_file(server, tmp_path):
+    file = tmp_path / "mine.txt"
+    file.write_text("private = top: 2 1")
+    assert "option-definitions" not in post(server, "/options", {"query": "schemata"})[1]
+    fields = {"scores": "examples:hymn", "query": "schemata", "option-definitions": str(file)}
+    status, text = post(server, "/answer", fields)
+    assert status == 200 and "private" not in text
