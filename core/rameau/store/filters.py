@@ -149,7 +149,9 @@ def _option(name: str, default: object, hint: object) -> Option:
     help = next((extra for extra in extras if isinstance(extra, str)), "")
     if get_origin(_without_metadata(hint)) is Literal:
         return Option(default, help, get_args(_without_metadata(hint)))
-    return Option(default, help, next((e for e in extras if isinstance(e, range)), None))
+    allowed = next((extra for extra in extras if isinstance(extra, range)), None)
+    read = next((extra for extra in extras if callable(extra)), None)
+    return Option(default, help, allowed, read=read)
 
 
 def _column(name: str, hint: Any) -> Column:
