@@ -40,6 +40,7 @@ QUERIES = {
     "melodic-ngrams": Comparison(MOMENT, ("ngram",), "ngram"),
     "rule-of-the-octave": Comparison(MOMENT, ("bass_degree", "direction", "figures"), "figures"),
     "transitions": Comparison(MOMENT, ("from_harmony", "to_harmony"), "to_harmony"),
+    "schemata": Comparison(("measure",), ("schema",), "schema"),
     "seventh-resolution": Comparison(VOICE, ("resolution",), "resolution"),
     "leading-tones": Comparison(("onset", "voice"), ("motion",), "motion"),
     "non-chord-tones": Comparison(VOICE, ("kind",), "kind"),
