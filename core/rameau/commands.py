@@ -12,6 +12,7 @@ from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
 from rameau.engine.counting import Counting
 from rameau.engine.questions import Question
+from rameau.engine.refinement import FoundPlaces
 from rameau.engine.request import Request
 from rameau.formats.lilypond.inclusion import included_names
 from rameau.inputs.analysts import with_chosen_sheets

@@ -165,6 +165,7 @@ def query(
     db: ScoreName | None = None,
     where: str | None = None,
     count_by: str | Sequence[str] = (),
+    by: str | None = None,
     places: bool = False,
     keep_duplicates: bool = False,
     jobs: int | None = None,
@@ -174,9 +175,9 @@ def query(
     """Return the rows of a query, by name or in a file: `query("progressions", length=3)`.
 
     `where` is a condition in SQL, and `count_by` gives frequencies. `places` lists the rows of a
-    query that otherwise counts them. The rest is as for `sql`.
+    query that otherwise counts them. `by` compares groups of pieces. The rest is as for `sql`.
     """
-    question = Question.named(name, options, where, count_by, places)
+    question = Question.named(name, options, where, count_by, places, by)
     question.check_options(query.__kwdefaults__ or ())
     request = Request(
         scores,

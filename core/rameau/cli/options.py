@@ -110,6 +110,14 @@ Analysts = Annotated[
         help="smith for x-smith.fun, B for analysis_B.txt, first or all. May be repeated.",
     ),
 ]
+By = Annotated[
+    str | None,
+    Option(
+        "--by",
+        metavar="COLUMN",
+        help="Compare groups of pieces: composer, folder, year/50, year:1750,1800 or any metadata.",
+    ),
+]
 CountBy = Annotated[
     list[str] | None,
     Option(metavar="COLUMN", help="Show how often each value occurs. May be repeated."),

@@ -48,6 +48,7 @@ def query(
         str | None, Option(metavar="SQL", help="Keep only some rows: \"voice = 'Bass'\"")
     ] = None,
     count_by: options.CountBy = None,
+    by: options.By = None,
     places: Annotated[
         bool, Option("--places", help="List each place, if the query counts them.")
     ] = False,
@@ -61,7 +62,7 @@ def query(
     """Run a query by name, or list the queries."""
     if name and name.startswith("-"):
         raise UsageError(f"there is no option {name}", hint="a query's own options follow its name")
-    question = Question.named(name, {}, where, count_by, places) if name else None
+    question = Question.named(name, {}, where, count_by, places, by) if name else None
     if help:
         typer.echo(f"{_help(question)}\n\n{context.get_help()}" if question else context.get_help())
         return

@@ -12,9 +12,10 @@ from rameau.analyzers.sources import MODAL, Sources
 from rameau.base.problems import Problem, UsageError, counted, warn
 from rameau.engine.counting import Counting
 from rameau.engine.needs import needs_of
-from rameau.engine.questions import Asked, Question, statements_of
+from rameau.engine.questions import Asked, statements_of
+from rameau.engine.refinement import Refinement
 from rameau.engine.refresh import Session, temporary_table
-from rameau.engine.statements import dry_run, explained, run_select
+from rameau.engine.statements import dry_run, explained, reworded, run_select
 from rameau.engine.views import COPIES, PIECE_NAME, Plan
 from rameau.inputs.selection import Input
 from rameau.inputs.user_table import UserMetadata
@@ -28,7 +29,7 @@ from rameau.workers.dispatch import Workers
 
 def plan_for(asked: Asked, sources: Sources, metadata: UserMetadata | None = None) -> Plan:
     sql = statements_of(asked)[-1][0]
-    question = asked if isinstance(asked, Question) else None
+    question = asked if isinstance(asked, Refinement) else None
     return Plan.of(sql, sources, needs_of(sql).catalogue, question, metadata)
 
 
@@ -50,7 +51,7 @@ def session_for(
 
 def ask(asked: Asked, session: Session, workers: Workers, reduce: RowReducer) -> Table | None:
     """Return the rows of a question and report its problems; `None` if no piece could be used."""
-    question, texts = asked if isinstance(asked, Question) else None, statements_of(asked)
+    question, texts = asked if isinstance(asked, Refinement) else None, statements_of(asked)
     sql = texts[-1][0]
 
     def use(connection: Connection) -> tuple[Table, list[Problem]]:
@@ -86,6 +87,20 @@ def count(table: Table, counting: Counting) -> Table:
         temporary_table(connection, "places", columns, zip(*values, strict=True))
         counted_columns, rows = run_select(connection, counting.sql("FROM places"))
     return Table(counted_columns, rows, table.basis, problems=table.problems)
+
+
+def filtered(table: Table, condition: str) -> Table:
+    """Return the rows of a table that meet a condition in SQL."""
+    columns = {name: _sql_type(table.column(name)) for name in table.columns}
+    with database.in_memory() as connection:
+        rows = ((*row, number) for number, row in enumerate(table.rows))
+        temporary_table(connection, "counts", columns | {"_row": "BIGINT"}, rows)
+        try:
+            _, kept = run_select(connection, f"SELECT _row FROM counts WHERE\n{condition}\n")
+        except duckdb.Error as error:
+            raise reworded(error, condition, None, generated=True) from None
+    numbers = {number for (number,) in kept}
+    return replace(table, rows=[row for n, row in enumerate(table.rows) if n in numbers])
 
 
 def _sql_type(values: Sequence[object]) -> str:

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from rameau.store.schema import quoted
 
 DECLARATION = re.compile(
-    r"(?m)^Counted by ([\w, ]+?)(?:, within ([\w, ]+?))?(?:, in (notes|chords))?\.?$"
+    r"(?m)^(Counted|Compared) by ([\w, ]+?)(?:, within ([\w, ]+?))?(?:, in (notes|chords))?\.?$"
 )
-"""The line of a query's help that makes counts its default output."""
+"""A line of a query's help. `Counted` makes counts its default output; `Compared` is for `--by`."""
 
 
 class Counting(NamedTuple):
@@ -25,16 +25,16 @@ class Counting(NamedTuple):
     groups: Literal["as found", "by name", "largest first"] = "as found"
 
     @staticmethod
-    def declared(help: str) -> "Counting | None":
-        """Return the counting that a query's help declares, if any."""
-        if not (match := DECLARATION.search(help)):
+    def declared(help: str, verb: str = "Counted") -> "Counting | None":
+        """Return the counting that a query's help declares with a verb, if any."""
+        if not (match := next((m for m in DECLARATION.finditer(help) if m[1] == verb), None)):
             return None
-        by, within = (re.findall(r"\w+", names or "") for names in match.groups()[:2])
-        if not match[3]:
+        by, within = (re.findall(r"\w+", names or "") for names in match.groups()[1:3])
+        if not match[4]:
             return Counting(by, within, example=True)
         if within == ["mode"]:
-            return Counting(by, within, match[3], groups="by name")
-        return Counting(by, within, match[3], groups="largest first")
+            return Counting(by, within, match[4], groups="by name")
+        return Counting(by, within, match[4], groups="largest first")
 
     def sql(self, places: str) -> str:
         """Return the SELECT that counts the rows of a FROM clause."""

@@ -7,8 +7,13 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
+from rameau.analyzers.sources import Sources
 from rameau.base.problems import Place, Problem, RameauError, UsageError, counted, warn
+from rameau.engine.asking import plan_for
+from rameau.engine.grouping import PIECE_FACTS
 from rameau.engine.questions import Asked, Question, statements_of
+from rameau.engine.refinement import FoundPlaces, Refinement
+from rameau.engine.refresh import load_places
 from rameau.engine.statements import reworded, run_select
 from rameau.engine.views import create_views, queries_used
 from rameau.model.table import Table
@@ -36,7 +41,7 @@ _LATER_COLUMNS = {
     },
     "pieces": {
         **dict.fromkeys(("folder", "genre", "region", "declared_key"), "NULL::VARCHAR"),
-        "year": "NULL::INTEGER",
+        **dict.fromkeys(("year", "bar_count"), "NULL::INTEGER"),
         "metadata": f"map()::{MAP}",
     },
 }
@@ -46,6 +51,7 @@ _LATER_COLUMNS = {
 def ask_export(question: Asked, path: Path, reduce: RowReducer = list) -> Table:
     """Return an answer from an export: a query's stored rows, or SQL run on its tables."""
     asked = question if isinstance(question, Question) else None
+    refined = question if isinstance(question, Refinement) else None
     texts = statements_of(question)
     sql = texts[-1][0]
     with database.in_memory() as connection:
@@ -55,6 +61,8 @@ def ask_export(question: Asked, path: Path, reduce: RowReducer = list) -> Table:
         try:
             for table in _LATER_COLUMNS.keys() & tables:
                 _add_later_columns(connection, table, tables[table], needs.words)
+            if refined:
+                _create_for(refined, connection)
             views = (view for query in used.values() for view in _views(query, path).items())
             create_views(connection, {name: select for name, select in views if name not in stored})
             columns, rows = run_select(connection, sql, reduce)
@@ -63,8 +71,19 @@ def ask_export(question: Asked, path: Path, reduce: RowReducer = list) -> Table:
             if database.is_damage(error):
                 raise _unreadable(path) from None
             text, origin = texts[0] if used else texts[-1]
-            raise reworded(error, text, origin, bool(asked and not origin), list(tables)) from None
+            raise reworded(
+                error, text, origin, bool(refined and not origin), list(tables)
+            ) from None
     return Table(columns, rows, f"{basis}{lacking}; from {path.name}")
+
+
+def _create_for(asked: Refinement, connection: Connection) -> None:
+    """Create the tables that a question needs besides the export's."""
+    if isinstance(asked, FoundPlaces):
+        load_places(connection, asked)
+    if asked.grouping or asked.piece_columns:
+        source = "source" if plan_for(asked, Sources()).labelled_by else "NULL::VARCHAR"
+        create_views(connection, {PIECE_FACTS: f"SELECT *, {source} AS labelled_by FROM pieces"})
 
 
 def _views(question: Question, path: Path) -> dict[str, str]:
@@ -136,5 +155,5 @@ def _report_omissions(connection: Connection, tables: list[str]) -> str:
     query = f"SELECT piece, message, hint FROM {OMITTED} WHERE list_contains(?, query)"
     omitted = connection.execute(query, [tables]).fetchall()
     for piece, message, hint in omitted:
-        warn(Problem(message, hint=hint, piece=piece))
+        warn(Problem(message, hint=hint, piece=piece, kind="left out"))
     return f"; {len({piece for piece, *_ in omitted}):,} left out" if omitted else ""

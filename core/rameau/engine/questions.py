@@ -14,6 +14,7 @@ from rameau.base.files import read_text
 from rameau.base.options import Option, Options, Setting, as_flag, comma_separated, parse_options
 from rameau.base.problems import Place, RameauError, UsageError, did_you_mean
 from rameau.engine.counting import DECLARATION, Counting
+from rameau.engine.refinement import Refinement
 from rameau.plugin.extensions import Query
 from rameau.plugin.query_files import find_query
 from rameau.plugin.registry import Installed, plugin_errors
@@ -48,16 +49,10 @@ def _literal(value: Setting) -> str:
 
 
 @dataclass(frozen=True)
-class Question:
+class Question(Refinement):
     query: Installed[Query]
     given: Mapping[str, object] = field(default_factory=dict)
     """Its options, as the user gave them."""
-    where: str | None = None
-    count_by: Sequence[str] = ()
-    places: bool = False
-    """Whether to list the places of a query that counts them by default."""
-    filters_counts: bool = False
-    """Whether `where` is about the counts, and not about the places."""
 
     @staticmethod
     def named(
@@ -66,10 +61,12 @@ class Question:
         where: str | None = None,
         count_by: str | Sequence[str] | None = (),
         places: bool = False,
+        by: str | None = None,
     ) -> "Question":
         """Return the question of an installed query, or of a `.sql` or `.py` file."""
         query = find_query(os.fspath(name))
-        return Question(query, options or {}, where, comma_separated(count_by), places)
+        columns = comma_separated(count_by)
+        return Question(query, options or {}, where=where, count_by=columns, places=places, by=by)
 
     @cached_property
     def shape(self) -> FilterShape | None:
@@ -124,12 +121,24 @@ class Question:
 
     @property
     def counting(self) -> Counting | None:
-        """How it counts its places by default."""
-        counting = Counting.declared(self.query.item.help)
+        return self._declared("Counted")
+
+    @property
+    def comparing(self) -> Counting | None:
+        return self._declared("Compared") or self.counting
+
+    def has_column(self, name: str) -> bool:
+        if self.shape:
+            return any(column.name == name for column in self.shape.columns)
+        code = _PLACEHOLDER.sub("", self.definition())
+        return name in re.findall(r"\w+", code.lower())
+
+    def _declared(self, verb: str) -> Counting | None:
+        counting = Counting.declared(self.query.item.help, verb)
         if counting and self.shape:
             known = [column.name for column in self.shape.columns]
             for name in (name for name in (*counting.by, *counting.within) if name not in known):
-                message = f'the query is "Counted by" {name}, which is not one of its columns'
+                message = f'the query is "{verb} by" {name}, which is not one of its columns'
                 hint = did_you_mean(name, known, f"they are {', '.join(known)}")
                 raise UsageError(message, Place(self.query.item.file), hint)
         return counting
@@ -143,8 +152,7 @@ class Question:
 
     @property
     def counts(self) -> bool:
-        """Whether its answer is something other than its places."""
-        return bool(self.count_by or (not self.places and (self.counting or self.is_summary)))
+        return super().counts or (self.is_summary and not (self.places or self.lists))
 
     @property
     def table(self) -> str:
@@ -152,7 +160,6 @@ class Question:
 
     @property
     def places_table(self) -> str:
-        """The name of the view of its places."""
         return f"{self.table}__places" if self.is_summary else self.table
 
     def check_options(self, reserved: Iterable[str]) -> None:
@@ -174,16 +181,11 @@ class Question:
         return views
 
     def statement(self) -> str:
-        """Return the SQL of its answer."""
-        where = f"\nWHERE {self.where}\n" if self.where else ""
-        rows = f"FROM {quoted(self.places_table)}" + ("" if self.filters_counts else where)
         every_place = self.filters_counts or not self.where
-        if self.is_summary and every_place and not (self.count_by or self.places):
-            return f"FROM {quoted(self.table)}{where}"  # An export may hold nothing else.
-        if not self.counts:
-            return rows
-        counts = self._counted(rows)
-        return f"FROM ({counts}\n){where}" if self.filters_counts else counts
+        plain = not (self.count_by or self.places or self.lists or self.by)
+        if self.is_summary and every_place and plain:  # An export may hold nothing else.
+            return f"FROM {quoted(self.table)}" + (f"\nWHERE {self.where}\n" if self.where else "")
+        return super().statement()
 
     def records(self, layers: Layers) -> list[dict[str, Any]]:
         """Return a filter's rows for one piece with its default options, without the store."""
@@ -192,8 +194,8 @@ class Question:
             return list(self.shape.records(layers))
 
     def _counted(self, places: str) -> str:
-        if counting := Counting(self.count_by) if self.count_by else self.counting:
-            return counting.sql(places)
+        if self.categories:
+            return super()._counted(places)
         summary = _SUMMARY.split(self._filled())[1].rstrip().rstrip(";")
         return f"WITH places AS ({places})\n{summary}"
 
@@ -212,19 +214,19 @@ class Question:
         return _PLACEHOLDER.sub(filled, text)
 
 
-Asked = str | Path | Question
-"""SQL, a file of SQL, or a query."""
+Asked = str | Path | Refinement
+"""SQL, a file of SQL, a query, or places that have been found."""
 Statement = tuple[str, Path | None]
 """SQL, and the file that it is from."""
 
 
 def statements_of(asked: Asked) -> list[Statement]:
     """Return the statement to run, preceded by the query's SQL if it wraps that."""
-    if not isinstance(asked, Question):
+    if not isinstance(asked, Refinement):
         return [(read_text(asked), asked) if isinstance(asked, Path) else (asked, None)]
-    if asked.shape:
+    if not isinstance(asked, Question) or asked.shape:
         return [(asked.statement(), None)]
     definition = asked.definition(), asked.query.item.file
     # A PIVOT cannot be a view, so a query that needs none is run as it is.
-    wrapped = asked.where or asked.counts
+    wrapped = asked.where or asked.counts or asked.piece_columns
     return [definition, (asked.statement(), None)] if wrapped else [definition]

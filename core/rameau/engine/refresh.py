@@ -18,6 +18,7 @@ from rameau.base.unpacked_paths import shown_path
 from rameau.cache.digests import forget_code, stamp
 from rameau.cache.location import discard, store_path
 from rameau.engine.duplicates import Copy, duplicate_note, find_copies
+from rameau.engine.refinement import FoundPlaces
 from rameau.engine.views import (
     COPIES,
     DESCRIPTIONS,
@@ -32,7 +33,7 @@ from rameau.model.piece import folder_name
 from rameau.store import database
 from rameau.store.batches import Batches
 from rameau.store.rows import problem_row
-from rameau.store.schema import DESCRIBED_COLUMNS, TABLES
+from rameau.store.schema import DESCRIBED_COLUMNS, TABLES, quoted
 from rameau.store.stages import (
     Passages,
     Payload,
@@ -176,6 +177,8 @@ class Session:
             columns = {"piece": "VARCHAR"} | {c.name: c.type for c in TABLES["problems"].stored}
             listed = ((p.piece, *problem_row(p))[: len(columns)] for p in self.problems)
             temporary_table(connection, PROBLEMS, columns, listed)
+        if self.plan.found:
+            load_places(connection, self.plan.found)
         create_views(connection, self.plan.views)
 
     def _describe(self, connection: Connection, copies: Sequence[Copy]) -> None:
@@ -231,10 +234,16 @@ def _ids(connection: Connection, keys: Sequence[str]) -> Iterator[Sequence[int]]
         yield from (array("q", [found.get(key, _MISSING) for key in row.split()]) for row in batch)
 
 
+def load_places(connection: Connection, found: FoundPlaces) -> None:
+    columns = {name: found.types.get(name, "VARCHAR") for name in found.rows.columns}
+    temporary_table(connection, found.places_table, columns, found.rows.rows)
+
+
 def temporary_table(
     connection: Connection, name: str, columns: dict[str, str], rows: Iterable[Sequence[object]]
 ) -> None:
-    connection.execute(f"CREATE TEMP TABLE {name} ({', '.join(map(' '.join, columns.items()))})")
+    declared = ", ".join(f"{quoted(column)} {type}" for column, type in columns.items())
+    connection.execute(f"CREATE TEMP TABLE {name} ({declared})")
     for batch in _slices(rows):
         records = json_text([dict(zip(columns, row, strict=True)) for row in batch])
         insert = f"INSERT INTO {name} SELECT unnest(from_json(?, ?), max_depth := 2)"

@@ -1,7 +1,8 @@
 """The one path by which the command line, the Python API and the page ask a question."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
@@ -13,7 +14,9 @@ from rameau.analyzers.comparing import Comparison, PieceLookup
 from rameau.analyzers.sources import Sources
 from rameau.base.options import comma_separated
 from rameau.base.problems import NothingUsableError, Problem, UsageError, collecting, reporting
+from rameau.engine.grouping import Grouping
 from rameau.engine.questions import Asked, Question
+from rameau.engine.refinement import FoundPlaces, Refinement
 from rameau.inputs.selection import Input, ScoreName, files_of, listed_scores, select
 from rameau.inputs.tree_files import with_trees
 from rameau.inputs.user_table import UserMetadata
@@ -22,9 +25,12 @@ from rameau.model.report import Report
 from rameau.model.table import Table
 from rameau.plugin.extensions import Task
 from rameau.store.rows import RowReducer
+from rameau.store.schema import visible_columns
 from rameau.workers.dispatch import Workers
 
 _PLACE_DETAILS = frozenset({"onset", "duration", "notes", "release", "measure_name"})
+_OWN_COLUMNS = frozenset({"piece", "key", "mode", "source", "fit"})
+"""The columns of `pieces` that a place does not take over: its own key may be another."""
 
 
 @dataclass(frozen=True)
@@ -85,26 +91,20 @@ class Request:
 
         A query's `where` is about its places or, if it only makes sense so, about its counts.
         """
-        try:
-            table = self._table(asked, reduce)
-        except UsageError:
-            if isinstance(asked, Question) and asked.where and asked.counts:
-                with suppress(UsageError):
-                    return self._table(replace(asked, filters_counts=True), reduce)
-            raise
-        if not (isinstance(asked, Question) and "measure" in table.columns):
-            return table
-        empty = {c for c in table.columns if table and all(x is None for x in table.column(c))}
-        return replace(table, details=_PLACE_DETAILS | empty)
+        return self._answer(self.resolved(asked), reduce)[0]
 
     def report(self, asked: Asked, reduce: RowReducer = list) -> Report:
         """Return the table of a question with its title, its places and its pieces."""
-        table = self.table(asked, reduce)
+        asked = self.resolved(asked)
+        table, group_of = self._answer(asked, reduce)
         title, about, places = "A question in SQL", str(asked), None
+        if isinstance(asked, Refinement):
+            title, about = "Places", ""
+            leads_to_places = asked.count_by or asked.by or "example" in table.columns
+            if asked.counts and not self.db and leads_to_places:
+                places = partial(self._places, asked, table, group_of)
         if isinstance(asked, Question):
             title, about = asked.query.item.name, asked.about
-            if asked.counts and not self.db and (asked.count_by or "example" in table.columns):
-                places = partial(self._places, asked)
         music = None if self.db else self.pieces(asked)
         return Report(table, title, about, music, places, files=partial(self._files, asked))
 
@@ -133,12 +133,78 @@ class Request:
                 raise NothingUsableError
         return basis
 
+    def _answer(self, asked: Asked, reduce: RowReducer) -> tuple[Table, Mapping[str, object]]:
+        """Return a table and, if it compares groups, the group of each piece."""
+        if not isinstance(asked, Refinement):
+            return self._table(asked, reduce), {}
+        try:
+            return self._refined(asked, reduce)
+        except UsageError:
+            if asked.where and asked.counts:
+                with suppress(UsageError):
+                    return self._refined(replace(asked, filters_counts=True), reduce)
+            raise
+
+    def _refined(self, asked: Refinement, reduce: RowReducer) -> tuple[Table, Mapping[str, object]]:
+        table = self._found(asked) if isinstance(asked, FoundPlaces) else self._table(asked, reduce)
+        if not (asked.grouping and asked.counts):
+            if "measure" not in table.columns:
+                return table, {}
+            empty = {c for c in table.columns if table and all(x is None for x in table.column(c))}
+            return replace(table, details=_PLACE_DETAILS | empty), {}
+        from rameau.engine.asking import filtered
+        from rameau.engine.comparing import compare
+
+        with reporting() as problems:
+            compared, group_of = compare(table, asked.grouping, asked.categories)
+            if asked.where and asked.filters_counts:
+                compared = filtered(compared, asked.where)
+        return replace(compared, problems=[*table.problems, *problems]), group_of
+
+    def _found(self, asked: FoundPlaces) -> Table:
+        """Return the answer about places that have been found, with their basis and problems."""
+        from rameau.engine.asking import count
+
+        if asked.where or asked.facts:
+            with collecting():  # They were reported when the places were found.
+                table = self._table(asked, list)
+        elif asked.counts and asked.categories:
+            table = count(asked.rows, asked.categories)
+        else:
+            table = asked.rows
+        return replace(table, basis=asked.rows.basis, problems=asked.rows.problems)
+
+    def resolved(self, asked: Asked) -> Asked:
+        """Return a question with its grouping, and with the columns that it takes from `pieces`."""
+        if not isinstance(asked, Refinement):
+            return asked
+        if not (asked.where or asked.count_by or asked.by is not None):
+            return asked
+        columns = {column.name for column in visible_columns("pieces")}
+        with collecting():  # The question itself reports any problems.
+            if self.db:
+                columns |= set(self._table("FROM pieces LIMIT 0", list).columns)
+            elif metadata := self.user_metadata[0]:
+                columns |= set(metadata.added)
+        named = re.findall(r"\w+", " ".join([asked.where or "", *asked.count_by]).lower())
+        joined = (n for n in named if n in columns - _OWN_COLUMNS and not asked.has_column(n))
+        asked = replace(asked, piece_columns=tuple(dict.fromkeys(joined)))
+        if asked.by is None:
+            return asked
+        return replace(asked, grouping=Grouping.parse(asked.by, columns, self._metadata_names))
+
+    def _metadata_names(self) -> list[str]:
+        with collecting():
+            sql = "SELECT DISTINCT unnest(map_keys(metadata)) AS name FROM pieces ORDER BY name"
+            return self._table(sql, list).column("name")
+
     def _table(self, asked: Asked, reduce: RowReducer) -> Table:
         from rameau.engine.asking import ask, session_for
 
         with reporting() as problems:
             if self.db:
-                return self._from_export(asked, Path(self.db).expanduser().absolute(), reduce)
+                exported = self._from_export(asked, Path(self.db).expanduser().absolute(), reduce)
+                return replace(exported, problems=problems)
             (metadata, flaws), (inputs, known) = self.user_metadata, self.selection
             session = session_for(asked, inputs, self.sources, known + flaws, metadata)
             try:
@@ -162,15 +228,22 @@ class Request:
             raise UsageError("an export has its own scores, labels and trees", hint=hint)
         return ask_export(asked, path, reduce)
 
-    def _places(self, question: Question) -> Table:
+    def _places(self, asked: Refinement, counts: Table, group_of: Mapping[str, object]) -> Table:
+        """Return the places behind some counts, with every column that those are counted by."""
         with collecting():  # They are the problems that the counts have reported.
-            listing = replace(question, count_by=(), places=True)
-            with suppress(UsageError):
-                return self.table(listing)
-            return self.table(replace(listing, where=None))  # It was about the counts.
+            listing = replace(asked, lists=True, by=None, grouping=None)
+            try:
+                places = self.table(listing)
+            except UsageError:  # `where` was about the counts.
+                places = self.table(replace(listing, where=None))
+        if not (counts.chart and counts.chart.group):
+            return places
+        index = places.columns.index("piece")
+        rows = [(*row, group_of[row[index]]) for row in places.rows if row[index] in group_of]
+        return replace(places, columns=(*places.columns, counts.chart.group), rows=rows)
 
     def _files(self, asked: Asked) -> Iterator[Path]:
-        if not isinstance(asked, str):
+        if isinstance(asked, Path | Question):
             yield asked if isinstance(asked, Path) else asked.query.item.file
         if self.metadata:
             yield Path(self.metadata).expanduser()

@@ -31,7 +31,8 @@ def confined_table(request: Request, asked: Asked) -> tuple[Table, int]:
         answer = _process.call(_answer, _ConfinedRequest(**_arguments_of(request)), asked)
         if answer is None:
             metadata = request.user_metadata[0]
-            session = session_for(asked, request.selection[0], request.sources, (), metadata)
+            inputs, resolved = request.selection[0], request.resolved(asked)
+            session = session_for(resolved, inputs, request.sources, (), metadata)
             with collecting():  # The confined process reports them.
                 session.run(lambda _: None, request.workers)
             failures = session.problems

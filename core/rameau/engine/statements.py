@@ -12,7 +12,8 @@ from duckdb import DuckDBPyConnection as Connection
 
 from rameau.base.problems import Place, RameauError, UsageError, did_you_mean, excerpt
 from rameau.engine.needs import words_of
-from rameau.engine.questions import Question, Statement
+from rameau.engine.questions import Statement
+from rameau.engine.refinement import Refinement
 from rameau.engine.refresh import Session
 from rameau.engine.views import Plan, table_names
 from rameau.store import database
@@ -60,7 +61,7 @@ def dry_run(sql: str, plan: Plan) -> None:
 
 
 def explained(
-    error: duckdb.Error, texts: Sequence[Statement], plan: Plan, asked: Question | None
+    error: duckdb.Error, texts: Sequence[Statement], plan: Plan, asked: Refinement | None
 ) -> RameauError:
     """Return a DuckDB error as Rameau's, located in the first statement that fails.
 

@@ -8,8 +8,10 @@ from duckdb import DuckDBPyConnection as Connection
 from rameau.analyzers.choosing import DEFAULT_ANALYZER
 from rameau.analyzers.sources import Sources
 from rameau.base.problems import PluginError, UsageError
+from rameau.engine.grouping import PIECE_FACTS
 from rameau.engine.needs import Needs, needs_of
 from rameau.engine.questions import Question, table_of
+from rameau.engine.refinement import FoundPlaces, Refinement
 from rameau.inputs.user_table import UserMetadata
 from rameau.model.analysis import SHEET
 from rameau.model.layers import Layer
@@ -78,18 +80,21 @@ class Plan:
     metadata: UserMetadata | None = None
     described: bool = False
     """Whether tables of metadata are to be read, and laid over the columns of `pieces`."""
+    found: FoundPlaces | None = None
 
     @staticmethod
     def of(
         sql: str,
         sources: Sources,
         every_table: bool = False,
-        asked: Question | None = None,
+        asked: Refinement | None = None,
         metadata: UserMetadata | None = None,
     ) -> "Plan":
         """Return the plan of some SQL. Queries other than `asked` have their default options."""
-        needs, used = queries_used(sql, asked)
+        needs, used = queries_used(sql, asked if isinstance(asked, Question) else None)
+        facts = asked.facts if asked else set()
         described = "pieces" in needs.tables and needs.reaches(DESCRIBED_COLUMNS)
+        described = described or not facts.isdisjoint(DESCRIBED_COLUMNS)
         plan = Plan(sources, list(used.values()), metadata=metadata)
         plan.described = described or metadata is not None
         for name in TABLES:
@@ -103,6 +108,12 @@ class Plan:
             if question.shape:
                 plan._add_filter(question, question.shape)
             plan.views |= question.views()
+        if isinstance(asked, FoundPlaces):
+            plan.found = asked
+            if asked.labelled and asked.by:
+                plan._labelling(sources)
+        if facts:
+            plan._add_piece_facts(any(c.name in facts for c in TABLES["pieces"].analysed))
         return plan
 
     @property
@@ -151,22 +162,33 @@ class Plan:
         return Labelling(sources)
 
     def _add_table(self, name: str, analysed: bool, phrased: bool) -> None:
+        self.columns[name] = visible_columns(name) + (self.user_columns if name == "pieces" else ())
+        self.views[name] = self._select(name, analysed, phrased)
+
+    def _add_piece_facts(self, analysed: bool) -> None:
+        """Add `PIECE_FACTS`, with the source of the labels that the stages so far rest on."""
+        sources = "SELECT NULL::VARCHAR AS piece, NULL::VARCHAR AS labelled_by"
+        if self.labelled_by:
+            rows = self.rows("pieces_analysed", self.labelled_by)
+            sources = f"SELECT {PIECE_NAME} AS piece, r.source AS labelled_by FROM {rows}"
+        pieces = self._select("pieces", analysed, False)
+        self.views[PIECE_FACTS] = f"FROM ({pieces}) LEFT JOIN ({sources}) USING (piece)"
+
+    def _select(self, name: str, analysed: bool, phrased: bool) -> str:
+        """Return the SELECT of a table, and add the stages that it needs."""
         schema = TABLES[name]
-        self.columns[name] = visible_columns(name)
         details = _PIECE_DETAILS if name == "pieces" else []
         shown = [f"{PIECE_NAME} AS piece", *details, *(f"r.{c.name}" for c in schema.stored)]
         if name == "problems":
             self._labelling(self.sources)
-            self.views[name] = f"SELECT * FROM {PROBLEMS}"
-            return
+            return f"SELECT * FROM {PROBLEMS}"
         if name == "labels":
             each = {SHEET: Sources(sheets="only"), DEFAULT_ANALYZER: Sources(sheets="never")}
             if self.sources.sheets == "never":
                 each[self.sources.name("harmony")] = self.sources
             stages = [Analysing(self.sources.with_harmony(other)) for other in each.values()]
             rows = self.rows_of_all(name, stages)
-            self.views[name] = f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
-            return
+            return f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
         without_harmony: dict[str, Stage] = {
             "pieces": Reading(),
             "notes": Notes(self.sources),
@@ -191,10 +213,9 @@ class Plan:
                 " AND p.score = r.score AND r.note BETWEEN p.first_note AND p.last_note"
             )
         if name == "pieces" and self.described:
-            self.columns[name] += self.user_columns
             shown = self._with_descriptions(shown)
             rows += f" LEFT JOIN {DESCRIPTIONS} d ON d.position = g.position AND d.score = r.score"
-        self.views[name] = f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}"
+        return f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}"
 
     def _with_descriptions(self, shown: list[str]) -> list[str]:
         """Return the expressions of `pieces`, with the values of `DESCRIPTIONS` first."""

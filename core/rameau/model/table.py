@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from rameau.base.problems import Problem, UsageError, did_you_mean
 from rameau.model.note import Note
@@ -15,6 +15,22 @@ Mark = Literal["grave", "slight"]
 PLACE = "piece", "measure", "beat", "onset", "duration"
 
 _NOTEBOOK_ROWS = 50
+
+
+class Chart(NamedTuple):
+    """What a table's figure shows, by the names of its columns."""
+
+    value: str
+    by: tuple[str, ...]
+    """The categories."""
+    within: tuple[str, ...] = ()
+    """The wholes that the categories are shares of."""
+    group: str | None = None
+    """The groups of pieces that are compared. `low` and `high` then bound each value."""
+    groups: Mapping[object, float | None] = {}
+    """Those groups in order, each with its place on a scale, such as a year, if it has one."""
+    axis: str = ""
+    """What the value measures, if its name does not say."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +49,7 @@ class Table:
     """Further tables, which those formats print after this one."""
     problems: Sequence[Problem] = field(default=(), compare=False)
     """What was reported about the scores on the way."""
+    chart: Chart | None = field(default=None, compare=False)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.rows)

@@ -44,7 +44,14 @@ def piece_row(piece: Piece) -> Row:
     time = str(piece.bars.bars[0].meter), piece.bars.resolution
     said, key = dict(piece.metadata), opening_key(piece)
     about = year_of(said), said.get("genre"), said.get("region"), key and str(key), said
-    return piece.title, piece.composer, voices, *time, *about
+    return (
+        piece.title,
+        piece.composer,
+        voices,
+        *time,
+        *about,
+        len({bar.number for bar in piece.bars}),
+    )
 
 
 def note_rows(lines: Lines, exact: bool = False) -> Iterator[Row]:

@@ -97,6 +97,7 @@ TABLES = {
     region        VARCHAR  Where it comes from, in the words of its file
     declared_key  VARCHAR  The opening key that its file declares; NULL for a bare signature
     metadata      MAP      All that its file and its corpus say of it, by name: metadata['date']
+    bar_count     INTEGER  How many different bar numbers it has
 """),
         _columns("""
     key           VARCHAR  Its main key: of the first and the last, the one that is held longer

@@ -34,6 +34,8 @@ def dissonances(
     Where two notes clash as they are struck, the one that has such a kind counts; or else the one
     with more clashes, the shorter or the higher. A note counts once, as does a line in octaves. The
     bass of a broken chord is held, and its inner notes do not count.
+
+    Compared by kind.
     """
     piece = lines_of(piece)
     doubling = doubling_notes(piece)

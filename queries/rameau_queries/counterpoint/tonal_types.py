@@ -41,6 +41,8 @@ def tonal_types(piece: Piece) -> Iterator[TonalType]:
     is the one in force there, at concert pitch. The clefs are the source's, where a kern file has
     *oclef or an MEI file an incipit; otherwise they are the edition's, and modern ones say nothing
     of the cleffing. MIDI has no clefs. Try --count-by final,signature,clefs.
+
+    Compared by final.
     """
     for last in piece.segments[-1:]:
         signatures = _signatures(piece, last.start)

@@ -49,6 +49,8 @@ def cadences(
     semitone. With the bass from the fifth to the final it is authentic, and from the fourth plagal.
     It is evaded if the bass goes elsewhere from the fifth, or the tenorizans is missing. In
     chansons it finds 87% of those that two analysts mark, and 75% of its own are marked.
+
+    Compared by type.
     """
     if fermatas and not any(note.fermata for note in piece.notes):
         raise LeftOut("it has no fermata", hint="leave out --fermatas")

@@ -26,6 +26,8 @@ def disagreements(
     By default the default analyzer is held against the sheet. Spelling does not count, so Cad64 is
     I64, and either reading of a pivot chord agrees. function differs in V/IV against I. A row is a
     run of segments with the same two labels; those that either source leaves out do not count.
+
+    Compared by part.
     """
     if analysis.key and against.key:
         read = label_reader("modern", "functional")

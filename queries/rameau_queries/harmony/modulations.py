@@ -24,6 +24,8 @@ def modulations(piece: Piece, analysis: Analysis) -> Iterator[Modulation]:
     An applied chord is no change of key. The pivot is the analyst's, if the sheet names one. Else
     it is the first chord of the new key or the last of the old, if its notes are in both scales;
     but not a chord under a fermata, nor v or VII of a new minor key.
+
+    Compared by relation.
     """
     keyed = (span for span in analysis.spans if span.label.key)
     runs = [(key, list(run)) for key, run in groupby(keyed, lambda span: span.label.key) if key]

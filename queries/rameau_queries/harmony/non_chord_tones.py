@@ -45,6 +45,8 @@ def non_chord_tones(piece: Piece, analysis: Analysis) -> Iterator[NonChordTone]:
     octaves counts once.
 
     In modal polyphony the suspensions are those of `dissonances`, whatever the chord is called.
+
+    Compared by kind.
     """
     analysis = analysis.in_parts
     doubling = doubling_notes(analysis.piece)

@@ -24,6 +24,8 @@ def phrases(piece: Piece, found: Phrases, lines: Lines) -> Iterator[PhraseRow]:
     modal polyphony they run from one cadence to the next. Otherwise a phrase
     need not end in a cadence, and lasts to the end of its last chord, so that a codetta or a link
     may belong to none. Where one phrase begins as another ends, both have that moment.
+
+    Compared by cadence.
     """
     if piece.notes and not found:
         raise LeftOut("it has no chords", hint="give it a sheet, or name an analyzer as the source")

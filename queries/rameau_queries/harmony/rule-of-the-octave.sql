@@ -9,6 +9,7 @@
 -- The summary has the steps that the rule covers. `rule` gives the textbook's chord and its usual
 -- stand-in, `found` the three commonest figures, and `percent` the chords that follow the rule.
 -- For leaps and other degrees, give --places or --count-by direction,bass_degree,figures.
+-- Compared by figures, within mode, direction, bass_degree.
 WITH textbook (direction, bass_degree, modes, allowed) AS (
     VALUES
         ('ascending', '1', ['major', 'minor'], ['5 3']),

@@ -47,6 +47,8 @@ def schemata(
     may overlap. `score` is highest where the stages are prominent and evenly paced, with no chord
     between them, and where the top line, the bass and the chords all agree. A lone melody is left
     out.
+
+    Compared by schema.
     """
     # Imported here, since every command loads this file, and the parser is slow to load.
     from rameau_queries.schemata.definitions import all_definitions

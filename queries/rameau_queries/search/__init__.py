@@ -35,7 +35,9 @@ def search(
         str | None, Option(metavar="SQL", help="Keep only some places: \"key = 'G'\"")
     ] = None,
     count_by: options.CountBy = None,
+    by: options.By = None,
     source: options.Source = None,
+    style: options.StyleName = None,
     model: options.Model = None,
     sheets: options.Sheets = None,
     metadata: options.Metadata = None,
@@ -67,7 +69,7 @@ def search(
             raise UsageError(f"there is no option {word}", hint="`rameau search --help` lists them")
     destination = Destination.of(format, output, force=force)
     chosen = asking.Options(
-        all_notes, inversions, repeats, voice, mode, where, comma_separated(count_by), places
+        all_notes, inversions, repeats, voice, mode, where, comma_separated(count_by), places, by
     )
     request = Request(
         scores,
@@ -80,6 +82,7 @@ def search(
         scheduler,
         db=db,
         metadata=metadata,
+        style=style,
     )
     destination.show(asking.search(pattern, chosen, request))
 

@@ -1,15 +1,12 @@
 """From a pattern to a report. The command line, and whoever else searches, calls `search`."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from rameau import Mode, Place, Problem, Report, Table, UsageError, left_out, warn
-from rameau.commands import Counting, Request, collecting, count, text_literal
-from rameau.reading import excerpt
+from rameau import Mode, Place, Problem, Report, UsageError, left_out, warn
+from rameau.commands import Counting, FoundPlaces, Request, collecting
 from rameau_queries.search.hits import Hit
 from rameau_queries.search.matching import Matcher
 from rameau_queries.search.moments import line_names
@@ -18,10 +15,9 @@ from rameau_queries.search.patterns import Pattern, parse_pattern
 from rameau_queries.search.tables import Row, Voiced, music_sql, read_music
 
 _PLACE = "piece", "measure", "beat", "onset", "duration"
-_DETAILS = frozenset({"onset", "duration", "notes"})
 _TYPES = {
-    **dict.fromkeys(("measure", "verse", "count"), "BIGINT"),
-    **dict.fromkeys(("beat", "onset", "duration", "score", "percent"), "DOUBLE"),
+    **dict.fromkeys(("measure", "verse"), "BIGINT"),
+    **dict.fromkeys(("beat", "onset", "duration", "score"), "DOUBLE"),
     "notes": "INTEGER[]",
 }
 _HARMONISATIONS = Counting(["harmonisation"], ["mode"], example=True, groups="by name")
@@ -43,6 +39,7 @@ class Options:
     where: str | None = None
     count_by: Sequence[str] = ()
     places: bool = False
+    by: str | None = None
 
 
 def search(text: str, options: Options, request: Request) -> Report:
@@ -53,25 +50,27 @@ def search(text: str, options: Options, request: Request) -> Report:
         parts = {"bass" if name == "top" else name: part for name, part in pattern.parts.items()}
         pattern = pattern._replace(parts=parts)
     finder = _Finder(pattern, options)
-    for name in options.count_by:
-        Table(finder.columns, []).column(name)
     singers = not request.db or _check_export(pattern, request)
     report = request.report(music_sql(pattern, options.voice, singers), finder.rows)
-    details = _DETAILS if finder.harmonised else _DETAILS | {"harmonisation"}
-    hits = replace(report.table, columns=finder.columns, details=details)
-    counting = Counting(options.count_by) if options.count_by else None
-    if finder.harmonised and pattern.is_bare_melody and not options.places:
-        counting = counting or _HARMONISATIONS
-    hits, table = _kept_and_counted(hits, options.where, counting, request)
-    basis = f"{len(hits):,} found in {hits.basis}"
+    basis = report.table.basis or ""
     basis += f"; {len(finder.lacking):,} left out" if finder.lacking else ""
-    return replace(
-        report,
-        table=replace(table, basis=basis),
-        title=f"Search: {text}",
-        about="",
-        places=(lambda: hits) if counting else None,
+    hits = replace(report.table, columns=finder.columns, basis=basis)
+    by_default = finder.harmonised and pattern.is_bare_melody
+    found = FoundPlaces(
+        hits,
+        _TYPES,
+        _HARMONISATIONS if by_default else None,
+        set(pattern.parts) != {"lyrics"},
+        where=options.where,
+        count_by=options.count_by,
+        places=options.places,
+        by=options.by,
     )
+    refined = request.report(found)
+    table = refined.table
+    total = sum(table.column("count")) if found.counts else len(table)
+    table = replace(table, basis=f"{total:,} found in {table.basis}")
+    return replace(report, table=table, places=refined.places, title=f"Search: {text}", about="")
 
 
 def _check_options(pattern: Pattern, options: Options) -> None:
@@ -176,42 +175,3 @@ def _values(hit: Hit, voiced: Voiced) -> dict[str, Any]:
         "score": round(float(hit.score), 2),
         "notes": hit.notes,
     }
-
-
-def _kept_and_counted(
-    hits: Table, where: str | None, counting: Counting | None, request: Request
-) -> tuple[Table, Table]:
-    """Return the places and what is shown. `where` is about the places, or else the counts."""
-    try:
-        hits = _where(hits, where, request)
-    except UsageError as error:
-        if not counting:
-            raise
-        try:
-            return hits, _where(count(hits, counting), where, request)
-        except UsageError:
-            raise error from None
-    return hits, count(hits, counting) if counting else hits
-
-
-def _where(table: Table, condition: str | None, request: Request) -> Table:
-    """Return the rows that meet a condition in SQL, which may use the request's other tables."""
-    if not condition:
-        return table
-    types = {name: _TYPES.get(name, "VARCHAR") for name in table.columns} | {"_row": "BIGINT"}
-    records = [row | {"_row": number} for number, row in enumerate(table)]
-    # In hexadecimal, so that no sung word is taken for the name of something that SQL needs.
-    data = f"decode(from_hex('{json.dumps(records).encode().hex()}'))"
-    rows = f"SELECT unnest(from_json({data}, {text_literal(json.dumps([types]))}), max_depth := 2)"
-    try:
-        with collecting():  # They are the problems that the search has reported.
-            kept = request.table(f"SELECT _row FROM ({rows}) AS places WHERE\n{condition}\n")
-    except UsageError as error:
-        if unknown := re.match(r'Referenced column "(.+?)" not found', error.problem.message):
-            table.column(unknown[1])  # Raises, with the nearest name.
-        given = error.problem.place
-        column = given.column if given and given.line == 2 else None
-        place = Place(Path("--where"), column and 1, column)
-        hint = f"the columns are {', '.join(table.columns)}; text goes in single quotes"
-        raise UsageError(error.problem.message, place, hint, excerpt(condition, place)) from None
-    return replace(table, rows=[table.rows[number] for number in sorted(kept.column("_row"))])

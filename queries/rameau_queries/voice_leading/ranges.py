@@ -39,6 +39,8 @@ def voice_ranges(piece: Piece) -> Iterator[VoiceRange]:
 
     A voice has a textbook range if it is named for a singer, or is one of four that have no
     chords, no instrument's name and a compass that could be sung.
+
+    Compared by highest, within voice.
     """
     piece = piece.in_parts
     sung_by = singers(piece)

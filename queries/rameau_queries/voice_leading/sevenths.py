@@ -38,6 +38,8 @@ def seventh_resolution(piece: Piece, analysis: Analysis) -> Iterator[Seventh]:
 
     In a free texture, such as a piano's, a seventh counts once at each pitch, and falls if any line
     has the step below that pitch in the next harmony. A line in octaves counts once.
+
+    Compared by resolution.
     """
     analysis = analysis.in_parts
     piece, chords = analysis.piece, harmonies(analysis)

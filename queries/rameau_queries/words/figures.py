@@ -19,6 +19,8 @@ def figures(piece: Piece) -> Iterator[Figure]:
     An accidental (#, b or n) or a stroke (\\, / or +) follows its number. Alone, an accidental
     alters the third, and _ continues the figure before. The bass is the lowest note of the part
     that has the figures. A figure lasts until the next one, or until the bass moves or rests.
+
+    Compared by figure.
     """
     written = [each for each in piece.notation.annotations if each.kind == "figure"]
     starts: dict[int, list[int]] = defaultdict(list)

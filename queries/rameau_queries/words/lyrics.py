@@ -29,6 +29,8 @@ def lyrics(piece: Piece) -> Iterator[Word]:
     syllable, whose melisma ends at a rest, a fermata or the voice's next syllable. The same word
     at once in two voices of one staff counts once. A verse that is mostly dynamics, such as p and
     cresc., is left out.
+
+    Compared by word.
     """
     words: dict[tuple[int, int, int, str], list[Word]] = {}
     for staff, verse, line in text_lines(piece):

@@ -19,6 +19,8 @@ def symbols(piece: Piece) -> Iterator[Symbol]:
 
     A symbol lasts until the next, and the last to the end of the piece. Over a transposing
     instrument it is given at concert pitch. The same symbol on two staves at once counts once.
+
+    Compared by symbol.
     """
     found = dict.fromkeys(_at_concert_pitch(piece))
     ends = dict(pairwise([*sorted({start for start, _ in found}), piece.bars.bars[-1].end]))

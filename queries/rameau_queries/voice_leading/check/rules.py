@@ -32,6 +32,8 @@ def part_writing(piece: Piece, analysis: Analysis, phrases: Phrases) -> Iterator
     """Each breach of the textbook's rules, as `rameau check` reports it.
 
     `rameau check --rules` states the rules. Except for parallels, none applies across a fermata.
+
+    Compared by rule.
     """
     choir, divided = undivided(_as_choir(without_accompaniment(piece.in_parts)))
     if choir is not piece and not choir.voiced:
