@@ -5,7 +5,16 @@ from rameau.analyzers.layers import Layers
 from rameau.analyzers.sources import Sources
 from rameau.base.lazy import lazy
 from rameau.base.options import comma_separated
-from rameau.base.problems import collecting, counted, did_you_mean, grouped, reporting, some_of
+from rameau.base.problems import (
+    NothingUsableError,
+    collecting,
+    counted,
+    did_you_mean,
+    grouped,
+    reporting,
+    some_of,
+)
+from rameau.base.wording import in_python
 from rameau.cli import options
 from rameau.cli.messages import say
 from rameau.cli.output import Destination

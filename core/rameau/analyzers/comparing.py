@@ -9,6 +9,7 @@ from rameau.analyzers.choosing import GivenModel, choose
 from rameau.analyzers.layers import Layers
 from rameau.analyzers.sources import Sources
 from rameau.base.problems import LeftOut, RameauError, collecting
+from rameau.cache.digests import stamp
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.selection import Input
 from rameau.model.analysis import DECLARED, SHEET, Analysis
@@ -97,6 +98,7 @@ class PieceLookup:
     def __init__(self, inputs: Sequence[Input], comparison: Comparison) -> None:
         self._given, self._comparison = inputs, replace(comparison, drawn=True)
         self._last: LoadedScore | None = None
+        self._stamps = {item.name: stamp(item.files) for item in inputs}
 
     @cached_property
     def _inputs(self) -> dict[str, Input]:
@@ -106,6 +108,9 @@ class PieceLookup:
         input_name = name if name in self._inputs else name.rpartition("#")[0]
         if input_name in self._inputs:
             if not self._last or self._last.input.name != input_name:
+                if stamp(self._inputs[input_name].files) != self._stamps[input_name]:
+                    message = f"a file of {name} has changed since the question was asked"
+                    raise RameauError(message, hint="ask it again")
                 self._last = LoadedScore(self._inputs[input_name])
             with collecting():  # Their flaws have been reported with the result.
                 for piece in self._last.pieces:

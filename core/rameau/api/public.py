@@ -2,17 +2,16 @@
 
 from rameau.api.functions import (
     analyze,
-    export,
     find_sheet,
     label,
-    query,
     read,
     read_all,
     read_sheet,
     read_tree,
-    sql,
     tree,
 )
+from rameau.api.questions import check, export, query, search, sql
+from rameau.api.showing import show
 from rameau.api.training import agreement, evaluate, train
 from rameau.base.lazy import lazy
 from rameau.base.options import Option
@@ -31,6 +30,7 @@ from rameau.base.progress import progress
 from rameau.model.analysis import Analysis, Span
 from rameau.model.bars import Bar, BarMap, Meter, Position
 from rameau.model.chord import Chord, Triad
+from rameau.model.display import Engraving
 from rameau.model.key import Key, Mode
 from rameau.model.label import Label
 from rameau.model.layers import Cadence, Line, Lines, Phrase, Phrases, Roles
@@ -54,12 +54,13 @@ from rameau.model.pitch import Interval, Pitch, PitchClass
 from rameau.model.report import AnalysedPiece, Report
 from rameau.model.segment import Segment
 from rameau.model.sheet import PhraseLesson, Sheet
-from rameau.model.table import Mark, Table, cell_text
+from rameau.model.table import Mark, Row, Table, cell_text
 from rameau.model.tree import Join, Lesson, Node, Tree
 from rameau.plugin.extensions import (
     Analyzer,
     Collection,
     Command,
+    Converter,
     Member,
     Query,
     Reader,

@@ -1,9 +1,9 @@
 """The Python API for training analyzers and comparing them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec
 
 from rameau.analyzers.choosing import DEFAULT_ANALYZER, GivenModel, choose, choose_one
 from rameau.analyzers.configured import ConfiguredAnalyzer
@@ -11,6 +11,7 @@ from rameau.analyzers.examples import AnyExample, Example
 from rameau.analyzers.gathering import gather, lesson_in
 from rameau.analyzers.phrase_lessons import AUTOMATIC
 from rameau.analyzers.sources import Sources
+from rameau.api.answers import as_list
 from rameau.base.problems import (
     NothingUsableError,
     RameauError,
@@ -20,6 +21,7 @@ from rameau.base.problems import (
     counted,
     reporting,
 )
+from rameau.base.wording import in_python
 from rameau.evaluation import reports, side_by_side, trials
 from rameau.evaluation.agreement import AnalystAgreement
 from rameau.evaluation.disagreements import with_disagreements
@@ -27,8 +29,9 @@ from rameau.evaluation.metrics import TASK_MEASURES, LabelMeasure, Measure, Metr
 from rameau.evaluation.reports import EXPERT_ERROR, By, with_basis
 from rameau.evaluation.scoring import Accept, ScoringRules
 from rameau.inputs.analysts import EVERY_ANALYST, with_chosen_sheets
-from rameau.inputs.selection import Input, ScoreName, listed_scores, select
+from rameau.inputs.selection import Input, ScoreName, select
 from rameau.inputs.tree_files import with_trees
+from rameau.inputs.values import Score, Scores, listed_scores
 from rameau.model.analysis import SHEET
 from rameau.model.layers import Layer
 from rameau.model.report import Report
@@ -38,7 +41,6 @@ from rameau.plugin.registry import registry
 from rameau.plugin.trained import Model
 from rameau.workers.dispatch import IN_PROCESS, Workers
 
-T = TypeVar("T")
 P = ParamSpec("P")
 
 _CURVE_FOLDS = 5
@@ -46,9 +48,10 @@ _LAYERS: dict[Task, Layer] = {"trees": "tree", "phrases": "phrases"}
 """The layer of each task that is not about harmony."""
 
 
+@in_python
 def train(
     analyzer: str,
-    *scores: ScoreName | Iterable[ScoreName],
+    *scores: Scores,
     start: GivenModel | bool = False,
     seed: int = 0,
     task: Task | None = None,
@@ -82,7 +85,7 @@ def train(
 
 
 def evaluation_report(
-    *scores: ScoreName | Iterable[ScoreName],
+    *scores: Scores,
     analyzers: Sequence[GivenModel] = (),
     models: Sequence[GivenModel] = (),
     task: Task | None = None,
@@ -92,7 +95,7 @@ def evaluation_report(
     measure: Measure | None = None,
     tolerance: int = 0,
     expert_error: float = EXPERT_ERROR,
-    train_on: Sequence[ScoreName] = (),
+    train_on: Scores = (),
     folds: int | None = None,
     curve: bool = False,
     seed: int = 0,
@@ -112,9 +115,7 @@ def evaluation_report(
     if folds is not None:
         check_at_least("folds", folds, 2)
     folds = folds or (_CURVE_FOLDS if curve and not train_on else None)
-    chosen = _analyzers_to_score(
-        _as_list(analyzers), _as_list(models), task, bool(folds or train_on)
-    )
+    chosen = _analyzers_to_score(as_list(analyzers), as_list(models), task, bool(folds or train_on))
     task = task or _shared_task(chosen)
     for analyzer in chosen:
         replace(analyzer, options=()).checked(_LAYERS.get(task, "harmony"))
@@ -154,11 +155,12 @@ def _table_of(function: Callable[P, Report]) -> Callable[P, Table]:
     return wraps(function, assigned=["__doc__"])(table)
 
 
-evaluate = _table_of(evaluation_report)
+evaluate = in_python(_table_of(evaluation_report))
 
 
+@in_python
 def agreement(
-    score: ScoreName,
+    score: Score,
     *sheet_files: ScoreName,
     metric: Metric = "thesis",
     measure: LabelMeasure = "full",
@@ -183,13 +185,9 @@ def agreement(
     return replace(table, appendices={"pairs": compared.pairs(), "errors": compared.errors()})
 
 
-def _as_list(given: Sequence[T] | T) -> list[T]:
-    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-
-
 def _inputs(
     task: Task,
-    scores: Sequence[ScoreName | Iterable[ScoreName]],
+    scores: Sequence[Scores],
     sheets: ScoreName | None,
     analysts: Sequence[str] = (),
     files: Sequence[ScoreName] = (),
@@ -201,7 +199,7 @@ def _inputs(
         raise UsageError("trees are found by their names", hint="leave out --analyst and --sheet")
     if task == "trees":
         return with_trees(inputs, sheets)
-    return with_chosen_sheets(inputs, _as_list(analysts), _as_list(files))
+    return with_chosen_sheets(inputs, as_list(analysts), as_list(files))
 
 
 def _harmony_source(name: str | None, task: Task) -> Sources:

@@ -143,12 +143,12 @@ class RameauWarning(UserWarning):
 _collector: ContextVar[list[Problem] | None] = ContextVar("collector", default=None)
 
 
-def warn(problem: Problem | str) -> None:
+def warn(problem: Problem | str, stacklevel: int = 2) -> None:
     """Report a problem. From an analyzer or a filter, it is stored with the piece's result."""
     problem = Problem(problem) if isinstance(problem, str) else problem
     collector = _collector.get()
     if collector is None:
-        warnings.warn(RameauWarning(problem), stacklevel=2)
+        warnings.warn(RameauWarning(problem), stacklevel=stacklevel)
     else:
         collector.append(problem)
 

@@ -25,6 +25,7 @@ _SETUP = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS entries (score, name, key, value, PRIMARY KEY (score, name));
+    CREATE TABLE IF NOT EXISTS slots (slot INTEGER PRIMARY KEY, content UNIQUE, used);
 """
 _TRIES = 50
 _thread = threading.local()
@@ -81,7 +82,7 @@ def load_entries(score: str, name: str | None = None) -> Entries:
     """Return the entries of a score, or just the one of that name."""
     query = "SELECT name, key, value FROM entries WHERE score = ? AND name = coalesce(?, name)"
     entries = {}
-    for found, key, value in _execute(query, score, name):
+    for found, key, value in execute(query, score, name):
         with suppress(zlib.error):
             entries[found] = [key, zlib.decompress(value).decode()]
     return entries
@@ -91,10 +92,10 @@ def save_entries(score: str, entries: Entries) -> None:
     """Store entries in the cache file."""
     for name, (key, text) in entries.items():
         value = zlib.compress(text.encode(), 1)
-        _execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", score, name, key, value)
+        execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", score, name, key, value)
 
 
-def _execute(sql: str, *values: object) -> list[Any]:
+def execute(sql: str, *values: object) -> list[Any]:
     """Return the rows of a statement, or none if the file cannot be used."""
     path = layers_path()
     for _ in range(_TRIES):

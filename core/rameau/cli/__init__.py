@@ -9,6 +9,7 @@ import typer
 
 from rameau.base.problems import Problem, RameauError, RameauWarning, UsageError
 from rameau.base.progress import showing_progress
+from rameau.base.wording import as_written
 from rameau.cli.messages import Messages
 from rameau.cli.progress_bars import ProgressBars
 from rameau.plugin.extensions import Command, Query
@@ -100,4 +101,5 @@ def run() -> int:
     messages = Messages()
     with warnings.catch_warnings(action="always", category=RameauWarning):
         warnings.showwarning = messages.show_warning
-        return _run(messages)
+        with as_written():
+            return _run(messages)

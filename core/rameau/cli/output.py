@@ -113,10 +113,14 @@ class Destination:
     def show(self, result: Report | Table, inputs: Iterable[Path] = ()) -> None:
         """Write a result, and print its basis on standard error."""
         report = result if isinstance(result, Report) else Report(result)
-        protected = real_paths(chain(inputs, report.files())) if self.path else set()
-        self.write(self.report_text(report), self.path, protected)
+        self.save(report, inputs)
         if report.table.basis:
             say(report.table.basis)
+
+    def save(self, report: Report, inputs: Iterable[Path] = ()) -> None:
+        """Write a report, and print nothing else."""
+        protected = real_paths(chain(inputs, report.files())) if self.path else set()
+        self.write(self.report_text(report), self.path, protected)
 
     def write_each(self, texts: Iterable[tuple[str, str]], inputs: Iterable[Path] = ()) -> int:
         """Write each piece's text to its own file in the folder, and return how many were."""

@@ -12,9 +12,10 @@ from rameau.analyzers.sources import MODAL, Sources
 from rameau.base.problems import Problem, UsageError, counted, warn
 from rameau.engine.counting import Counting
 from rameau.engine.needs import needs_of
+from rameau.engine.own_tables import sql_type
 from rameau.engine.questions import Asked, statements_of
 from rameau.engine.refinement import Refinement
-from rameau.engine.refresh import Session, temporary_table
+from rameau.engine.refresh import Session
 from rameau.engine.statements import dry_run, explained, reworded, run_select
 from rameau.engine.views import COPIES, PIECE_NAME, Plan
 from rameau.inputs.selection import Input
@@ -22,8 +23,9 @@ from rameau.inputs.user_table import UserMetadata
 from rameau.model.table import Table
 from rameau.store import database
 from rameau.store.rows import RowReducer
-from rameau.store.schema import SQL_TYPES, quoted, text_literal
+from rameau.store.schema import quoted, text_literal
 from rameau.store.stages import Reading
+from rameau.store.temporary import temporary_table
 from rameau.workers.dispatch import Workers
 
 
@@ -57,9 +59,9 @@ def ask(asked: Asked, session: Session, workers: Workers, reduce: RowReducer) ->
     def use(connection: Connection) -> tuple[Table, list[Problem]]:
         if needs_of(sql).catalogue:
             _comment(connection, session.plan)
-        columns, rows = run_select(connection, sql, reduce)
+        table = run_select(connection, sql, reduce)
         basis, unlabelled = basis_of(connection, session.plan)
-        return Table(columns, rows, basis), unlabelled
+        return replace(table, basis=basis), unlabelled
 
     try:
         # A mistake is found in a dry run, and not after a long analysis.
@@ -82,30 +84,25 @@ def count(table: Table, counting: Counting) -> Table:
     if counting.example:
         names |= dict.fromkeys(["piece", "measure"])
     values = [table.column(name) for name in names]
-    columns = dict(zip(names, map(_sql_type, values), strict=True))
+    columns = dict(zip(names, map(sql_type, values), strict=True))
     with database.in_memory() as connection:
         temporary_table(connection, "places", columns, zip(*values, strict=True))
-        counted_columns, rows = run_select(connection, counting.sql("FROM places"))
-    return Table(counted_columns, rows, table.basis, problems=table.problems)
+        counts = run_select(connection, counting.sql("FROM places"))
+    return replace(counts, basis=table.basis, problems=table.problems)
 
 
 def filtered(table: Table, condition: str) -> Table:
     """Return the rows of a table that meet a condition in SQL."""
-    columns = {name: _sql_type(table.column(name)) for name in table.columns}
+    columns = {name: sql_type(table.column(name)) for name in table.columns}
     with database.in_memory() as connection:
         rows = ((*row, number) for number, row in enumerate(table.rows))
         temporary_table(connection, "counts", columns | {"_row": "BIGINT"}, rows)
         try:
-            _, kept = run_select(connection, f"SELECT _row FROM counts WHERE\n{condition}\n")
+            kept = run_select(connection, f"SELECT _row FROM counts WHERE\n{condition}\n")
         except duckdb.Error as error:
             raise reworded(error, condition, None, generated=True) from None
-    numbers = {number for (number,) in kept}
+    numbers = {number for (number,) in kept.rows}
     return replace(table, rows=[row for n, row in enumerate(table.rows) if n in numbers])
-
-
-def _sql_type(values: Sequence[object]) -> str:
-    kind = next((type(value) for value in values if value is not None), str)
-    return SQL_TYPES.get(kind, "VARCHAR")
 
 
 def _comment(connection: Connection, plan: Plan) -> None:

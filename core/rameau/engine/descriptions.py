@@ -9,15 +9,19 @@ from pathlib import Path
 
 from rameau.inputs.corpus_metadata import CorpusMetadata
 from rameau.inputs.matching import PieceId, match_rows
-from rameau.inputs.selection import Input
-from rameau.inputs.user_metadata import read_user_metadata, stated_values
+from rameau.inputs.selection import Input, ScoreName
+from rameau.inputs.user_metadata import read_user_metadata, stated_values, table_as_metadata
 from rameau.inputs.user_table import UserMetadata
+from rameau.model.table import Table
 from rameau.store.schema import DESCRIBED_COLUMNS, visible_columns
 
 
-def read_metadata(path: Path) -> UserMetadata:
+def read_metadata(given: ScoreName | Table) -> UserMetadata:
     """Return the table of `--metadata`, with names that no column of `pieces` has."""
-    return read_user_metadata(path, {column.name for column in visible_columns("pieces")})
+    taken = {column.name for column in visible_columns("pieces")}
+    if isinstance(given, Table):
+        return table_as_metadata(given, taken)
+    return read_user_metadata(Path(given).expanduser().absolute(), taken)
 
 
 def description_rows(
@@ -32,7 +36,7 @@ def description_rows(
     names = [*DESCRIBED_COLUMNS, *(table.added if table else ())]
     for piece in pieces:
         item, values = inputs[piece[0]], dict[str, object]()
-        if not item.member and (cells := corpus.of(item.path)):
+        if item.is_from_file and not item.member and (cells := corpus.of(item.path)):
             values = stated_values(cells) | {"metadata": cells}
         if piece in rows:
             values |= rows[piece].values

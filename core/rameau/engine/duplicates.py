@@ -44,7 +44,7 @@ def find_copies(connection: Connection, plan: Plan, inputs: Sequence[Input]) -> 
         if item.member:
             return 0, piece
         has_sheet = any(sheet.score == piece.score for sheet in item.sheets)
-        drawbacks = item.reader.item.performance, not has_sheet, is_automatic(item.path)
+        drawbacks = item.is_performance, not has_sheet, is_automatic(item.path)
         return 1, drawbacks, -piece.detail, len(item.path.stem), piece
 
     originals: dict[_Candidate, _Candidate] = {}

@@ -1,8 +1,10 @@
 """Answering from an export. Every format that has been released must stay readable."""
 
 import glob
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
@@ -11,6 +13,7 @@ from rameau.analyzers.sources import Sources
 from rameau.base.problems import Place, Problem, RameauError, UsageError, counted, warn
 from rameau.engine.asking import plan_for
 from rameau.engine.grouping import PIECE_FACTS
+from rameau.engine.own_tables import check_names, load_tables
 from rameau.engine.questions import Asked, Question, statements_of
 from rameau.engine.refinement import FoundPlaces, Refinement
 from rameau.engine.refresh import load_places
@@ -48,7 +51,7 @@ _LATER_COLUMNS = {
 """By table, a stand-in for each column that the first exports lack. The table is called `t`."""
 
 
-def ask_export(question: Asked, path: Path, reduce: RowReducer = list) -> Table:
+def ask_export(question: Asked, path: Path, reduce: RowReducer, own: Mapping[str, Any]) -> Table:
     """Return an answer from an export: a query's stored rows, or SQL run on its tables."""
     asked = question if isinstance(question, Question) else None
     refined = question if isinstance(question, Refinement) else None
@@ -56,6 +59,7 @@ def ask_export(question: Asked, path: Path, reduce: RowReducer = list) -> Table:
     sql = texts[-1][0]
     with database.in_memory() as connection:
         tables, basis = _open_export(connection, path)
+        check_names(own, tables)
         stored = set(tables) - ({asked.table} if asked and asked.has_options else set())
         needs, used = queries_used(sql, asked, {*stored, *TABLES})
         try:
@@ -65,7 +69,8 @@ def ask_export(question: Asked, path: Path, reduce: RowReducer = list) -> Table:
                 _create_for(refined, connection)
             views = (view for query in used.values() for view in _views(query, path).items())
             create_views(connection, {name: select for name, select in views if name not in stored})
-            columns, rows = run_select(connection, sql, reduce)
+            load_tables(connection, own)
+            answer = run_select(connection, sql, reduce)
             lacking = _report_omissions(connection, sorted(needs.tables & stored))
         except duckdb.Error as error:
             if database.is_damage(error):
@@ -74,7 +79,7 @@ def ask_export(question: Asked, path: Path, reduce: RowReducer = list) -> Table:
             raise reworded(
                 error, text, origin, bool(refined and not origin), list(tables)
             ) from None
-    return Table(columns, rows, f"{basis}{lacking}; from {path.name}")
+    return replace(answer, basis=f"{basis}{lacking}; from {path.name}")
 
 
 def _create_for(asked: Refinement, connection: Connection) -> None:

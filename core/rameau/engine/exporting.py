@@ -21,7 +21,7 @@ from rameau.engine.asking import basis_of
 from rameau.engine.catalogue import checked_names, describe_tables
 from rameau.engine.exported import FORMAT, INFO, OMITTED, PARQUET, PLUGINS, exported_tables
 from rameau.engine.questions import table_of
-from rameau.engine.refresh import Session, temporary_table
+from rameau.engine.refresh import Session
 from rameau.engine.relative_paths import make_paths_relative
 from rameau.engine.views import PIECE_NAME, PROBLEMS, Plan
 from rameau.inputs.selection import Input
@@ -33,6 +33,7 @@ from rameau.store import database
 from rameau.store.rows import Row
 from rameau.store.schema import TABLES, quoted, text_literal
 from rameau.store.stages import Analysing, Filtering, Labelling
+from rameau.store.temporary import temporary_table
 from rameau.workers.dispatch import Workers
 
 _Comments = dict[str, dict[str, str]]  # By table and column.
@@ -136,7 +137,7 @@ def _plugins(inputs: Sequence[Input], plan: Plan) -> list[Row]:
     analyzers = [each.analyzer("harmony") for each in sources]
     analyzers += map(plan.sources.analyzer, sorted(plan.layers - {"harmony"}))
     rows = [row(analyzer.analyzer, analyzer) for analyzer in analyzers if analyzer]
-    readers = {item.reader.item.name: item.reader for item in inputs}.values()
+    readers = {item.reader.item.name: item.reader for item in inputs if item.reader}.values()
     rows += [row(reader, None) for reader in readers]
     rows += [row(question.query, None) for question in plan.questions]
     return list(dict.fromkeys(rows))

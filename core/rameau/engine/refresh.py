@@ -1,12 +1,10 @@
 """Bringing the store up to date for a command, and opening the command's own view of it."""
 
-import json
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,6 +16,7 @@ from rameau.base.unpacked_paths import shown_path
 from rameau.cache.digests import forget_code, stamp
 from rameau.cache.location import discard, store_path
 from rameau.engine.duplicates import Copy, duplicate_note, find_copies
+from rameau.engine.own_tables import load_tables
 from rameau.engine.refinement import FoundPlaces
 from rameau.engine.views import (
     COPIES,
@@ -33,7 +32,7 @@ from rameau.model.piece import folder_name
 from rameau.store import database
 from rameau.store.batches import Batches
 from rameau.store.rows import problem_row
-from rameau.store.schema import DESCRIBED_COLUMNS, TABLES, quoted
+from rameau.store.schema import DESCRIBED_COLUMNS, TABLES
 from rameau.store.stages import (
     Passages,
     Payload,
@@ -41,16 +40,15 @@ from rameau.store.stages import (
     Stage,
     Unit,
     compute,
-    json_text,
     unit_keys,
     unit_slot,
 )
+from rameau.store.temporary import slices, temporary_table
 from rameau.workers.attempts import Task, failure
 from rameau.workers.dispatch import Workers
 
 T = TypeVar("T")
 
-_SLICE = 10_000  # Inputs that are looked up at once.
 _TRIES = 5
 _MISSING = 0
 _COPY_COLUMNS = {"position": "INT", "score": "INT", "original": "VARCHAR", "counted": "BOOLEAN"}
@@ -82,7 +80,7 @@ class Session:
         there is checked on the very connection that will be used.
         """
         forget_code()
-        if len({item.reader.item.performance for item in self.inputs}) > 1:
+        if len({item.is_performance for item in self.inputs}) > 1:
             self.plan.unit(Passages())
         for _ in range(_TRIES):
             keys = list(map(" ".join, unit_keys(self.inputs, self.plan.stages)))
@@ -179,6 +177,7 @@ class Session:
             temporary_table(connection, PROBLEMS, columns, listed)
         if self.plan.found:
             load_places(connection, self.plan.found)
+        load_tables(connection, self.plan.own_tables)
         create_views(connection, self.plan.views)
 
     def _describe(self, connection: Connection, copies: Sequence[Copy]) -> None:
@@ -212,9 +211,9 @@ class Session:
         return problems
 
 
-def _location(item: Input) -> tuple[str, str | None]:
+def _location(item: Input) -> tuple[str | None, str | None]:
     path = shown_path(item.path)
-    return str(path), folder_name(path) or None
+    return str(path) if item.is_from_file else None, folder_name(path) or None
 
 
 def _membership(item: Input) -> tuple[str | None, str | None]:
@@ -223,13 +222,8 @@ def _membership(item: Input) -> tuple[str | None, str | None]:
     return collection, original and f"{collection}:{original}"
 
 
-def _slices(items: Iterable[T]) -> Iterator[list[T]]:
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, _SLICE)), [])
-
-
 def _ids(connection: Connection, keys: Sequence[str]) -> Iterator[Sequence[int]]:
-    for batch in _slices(keys):
+    for batch in slices(keys):
         found = database.unit_ids(connection, "key", batch)
         yield from (array("q", [found.get(key, _MISSING) for key in row.split()]) for row in batch)
 
@@ -237,14 +231,3 @@ def _ids(connection: Connection, keys: Sequence[str]) -> Iterator[Sequence[int]]
 def load_places(connection: Connection, found: FoundPlaces) -> None:
     columns = {name: found.types.get(name, "VARCHAR") for name in found.rows.columns}
     temporary_table(connection, found.places_table, columns, found.rows.rows)
-
-
-def temporary_table(
-    connection: Connection, name: str, columns: dict[str, str], rows: Iterable[Sequence[object]]
-) -> None:
-    declared = ", ".join(f"{quoted(column)} {type}" for column, type in columns.items())
-    connection.execute(f"CREATE TEMP TABLE {name} ({declared})")
-    for batch in _slices(rows):
-        records = json_text([dict(zip(columns, row, strict=True)) for row in batch])
-        insert = f"INSERT INTO {name} SELECT unnest(from_json(?, ?), max_depth := 2)"
-        connection.execute(insert, [records, json.dumps([columns])])

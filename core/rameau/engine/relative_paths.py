@@ -8,15 +8,15 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection as Connection
 
 from rameau.base.unpacked_paths import shown_path
-from rameau.engine.refresh import temporary_table
 from rameau.engine.views import GIVEN, PROBLEMS
 from rameau.inputs.selection import Input
 from rameau.model.piece import folder_name
+from rameau.store.temporary import temporary_table
 
 
 def make_paths_relative(connection: Connection, inputs: Sequence[Input]) -> None:
     """Rewrite the paths in `pieces` and `problems`, and any that a message quotes."""
-    files = ((shown_path(file), item) for item in inputs for file in item.files)
+    files = ((shown_path(file), item) for item in inputs for file in (item.path, *item.files))
     shown = {str(file): _relative(file, item) for file, item in files}
     bases = sorted({shown_path(i.base) for i in inputs if i.base}, key=lambda base: len(base.parts))
     texts = connection.execute(f"SELECT path, message, hint FROM {PROBLEMS}").fetchall()

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import get_args
@@ -17,9 +17,10 @@ from rameau.base.problems import NothingUsableError, Problem, UsageError, collec
 from rameau.engine.grouping import Grouping
 from rameau.engine.questions import Asked, Question
 from rameau.engine.refinement import FoundPlaces, Refinement
-from rameau.inputs.selection import Input, ScoreName, files_of, listed_scores, select
+from rameau.inputs.selection import Input, ScoreName, files_of, select
 from rameau.inputs.tree_files import with_trees
 from rameau.inputs.user_table import UserMetadata
+from rameau.inputs.values import Scores, listed_scores
 from rameau.model.piece import Style
 from rameau.model.report import Report
 from rameau.model.table import Table
@@ -40,7 +41,7 @@ class Request:
     The fields are the options of `rameau query`. DuckDB is only imported to answer.
     """
 
-    scores: Sequence[ScoreName | Iterable[ScoreName]] | None = None
+    scores: Sequence[Scores] | None = None
     source: str | Sequence[str] | None = None
     model: GivenModel | None = None
     trees: GivenModel | None = None
@@ -53,8 +54,10 @@ class Request:
     db: ScoreName | None = None
     score_labels: bool = True
     """Whether labels in the score are used when no source is named."""
-    metadata: ScoreName | None = None
+    metadata: ScoreName | Table | None = None
     style: Style | None = None
+    tables: Mapping[str, object] = field(default_factory=dict, compare=False)
+    """The user's own, for SQL: DataFrames and `Table`s by name."""
 
     @cached_property
     def sources(self) -> Sources:
@@ -84,7 +87,7 @@ class Request:
         from rameau.engine.descriptions import read_metadata
 
         with collecting() as problems:
-            return read_metadata(Path(self.metadata).expanduser().absolute()), problems
+            return read_metadata(self.metadata), problems
 
     def table(self, asked: Asked, reduce: RowReducer = list) -> Table:
         """Return the rows of a query, of SQL, or of a file of SQL, passed through `reduce`.
@@ -207,6 +210,7 @@ class Request:
                 return replace(exported, problems=problems)
             (metadata, flaws), (inputs, known) = self.user_metadata, self.selection
             session = session_for(asked, inputs, self.sources, known + flaws, metadata)
+            session.plan.own_tables = self.tables
             try:
                 table = ask(asked, session, self.workers, reduce)
             except UsageError:
@@ -226,7 +230,7 @@ class Request:
         if selection != Request(db=self.db):
             hint = "leave those out; to keep some pieces, use a condition such as piece = 'x'"
             raise UsageError("an export has its own scores, labels and trees", hint=hint)
-        return ask_export(asked, path, reduce)
+        return ask_export(asked, path, reduce, self.tables)
 
     def _places(self, asked: Refinement, counts: Table, group_of: Mapping[str, object]) -> Table:
         """Return the places behind some counts, with every column that those are counted by."""
@@ -245,6 +249,6 @@ class Request:
     def _files(self, asked: Asked) -> Iterator[Path]:
         if isinstance(asked, Path | Question):
             yield asked if isinstance(asked, Path) else asked.query.item.file
-        if self.metadata:
+        if self.metadata and not isinstance(self.metadata, Table):
             yield Path(self.metadata).expanduser()
         yield from [Path(self.db)] if self.db else files_of(self.selection[0])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -16,8 +17,9 @@ from rameau.engine.questions import Statement
 from rameau.engine.refinement import Refinement
 from rameau.engine.refresh import Session
 from rameau.engine.views import Plan, table_names
+from rameau.model.table import Table
 from rameau.store import database
-from rameau.store.rows import Row, RowReducer
+from rameau.store.rows import RowReducer
 
 _SCHEMA_HINT = "`rameau schema` lists the tables and their columns"
 _COLUMN_HINT = (
@@ -26,15 +28,14 @@ _COLUMN_HINT = (
 )
 
 
-def run_select(
-    connection: Connection, sql: str, reduce: RowReducer = list
-) -> tuple[tuple[str, ...], list[Row]]:
+def run_select(connection: Connection, sql: str, reduce: RowReducer = list) -> Table:
     if not _only_reads(connection, sql):
         hint = "the tables cannot be changed; save a result with -o FILE"
         raise UsageError("give exactly one SELECT statement", hint=hint)
     result = connection.execute(sql)
     rows = chain.from_iterable(iter(partial(result.fetchmany, 10_000), []))
-    return tuple(column[0] for column in result.description), reduce(rows)
+    columns = [(name, str(type)) for name, type, *_ in result.description]
+    return Table(tuple(name for name, _ in columns), reduce(rows), types=dict(columns))
 
 
 def _only_reads(connection: Connection, sql: str) -> bool:
@@ -69,7 +70,8 @@ def explained(
     """
     for sql, origin in texts:
         try:
-            dry_run(sql, Plan.of(sql, plan.sources, True, asked, plan.metadata))
+            whole = Plan.of(sql, plan.sources, True, asked, plan.metadata)
+            dry_run(sql, replace(whole, own_tables=plan.own_tables))
         except duckdb.Error as fuller:
             return reworded(fuller, sql, origin, generated=bool(asked and not origin))
     return reworded(error, *texts[-1], generated=bool(asked))

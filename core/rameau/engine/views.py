@@ -81,6 +81,8 @@ class Plan:
     described: bool = False
     """Whether tables of metadata are to be read, and laid over the columns of `pieces`."""
     found: FoundPlaces | None = None
+    own_tables: Mapping[str, object] = field(default_factory=dict)
+    """The user's DataFrames and `Table`s, by their names in SQL."""
 
     @staticmethod
     def of(

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from unicodedata import normalize
 
+from rameau.base.files import names_in
 from rameau.base.problems import Place, RameauError, UsageError, did_you_mean
 from rameau.inputs.naming import folded
 from rameau.inputs.selection import Input, ScoreName, score_suffixes
@@ -46,7 +47,7 @@ def _with_files(inputs: list[Input], paths: Sequence[Path]) -> Input:
 
 
 def _with_analysts(inputs: list[Input], analysts: Sequence[str]) -> list[Input]:
-    listing = cache(lambda folder: sorted(os.listdir(folder)))
+    listing = cache(lambda folder: sorted(names_in(folder)))
     found = [[*item.sheets, *_other_analysts_sheets(item, listing)] for item in inputs]
     known = {FIRST_ANALYST, *(file.analyst for files in found for file in files)}
     wanted = {folded(name) for name in (known if EVERY_ANALYST in analysts else analysts)}
@@ -65,6 +66,8 @@ def _other_analysts_sheets(
     item: Input, listing: Callable[[Path], list[str]]
 ) -> Iterator[SheetFile]:
     """Yield sheets like `x-smith.fun` or `analysis_B.txt`, beside the first sheet or the score."""
+    if not item.starts_file:
+        return
     first = next((file.path for file in item.sheets if file.score == 1), item.path)
     folder_score = first.stem.lower() in (FOLDER_SCORE, FOLDER_SHEET)
     start = f"{FOLDER_SHEET}_" if folder_score else normalize("NFC", f"{first.stem}-")

@@ -1,9 +1,9 @@
 """Reading one input and its sheets, or loading them from the cache."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from rameau.base.lazy import lazy
 from rameau.base.memory import collector_paused
@@ -11,6 +11,7 @@ from rameau.base.problems import Place, Problem, RameauError, warn
 from rameau.base.watermark import is_automatic, is_corrected
 from rameau.cache.digests import digest, of_extension, of_file
 from rameau.cache.entries import ScoreCache
+from rameau.inputs.held import Held, foreign_value
 from rameau.inputs.naming import score_name
 from rameau.inputs.selection import Input
 from rameau.inputs.sheet_files import SheetFile, automatic_sheet
@@ -25,16 +26,34 @@ read_labels = lazy("rameau.formats.sheets.in_score:read")
 with_text_sorted = lazy("rameau.formats.sheets.score_text:with_text_sorted")
 
 _ORIGIN = "origin"
-"""In `Piece.memo`, the cache of the score that the piece is from, and its number there."""
+
+
+class Origin(NamedTuple):
+    """Where a piece was read. It is in `Piece.memo`, and so a changed copy has none."""
+
+    input: Input
+    cache: ScoreCache
+    number: int
+    """Its place in the file."""
+    alone: bool
+    """Whether the file has no other piece."""
+    labels: Sequence[Annotation]
+    """Those that were taken out of it."""
+    metadata: Mapping[str, str]
+    """A copy of the piece's, which is the one part of it that can be changed in place."""
+
+
+def origin_of(piece: Piece) -> Origin | None:
+    """Return where a piece was read, unless it has been changed since."""
+    origin: Origin | None = piece.memo.get(_ORIGIN)
+    return origin if origin and origin.metadata == piece.metadata else None
 
 
 def cached(piece: Piece, kind: str, name: str, key: str, compute: Callable[[], T]) -> T:
     """Return a sheet or a layer from the cache. For a piece from no file, just compute it."""
-    if _ORIGIN not in piece.memo:
+    if not (origin := origin_of(piece)):
         return compute()
-    origin: tuple[ScoreCache, int] = piece.memo[_ORIGIN]
-    cache, number = origin
-    return cache.fetch(kind, f"{number} {name}", key, compute, piece)
+    return origin.cache.fetch(kind, f"{origin.number} {name}", key, compute, piece)
 
 
 def sheet_key(file: SheetFile) -> str:
@@ -78,13 +97,17 @@ class LoadedScore:
         carried = item.carried[1] if item.carried else None
         cache = ScoreCache(item.identity, item.key, item.files, carried)
         with collector_paused():
-            entries = list(cache.fetch("pieces", "", "", self._read_pieces, None))
+            if item.held:
+                entries = self._decoded(item.held)
+            else:
+                entries = list(cache.fetch("pieces", "", "", self._read_pieces, None))
         for number, piece in enumerate(entries, 1):
             if isinstance(piece, Piece):
                 notation, labels = _without_labels(piece.notation)
                 piece = entries[number - 1] = self._named(replace(piece, notation=notation), number)
                 self._labels[piece] = labels
-                piece.memo[_ORIGIN] = cache, number
+                alone, metadata = len(entries) == 1, dict(piece.metadata)
+                piece.memo[_ORIGIN] = Origin(item, cache, number, alone, labels, metadata)
         return entries
 
     @cached_property
@@ -104,7 +127,7 @@ class LoadedScore:
     def written(self) -> dict[int, Notation]:
         """Return every score in the file by number, copies included, or what a collection keeps."""
         item = self.input
-        read = item.reader.item.read_written
+        read = item.reader.item.read_written if item.reader and not item.held else None
         if not read or (item.member and item.member.prepare):
             self.reported_pieces()
             return {number: piece.notation for number, piece in self.numbered.items()}
@@ -166,6 +189,7 @@ class LoadedScore:
     def _read(
         self, read: Callable[[], Sequence[T | RameauError]], kind: type[T]
     ) -> Sequence[T | RameauError]:
+        assert self.input.reader
         with plugin_errors(self.input.reader), collector_paused():
             found = read()
             is_list = isinstance(found, list | tuple)
@@ -175,8 +199,16 @@ class LoadedScore:
             raise found[0]
         return found
 
+    def _decoded(self, held: Held) -> list[Piece | RameauError]:
+        from rameau.cache import codecs
+
+        if not (found := codecs.decode("pieces", held.text, None)):  # type: ignore[arg-type]
+            raise foreign_value(self.input.name)
+        return list(found[1])
+
     def _read_pieces(self) -> list[Piece | RameauError]:
         item = self.input
+        assert item.reader
         entries = enumerate(self._read(partial(item.reader.item.read, item.path), Piece), 1)
         pieces = [self._prepared(p, n) if isinstance(p, Piece) else p for n, p in entries]
         if not pieces:
@@ -184,7 +216,8 @@ class LoadedScore:
         return pieces
 
     def _named(self, piece: Piece, number: int) -> Piece:
-        return replace(piece, name=score_name(self.input.name, number), path=self.input.path)
+        path = piece.path if self.input.held else self.input.path
+        return replace(piece, name=score_name(self.input.name, number), path=path)
 
     def _prepared(self, piece: Piece, number: int) -> Piece:
         collection, member = self.input.collection, self.input.member

@@ -3,17 +3,19 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from rameau.base.problems import Place, Problem, RameauError, UsageError, did_you_mean, warn
+from rameau.base.problems import Place, Problem, RameauError, did_you_mean, warn
 from rameau.base.unpacked_paths import shown_path
 from rameau.cache.digests import digest, of_core, of_extension, of_file
 from rameau.cache.entries import Entries
+from rameau.cache.slots import slots_for
 from rameau.inputs.dcml_layout import is_reviewed_copy
 from rameau.inputs.folders import walk
+from rameau.inputs.held import Held, free_names
 from rameau.inputs.naming import FURTHER_SCORE, natural_order, piece_names
 from rameau.inputs.sheet_files import SheetFile, SheetFinder
 from rameau.inputs.tunebooks import one_piece_reader
@@ -30,11 +32,12 @@ _READING_CODE = "base", "model", "formats", "cache", "inputs"
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    """One score file, with all that is needed to read it in another process."""
+    """One score file or one piece, with all that is needed to read it in another process."""
 
     name: str
     path: Path
-    reader: Installed[Reader]
+    reader: Installed[Reader] | None
+    """`None` for a piece that is not as any file had it."""
     named: bool = True
     """False if it was only found in a folder, where a file that is no score is passed over."""
     includes: tuple[Path, ...] = ()
@@ -54,51 +57,63 @@ class Input:
     """On a cluster, its `identity` on the client and the cache entries that came with it."""
     is_one_piece: bool = False
     """Whether it is one piece out of a collection's file, as `essen:altdeu10#5` is."""
+    held: Held | None = None
+    """A piece that was given as a value. The file at `path`, if there is one, is not read."""
+
+    @property
+    def is_from_file(self) -> bool:
+        """Whether its music is its file's, so that what lies beside the file is about it."""
+        return self.reader is not None
+
+    @property
+    def starts_file(self) -> bool:
+        """Whether it has the first piece of its file, which analysts' other files are about."""
+        return self.is_from_file and not (self.held and self.held.number > 1)
+
+    @property
+    def is_performance(self) -> bool:
+        return bool(self.reader and self.reader.item.performance)
 
     @property
     def identity(self) -> str:
         """The hash under which the cache stores this input."""
         if self.carried:
             return self.carried[0]
+        if self.held:
+            return f"slot {self.held.slot}"
         return digest(str(shown_path(self.path)), self.name if self.member else None)
 
     def key(self) -> str:
         """Return a hash of its bytes and its includes, and of the code that reads them."""
         plugins = [of_extension(plugin) for plugin in (self.reader, self.collection) if plugin]
-        files = [of_file(file) for file in (self.path, *self.includes)]
-        return digest(self.identity, of_core(*_READING_CODE), plugins, files)
+        if self.held:
+            contents = [self.held.content, self.name]
+        else:
+            contents = [of_file(file) for file in (self.path, *self.includes)]
+        return digest(self.identity, of_core(*_READING_CODE), plugins, contents)
 
     @property
     def files(self) -> tuple[Path, ...]:
         analysts = *(sheet.path for sheet in self.sheets), *self.trees, self.grouping
-        return self.path, *self.includes, *filter(None, analysts)
+        scores = () if self.held else (self.path, *self.includes)
+        return *scores, *filter(None, analysts)
 
 
 def files_of(inputs: Iterable[Input]) -> Iterator[Path]:
     return (file for item in inputs for file in item.files)
 
 
-def listed_scores(scores: Sequence[ScoreName | Iterable[ScoreName]]) -> list[ScoreName]:
-    """Return the names in one list. No argument means the chorales, but an empty list nothing."""
-    listed: list[ScoreName] = []
-    for given in scores or DEFAULT_SCORES:
-        listed += given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    if not all(isinstance(score, str | os.PathLike) for score in listed):
-        hint = 'give paths or names such as "chorales:1"; a Piece has .path and .name'
-        raise UsageError("scores must be files, folders or collections", hint=hint)
-    return listed
-
-
-def select(scores: Sequence[ScoreName], sheets: ScoreName | None = None) -> list[Input]:
+def select(scores: Sequence[ScoreName | Input], sheets: ScoreName | None = None) -> list[Input]:
     """Return the inputs, each once, in the order given. Report and skip unusable ones."""
     finder = SheetFinder(Path(sheets) if sheets else None)
     found: dict[str, Input] = {}
     zips: dict[Path, bool] = {}
     listing = cache(_listing)  # A collection is listed once, however often it is named.
+    given = {id(score) for score in scores if isinstance(score, Input)}
     for score in scores:
         try:
-            for item in _named(os.fspath(score), zips, listing):
-                identity = item.name if item.member else os.path.realpath(item.path)
+            for item in [score] if isinstance(score, Input) else _named(score, zips, listing):
+                identity = _identity(item)
                 known = found.setdefault(identity, item)
                 newly_counted = item.always_counted and not known.always_counted
                 if newly_counted or (item.named and not known.named):
@@ -109,25 +124,74 @@ def select(scores: Sequence[ScoreName], sheets: ScoreName | None = None) -> list
         warn(unopened(passed_over))
     included = {os.path.realpath(path) for item in found.values() for path in item.includes}
     inputs = [item for identity, item in found.items() if item.named or identity not in included]
-    inputs = [i for i in inputs if not (i.is_one_piece and i.name.rpartition("#")[0] in found)]
-    members = [item.name for item in inputs if item.member]
-    names = iter(piece_names([shown_path(i.path) for i in inputs if not i.member], members))
-    for index, item in enumerate(inputs):
-        if item.member:
-            inputs[index] = replace(item, sheets=finder.for_member(item.name, item.member.sheets))
-        else:
-            name = next(names)
-            inputs[index] = replace(item, name=name, sheets=finder.for_file(name, item.path))
+    inputs = [item for item in inputs if _whole_file(item) not in found]
+    names = _names(inputs, given)
+    sheet_files = [_sheets(item, name, finder) for item, name in zip(inputs, names, strict=True)]
+    inputs = _with_slots(
+        [replace(i, name=n, sheets=s) for i, n, s in zip(inputs, names, sheet_files, strict=True)]
+    )
     if sheets and inputs and not finder.found_any:
         hint = "a sheet has its score's name, as x.rntxt for x.mxl"
         warn(Problem("no sheet here is named for these scores", Place(Path(sheets)), hint))
     return inputs
 
 
+def _file_identity(item: Input) -> str:
+    if item.collection and item.member:
+        return f"{item.collection.item.name}:{item.member.name}"
+    return os.path.realpath(item.path)
+
+
+def _identity(item: Input) -> str:
+    """Return what an input has in common with another way of naming the same."""
+    if not item.held:
+        return _file_identity(item)
+    return item.held.content if item.is_from_file else f"value {id(item)}"
+
+
+def _whole_file(item: Input) -> str | None:
+    """Return the identity of the file of several pieces that an input is one piece of."""
+    if item.held and item.held.one_of_many:
+        return _file_identity(item)
+    return item.name.rpartition("#")[0] if item.is_one_piece else None
+
+
+def _names(inputs: Sequence[Input], given: Container[int]) -> list[str]:
+    """Return a different name for each input. A piece that was `given` keeps its own if it can."""
+    names = {n: item.name for n, item in enumerate(inputs) if item.member and not item.held}
+    files = [n for n, item in enumerate(inputs) if n not in names and id(item) not in given]
+    paths = [shown_path(inputs[n].path) for n in files]
+    names |= zip(files, piece_names(paths, names.values()), strict=True)
+    pieces = [n for n in range(len(inputs)) if n not in names]
+    pieces.sort(key=lambda n: not inputs[n].is_from_file)
+    wanted = (inputs[n].name for n in pieces)
+    names |= zip(pieces, free_names(wanted, set(names.values())), strict=True)
+    return [names[n] for n in range(len(inputs))]
+
+
+def _sheets(item: Input, name: str, finder: SheetFinder) -> tuple[SheetFile, ...]:
+    """Return an input's sheets. A piece that is not as its file had it gets none from there."""
+    if not item.is_from_file:
+        return finder.for_value(name)
+    if item.member:
+        sheets = finder.for_member(_file_identity(item), item.member.sheets)
+    else:
+        sheets = finder.for_file(item.held.file_name if item.held else name, item.path)
+    if item.held:
+        return tuple(s._replace(score=1) for s in sheets if s.score == item.held.number)
+    return sheets
+
+
+def _with_slots(inputs: Sequence[Input]) -> list[Input]:
+    slots = iter(slots_for([digest(i.held.content, i.name) for i in inputs if i.held]))
+    return [replace(i, held=i.held._replace(slot=next(slots))) if i.held else i for i in inputs]
+
+
 def _named(
-    score: str, zips: dict[Path, bool], listing: Callable[[str], dict[str, Member]]
+    given: ScoreName, zips: dict[Path, bool], listing: Callable[[str], dict[str, Member]]
 ) -> Iterator[Input]:
     """Return the inputs that a name stands for: a collection's members, or files."""
+    score = os.fspath(given)
     prefix, colon, selector = score.partition(":")
     if colon and any(each.item.name == prefix for each in registry().all(Collection)):
         return _members(registry().get(Collection, prefix), listing(prefix), selector)

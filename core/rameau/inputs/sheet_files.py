@@ -81,6 +81,14 @@ class SheetFinder:
         fallback = (SheetFile.at(path)._replace(bundled=True) for path in bundled)
         return _without_automatic(name, self._by_name(name, stems, [], None) or fallback)
 
+    def for_value(self, name: str) -> tuple[SheetFile, ...]:
+        """Return the sheets under the folder that are named for a piece that no file holds."""
+        found = self._by_name(name, [file_name(name)], [], None)
+        sheets = _without_automatic(name, (sheet for sheet in found if sheet.score == 1))
+        if sheets:
+            warn(sheet_by_name_alone(name))
+        return sheets
+
     def _in_corpus(self, score: Path) -> list[SheetFile]:
         """Return the sheets of `MS3/x.mscx`: `harmonies/x.harmonies.tsv`, or the older `x.tsv`."""
         if not (folder := harmonies_folder(score)):
@@ -158,6 +166,11 @@ def _without_automatic(piece: str, sheets: Iterable[SheetFile]) -> tuple[SheetFi
     if len(kept) < len(listed):
         warn(automatic_sheet(piece))
     return kept
+
+
+def sheet_by_name_alone(piece: str) -> Problem:
+    message = "the piece is not just as a file has it, so its sheet may be for other notes"
+    return Problem(message, hint="check the sheet's fit", piece=piece)
 
 
 def automatic_sheet(piece: str) -> Problem:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from rameau.base.files import read_text
 from rameau.base.limits import MAX_TABLE_COLUMNS
 from rameau.base.problems import Place, Problem, RameauError, warn
+from rameau.model.table import Table, cell_text
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 50
@@ -27,7 +28,7 @@ class Record(NamedTuple):
 class Spreadsheet(NamedTuple):
     path: Path
     separator: str
-    header_line: int
+    header_line: int | None
     columns: list[str]
     records: list[Record]
 
@@ -65,6 +66,24 @@ def read_spreadsheet(path: Path, keys: Sequence[str], verbatim: bool = False) ->
     return Spreadsheet(path, separator, header_line, list(filter(None, names)), records)
 
 
+def as_spreadsheet(table: Table, name: str, key: str) -> Spreadsheet:
+    """Return a table's cells as text. In messages it has a `name`, and its rows count from 1."""
+    path, columns = Path(name), list(map(column_name, table.columns))
+    if key not in columns:
+        raise _no_column(key, path)
+    _check_names(columns, Place(path))
+    records = []
+    for line, row in enumerate(table.rows, 1):
+        cells = zip(columns, (cell_text(value).strip() for value in row), strict=True)
+        records.append(Record(line, {column: cell for column, cell in cells if column and cell}))
+    return Spreadsheet(path, ",", None, list(filter(None, columns)), records)
+
+
+def _no_column(key: str, path: Path) -> RameauError:
+    hint = f'give the column with the names of the pieces the heading "{key}"'
+    return RameauError(f'there is no column "{key}"', Place(path), hint)
+
+
 def _header(path: Path, text: str, keys: Sequence[str]) -> tuple[str, int, list[str]]:
     """Return the separator, and the header's last line and cells. The widest header is taken."""
     found = []
@@ -77,8 +96,7 @@ def _header(path: Path, text: str, keys: Sequence[str]) -> tuple[str, int, list[
         except csv.Error:
             continue
     if not found:
-        hint = f'give the column with the names of the pieces the heading "{keys[0]}"'
-        raise RameauError(f'there is no column "{keys[0]}"', Place(path), hint)
+        raise _no_column(keys[0], path)
     return max(
         found, key=lambda header: (sum(map(bool, header[2])) > 1, -header[1], len(header[2]))
     )

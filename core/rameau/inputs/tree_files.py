@@ -61,10 +61,13 @@ def _find(item: Input, kind: str, folder: Path | None, listing: _Listing) -> Pat
 def _names(item: Input, kind: str, folder: Path | None) -> Iterator[tuple[Path, str]]:
     stem, beside = item.path.stem, item.path.parent
     if folder:
-        for name in file_name(item.name), name_parts(item.path)[-1]:
+        stems = [name_parts(item.path)[-1]] if item.starts_file else []
+        for name in file_name(item.name), *stems:
             yield from [(folder / name, kind), (folder, f"{name}-{kind}")]
             if kind == "time-span":
                 yield folder, name  # As `rameau tree` names it.
+    if not item.starts_file:
+        return
     yield beside, kind if stem.lower() == FOLDER_SCORE else f"{stem}-{kind}"
     if stem.lower().startswith(_DATABASE_SCORE) and (prefix := _KINDS[kind]):
         yield beside, prefix + stem[len(_DATABASE_SCORE) :]

@@ -1,14 +1,25 @@
 """Reading the user's table about the pieces, from `--metadata`: its columns, with their types."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
+from decimal import Decimal
+from math import isfinite
+from numbers import Real
 from pathlib import Path
+from typing import SupportsFloat
 
 from rameau.base.problems import Place, Problem, RameauError, warn
 from rameau.inputs.numbers import Numbers, as_numbers, is_missing
-from rameau.inputs.spreadsheets import Record, Spreadsheet, read_spreadsheet
+from rameau.inputs.spreadsheets import (
+    Record,
+    Spreadsheet,
+    as_spreadsheet,
+    column_name,
+    read_spreadsheet,
+)
 from rameau.inputs.user_table import UserMetadata, UserRow
 from rameau.model.dates import parse_year, year_of
+from rameau.model.table import Table, cell_text
 
 KEY = "piece"
 TEXTS = "title", "composer", "genre", "region"
@@ -17,14 +28,42 @@ TEXTS = "title", "composer", "genre", "region"
 
 def read_user_metadata(path: Path, taken: Container[str]) -> UserMetadata:
     """Return a user's table. A column whose name is `taken` gets `my_` in front."""
-    sheet = read_spreadsheet(path, [KEY])
+    return _metadata(read_spreadsheet(path, [KEY]), taken, _numeric_columns)
+
+
+def table_as_metadata(table: Table, taken: Container[str]) -> UserMetadata:
+    """Return the same of a table in memory, whose numbers and booleans have their types already."""
+
+    def typed(_: Spreadsheet, own: list[str]) -> dict[str, Numbers]:
+        columns = {}
+        for heading in (heading for heading in table.columns if column_name(heading) in own):
+            values = [value for value in table.column(heading) if value is not None]
+            if values and all(isinstance(value, Real | Decimal) for value in values):
+                columns[column_name(heading)] = {cell_text(v): _number(v) for v in values}
+        return columns
+
+    return _metadata(as_spreadsheet(table, "metadata", KEY), taken, typed)
+
+
+def _number(value: SupportsFloat) -> int | float | None:
+    if isinstance(value, int):
+        return value
+    return float(value) if isfinite(value) else None
+
+
+def _metadata(
+    sheet: Spreadsheet,
+    taken: Container[str],
+    numeric_columns: Callable[[Spreadsheet, list[str]], dict[str, Numbers]],
+) -> UserMetadata:
+    path = sheet.path
     if not sheet.records:
         raise RameauError(
             "the table has a header and no rows", Place(path), "add a row for each piece"
         )
     own = [name for name in sheet.columns if name not in (KEY, "year", *TEXTS)]
     names = {name: _free_name(name, sheet, taken) for name in own}
-    numbers = _numeric_columns(sheet, own)
+    numbers = numeric_columns(sheet, own)
     rows, unnamed, undated = [], [], []
     for record in sheet.records:
         cells = record.cells
@@ -114,4 +153,6 @@ def _likely_mark(sheet: Spreadsheet, name: str, found: dict[str, Numbers]) -> st
 def _type(numbers: Numbers | None) -> type:
     if not numbers:
         return str
+    if all(isinstance(value, bool) for value in numbers.values()):
+        return bool
     return float if any(isinstance(value, float) for value in numbers.values()) else int

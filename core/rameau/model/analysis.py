@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from rameau.model.display import Previewed
 from rameau.model.key import Key
 from rameau.model.label import Label
 from rameau.model.label_equivalence import dominant_of
@@ -31,7 +32,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Analysis:
+class Analysis(Previewed):
     """Labelled spans in order. Adjacent spans differ in label, unless there is a gap between."""
 
     piece: Piece

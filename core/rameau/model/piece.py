@@ -13,6 +13,7 @@ from typing import Any, Literal
 from rameau.base.lazy import lazy
 from rameau.base.problems import Problem
 from rameau.model.bars import BarMap, Position
+from rameau.model.display import Previewed
 from rameau.model.motion import Motion
 from rameau.model.notation import Annotation, Notation, Voice
 from rameau.model.note import Links, Note, follow_voices, sounding_notes
@@ -44,7 +45,7 @@ def folder_name(path: Path) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Piece:
+class Piece(Previewed):
     """One score, read once as written: repeats are not unfolded, and endings follow each other.
 
     A reader gives the notation, the title, the composer and its warnings. Rameau adds the rest.

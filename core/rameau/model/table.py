@@ -1,20 +1,28 @@
 """Rows with named columns: what every question returns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex, overload
 
+from rameau.base.lazy import lazy
 from rameau.base.problems import Problem, UsageError, did_you_mean
+from rameau.model.display import Previewed
 from rameau.model.note import Note
 from rameau.model.piece import Piece
 from rameau.model.segment import Segment
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 Mark = Literal["grave", "slight"]
 
 PLACE = "piece", "measure", "beat", "onset", "duration"
 
 _NOTEBOOK_ROWS = 50
+_to_pandas = lazy("rameau.api.frames:to_pandas")
+_plot = lazy("rameau.api.showing:plot")
 
 
 class Chart(NamedTuple):
@@ -33,9 +41,19 @@ class Chart(NamedTuple):
     """What the value measures, if its name does not say."""
 
 
+class Row(dict[str, Any], Previewed):
+    """A row of a table, by its columns. A place, or a count of places, shows itself in notation."""
+
+    __slots__ = ("table",)
+    table: "Table"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return dict, (dict(self),)
+
+
 @dataclass(frozen=True, repr=False)
 class Table:
-    """Iterating gives a dictionary for each row, so `pandas.DataFrame(list(table))` works."""
+    """The answer to a question. Iterating gives a dictionary for each row, as does `table[0]`."""
 
     columns: tuple[str, ...]
     rows: Sequence[tuple[Any, ...]]
@@ -50,9 +68,57 @@ class Table:
     problems: Sequence[Problem] = field(default=(), compare=False)
     """What was reported about the scores on the way."""
     chart: Chart | None = field(default=None, compare=False)
+    types: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The SQL type of each column that came from SQL."""
+    report: Any = field(default=None, compare=False)
+    """From the Python API, the `Report` that leads to its music. A pickled table has none."""
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
+        if self.report:
+            return map(self._row, self.rows)
         return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Row: ...
+
+    @overload
+    def __getitem__(self, index: slice | Iterable[int]) -> "Table": ...
+
+    def __getitem__(self, index: Any) -> "Row | Table":
+        """Return one row; or, for a slice or some numbers of rows, a table of those."""
+        if not isinstance(index, slice | Iterable):
+            return self._row(self.rows[index])
+        numbers = range(len(self))
+        wanted = numbers[index] if isinstance(index, slice) else list(index)
+        if not all(hasattr(n, "__index__") and not isinstance(n, bool) for n in wanted):
+            hint = "give numbers of rows, such as a DataFrame's index; for a column, use column()"
+            raise UsageError(f"a table cannot be indexed by a {type(index).__name__}", hint=hint)
+        chosen = [numbers[number] for number in wanted]
+        moved = {old: new for new, old in enumerate(chosen)}
+        marks = {(moved[n], name): mark for (n, name), mark in self.marks.items() if n in moved}
+        return replace(self, rows=[self.rows[number] for number in chosen], marks=marks)
+
+    def _row(self, values: tuple[Any, ...]) -> Row:
+        row = Row(zip(self.columns, values, strict=True))
+        row.table = self
+        return row
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"report": None}
+
+    def to_pandas(self) -> "DataFrame":
+        """Return the rows as a DataFrame, which has the columns and their types even if empty.
+
+        Whole numbers are `Int64`, booleans `boolean` and texts `string`, so each can be missing.
+        Other numbers are floats, and lists stay lists. `attrs["basis"]` has the basis.
+        """
+        frame: DataFrame = _to_pandas(self)
+        return frame
+
+    def plot(self) -> "Figure":
+        """Return the figure that `-o x.pdf` saves, as matplotlib's. Raise if the table has none."""
+        figure: Figure = _plot(self)
+        return figure
 
     def __len__(self) -> int:
         return len(self.rows)

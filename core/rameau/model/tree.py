@@ -7,6 +7,7 @@ from math import floor, log2
 from typing import NamedTuple
 
 from rameau.model.bars import bar_ticks
+from rameau.model.display import Previewed
 from rameau.model.melody import Melody
 from rameau.model.note import Note
 from rameau.model.piece import Piece
@@ -60,7 +61,7 @@ class _Branch(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Tree:
+class Tree(Previewed):
     """A melody's notes, joined in pairs from the bottom up until one is left."""
 
     melody: Melody

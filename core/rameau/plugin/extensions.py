@@ -132,6 +132,8 @@ class Command:
     run: Callable[..., None]
     open_ended: bool = False
     """Whether options that it does not declare are passed to it among its arguments."""
+    answer: Callable[..., Any] | None = None
+    """Does its work and returns the result. `rameau.search`, `check` and `show` call this."""
 
     @property
     def help(self) -> str:
@@ -163,6 +165,21 @@ class Reader:
     @property
     def help(self) -> str:
         return f"Scores in {', '.join(self.suffixes)}"
+
+
+@dataclass(frozen=True)
+class Converter:
+    """A kind of Python object that stands wherever a score does."""
+
+    name: str
+    takes: str
+    """The full name of its class, such as `music21.stream.base.Stream`, which is not imported."""
+    convert: Callable[[Any], Sequence[Piece | RameauError]]
+    """As `Reader.read`, but from an object, which it must not change. It may name the pieces."""
+
+    @property
+    def help(self) -> str:
+        return f"In Python, scores that are a {self.takes}"
 
 
 @dataclass(frozen=True)
@@ -247,7 +264,7 @@ class Collection:
         return help_of(self.members)
 
 
-Extension = Analyzer | Query | Command | Reader | SheetReader | Writer | Collection
+Extension = Analyzer | Query | Command | Reader | Converter | SheetReader | Writer | Collection
 
 
 def layer_of(hint: object) -> Layer | None:

@@ -9,6 +9,7 @@ from rameau.plugin.extensions import (
     Analyzer,
     Collection,
     Command,
+    Converter,
     Query,
     Reader,
     SheetReader,
@@ -36,8 +37,8 @@ class Hooks(Protocol):
         """Subcommands of `rameau`."""
 
     @hookspec
-    def rameau_readers(self) -> Sequence[Reader | SheetReader]:
-        """Formats of scores and of answer sheets."""
+    def rameau_readers(self) -> Sequence[Reader | SheetReader | Converter]:
+        """Formats of scores and of answer sheets, and Python objects that are scores."""
 
     @hookspec
     def rameau_writers(self) -> Sequence[Writer]:

@@ -3,7 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -85,7 +85,7 @@ class Passages(Stage):
     def rows(self, score: LoadedScore, piece: Piece) -> Rows:
         passages = duplicates.played_passages(piece)
         tolerance, detail = duplicates.tolerances(piece, len(passages)), _detail(score, piece)
-        played = score.input.reader.item.performance
+        played = score.input.is_performance
         attacks = duplicates.attacks_by_pitch(piece, played)
         if piece.notes:
             yield "passages", [(played, passages, *tolerance, attacks, detail)]
@@ -292,7 +292,7 @@ def _payload(tables: dict[str, list[Row]]) -> Payload:
     }
 
 
-def json_text(value: object) -> str:
+def json_text(value: object, default: Callable[[object], object] | None = None) -> str:
     """Return JSON for DuckDB, replacing any part of a file name that is not Unicode."""
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False, default=default)
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -27,7 +27,8 @@ class Outcome(Generic[T]):
 
 
 def failure(item: Input, message: str, hint: str) -> Outcome[Any]:
-    return Outcome(None, [Problem(message, Place(item.path), hint, None, "error", item.name)])
+    place = None if item.held else Place(item.path)
+    return Outcome(None, [Problem(message, place, hint, None, "error", item.name)])
 
 
 def attempt(task: Task[T]) -> Outcome[T]:

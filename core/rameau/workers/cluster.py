@@ -122,7 +122,7 @@ def _on_worker(
         mirror = MirrorFolder(Path(folder))
         moved = {}
         for index, ((item, work), files) in enumerate(zip(tasks, bundles, strict=True)):
-            if files and (mirrored := mirror.unpacked(item, files)):
+            if files is not None and (mirrored := mirror.unpacked(item, files)):
                 moved[index] = mirrored, work
         done = dict(zip(moved, _pool().attempt(seconds, list(moved.values())), strict=True))
     return [mirror.restored(done.get(index)) for index in range(len(tasks))]

@@ -115,8 +115,9 @@ def _chunks(tasks: Iterable[Task[Any]]) -> Iterator[_Chunk]:
     chunk: list[Task[Any]] = []
     for task in tasks:
         chunk.append(task)
+        item = task[0]
         with suppress(OSError):
-            size += os.path.getsize(task[0].path)
+            size += len(item.held.text) if item.held else os.path.getsize(item.path)
         if len(chunk) == _CHUNK_FILES or size > _CHUNK_BYTES:
             yield first, chunk
             first, size, chunk = first + len(chunk), 0, []

@@ -51,7 +51,7 @@ class MirrorFolder:
             self._path(path).parent.mkdir(parents=True, exist_ok=True)
             self._path(path).write_bytes(content)
         moved = with_paths(item, self._path)
-        includes = item.reader.item.includes
+        includes = item.reader.item.includes if item.reader and not item.held else None
         return None if includes and tuple(includes(moved.path)) != moved.includes else moved
 
     def restored(self, value: Any) -> Any:

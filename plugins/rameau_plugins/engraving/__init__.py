@@ -6,7 +6,7 @@ from rameau_plugins.engraving.show import show
 
 @hookimpl
 def rameau_commands() -> list[Command]:
-    return [Command("show", show)]
+    return [Command("show", show, answer=lazy(f"{__name__}.notebook:answer"))]
 
 
 @hookimpl

@@ -71,7 +71,7 @@ def page(template: str, **values: object) -> str:
 def scores_html(pieces: Sequence[AnalysedPiece], view: View | None = None) -> str:
     figures = [Figure.of(*(view or View()).engraved(music)) for music in pieces]
     compared = any(len(music.analyses) > 1 for music in pieces)
-    return _figures_page(figures, trees=False, compared=compared)
+    return figures_page(figures, trees=False, compared=compared)
 
 
 def scores_svg(pieces: Sequence[AnalysedPiece], view: View | None = None) -> str:
@@ -80,7 +80,7 @@ def scores_svg(pieces: Sequence[AnalysedPiece], view: View | None = None) -> str
 
 def trees_html(trees: Sequence[Tree]) -> str:
     figures = [Figure.of(tree_heading(tree), tree_pages(tree)) for tree in trees]
-    return _figures_page(figures, trees=True, compared=False)
+    return figures_page(figures, trees=True, compared=False)
 
 
 def trees_svg(trees: Sequence[Tree]) -> str:
@@ -97,6 +97,6 @@ def is_figure(text: str) -> bool:
     return '<rect width="100%" height="100%" fill="white" /><text ' in text[:500]
 
 
-def _figures_page(figures: Sequence[Figure], trees: bool, compared: bool) -> str:
+def figures_page(figures: Sequence[Figure], trees: bool, compared: bool) -> str:
     title = figures[0].heading if len(figures) == 1 else f"{len(figures)} pieces"
     return page("figures.html", figures=figures, title=title, trees=trees, compared=compared)

@@ -1,17 +1,20 @@
 """`rameau show`."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
-from rameau import UsageError
+from rameau import AnalysedPiece, Task, UsageError
 from rameau.commands import (
     Comparison,
     Destination,
+    Input,
+    LoadedScore,
     Workers,
     options,
     reporting,
@@ -57,28 +60,51 @@ def show(
 
     if not (output or format):
         raise UsageError("there is nowhere to show it", hint="add -o score.html or -o score.svg")
+    name = format_name(format, output)
+    draw = pages.scores_html if name == "html" else pages.scores_svg
+    write = partial(draw, view=pages.View(parse_bars(bars), open_score, width))
+    with reporting():
+        inputs, make = chosen_pieces(
+            scores, analyzers or None, models, task, style, sheet_files, analysts, sheets
+        )
+        destination = Destination.of(name, output, "scores", force=force)
+        write_pieces(inputs, make, write, destination, Workers(jobs, scheduler))
+
+
+def format_name(format: str | None, output: Path | None) -> str:
+    """Return `html` or `svg`, as the format or else the suffix says."""
     suffix = output.suffix.lower() if output else ""
     name = (format or {"": "html", ".htm": "html"}.get(suffix, suffix[1:])).lower()
     if name not in ("html", "svg"):
         hint = "use html or svg; `rameau analyze` writes ly and musicxml"
         raise UsageError(f'a score cannot be shown as "{name}"', hint=hint)
-    draw = pages.scores_html if name == "html" else pages.scores_svg
-    write = partial(draw, view=pages.View(_bars(bars), open_score, width))
-    comparison = Comparison.of(
-        analyzers or (), models or (), task, bool(sheet_files or analysts or not analyzers)
-    )
-    with reporting():
-        inputs = with_chosen_sheets(select(scores, sheets), analysts or (), sheet_files or ())
-        write_pieces(
-            inputs,
-            replace(comparison, drawn=True, style=style).each,
-            write,
-            Destination.of(name, output, "scores", force=force),
-            Workers(jobs, scheduler),
-        )
+    return name
 
 
-def _bars(given: str | None) -> tuple[int, int] | None:
+def chosen_pieces(
+    scores: Sequence[str | Input],
+    analyzers: Sequence[str] | None,
+    models: Sequence[str] | None,
+    task: Task | None,
+    style: Literal["tonal", "modal"] | None,
+    sheet_files: Sequence[Path] | None,
+    analysts: Sequence[str] | None,
+    sheets: Path | None,
+) -> tuple[list[Input], Callable[[LoadedScore], dict[str, AnalysedPiece]]]:
+    """Return the inputs, and a function that gives each one's pieces with their analyses.
+
+    An empty list of `analyzers` asks for none, and `None` for the sheet and the default one.
+    """
+    with_sheets = bool(sheet_files or analysts or analyzers is None)
+    if analyzers is None or analyzers or models:
+        comparison = Comparison.of(analyzers or (), models or (), task, with_sheets)
+    else:
+        comparison = Comparison((), with_sheets)
+    inputs = with_chosen_sheets(select(scores, sheets), analysts or (), sheet_files or ())
+    return inputs, replace(comparison, drawn=True, style=style).each
+
+
+def parse_bars(given: str | None) -> tuple[int, int] | None:
     match = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?", given or "")
     if given is not None and (not match or int(match[1]) > int(match[2] or match[1])):
         raise UsageError(f'"{given}" is not a range of bars', hint="write --bars 5-8, or --bars 5")

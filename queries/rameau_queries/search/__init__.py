@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from rameau import Command, UsageError, hookimpl
+from rameau import Command, UsageError, hookimpl, lazy
 from rameau.commands import Destination, Request, comma_separated, options
 
 
@@ -90,4 +90,4 @@ def search(
 @hookimpl
 def rameau_commands() -> list[Command]:
     """Return `search`. It is open-ended, as a pattern may start with a minus, like an option."""
-    return [Command("search", search, open_ended=True)]
+    return [Command("search", search, open_ended=True, answer=lazy(f"{__name__}.asking:answer"))]

@@ -42,6 +42,11 @@ class Options:
     by: str | None = None
 
 
+def answer(text: str, request: Request, **options: Any) -> Report:
+    """Return `search` with the fields of `Options` as keywords. `rameau.search` calls this."""
+    return search(text, Options(**options), request)
+
+
 def search(text: str, options: Options, request: Request) -> Report:
     """Return the places of a pattern, or their frequencies."""
     pattern = parse_pattern(text)
@@ -54,11 +59,12 @@ def search(text: str, options: Options, request: Request) -> Report:
     report = request.report(music_sql(pattern, options.voice, singers), finder.rows)
     basis = report.table.basis or ""
     basis += f"; {len(finder.lacking):,} left out" if finder.lacking else ""
-    hits = replace(report.table, columns=finder.columns, basis=basis)
+    types = {name: _TYPES.get(name, "VARCHAR") for name in finder.columns}
+    hits = replace(report.table, columns=finder.columns, basis=basis, types=types)
     by_default = finder.harmonised and pattern.is_bare_melody
     found = FoundPlaces(
         hits,
-        _TYPES,
+        types,
         _HARMONISATIONS if by_default else None,
         set(pattern.parts) != {"lyrics"},
         where=options.where,

@@ -39,4 +39,4 @@ def rameau_queries() -> list[Query]:
 
 @hookimpl
 def rameau_commands() -> list[Command]:
-    return [Command("check", check.check)]
+    return [Command("check", check.check, answer=check.answer)]

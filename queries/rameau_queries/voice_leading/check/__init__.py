@@ -2,9 +2,10 @@
 
 import csv
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -25,6 +26,8 @@ from rameau_queries.voice_leading.check.rules import RULES
 BACH = Path(__file__).with_name("bach.csv")
 """Written by `rameau query part-writing chorales:distinct --count-by rule,kind`."""
 _CHORALES = 349
+
+_Names = str | Sequence[str] | None
 
 _SHOWN_WHOLE = 40  # Pieces, in a report.
 _ABOUT = (
@@ -62,15 +65,35 @@ def check(
     folder = output and (output.is_dir() if output.exists() else not output.suffix)
     file_each = bool(folder) and not (rules or summary)
     destination = Destination.of(format or ("html" if file_each else None), output, force=force)
+    request = Request(scores, source, model, sheets=sheets, jobs=jobs, scheduler=scheduler)
+    report, faults = _checked(request, skip, only, rules, summary)
+    if file_each:
+        texts = ((piece, destination.report_text(_of_piece(report, piece))) for piece in faults)
+        destination.write_each(texts, report.files())
+        say(f"{report.table.basis}; a file for each is in {output}")
+    else:
+        destination.show(report)
+    if clean := [piece for piece, broken in faults.items() if not broken]:
+        say(f"nothing found in {counted(len(clean), 'piece')}: {some_of(clean)}")
+
+
+def answer(request: Request, **options: Any) -> Report:
+    """Return the report of the command. `rameau.check` calls this."""
+    return _checked(request, **options)[0]
+
+
+def _checked(
+    request: Request, skip: _Names, only: _Names, rules: bool, summary: bool
+) -> tuple[Report, dict[str, Counter[str]]]:
+    """Return the report, and how often each piece breaks each rule."""
     bach = _bach_counts()
     chosen = [rule for rule in _rule_names(only) or RULES if rule not in _rule_names(skip)]
     if rules:
         totals = {r: sum(n for (rule, _), n in bach.items() if rule == r) for r in chosen}
         rows = [(rule, help_of(RULES[rule]), _rate(totals[rule])) for rule in chosen]
-        destination.show(Table(("rule", "finds", "bach"), rows))
-        return
-    if not scores:
-        raise UsageError("there is nothing to check", hint="try rameau check examples:exercise")
+        return Report(Table(("rule", "finds", "bach"), rows)), {}
+    if not request.scores:
+        raise UsageError("there is nothing to check", hint="name scores, such as examples:exercise")
     sql = (
         f"SELECT {_COLUMNS} FROM (SELECT piece, row_number() OVER () AS turn FROM pieces)"
         " LEFT JOIN (SELECT *, row_number() OVER () AS place FROM part_writing) USING (piece)"
@@ -78,10 +101,7 @@ def check(
         " ORDER BY turn, place"
     )
     # A student's own numerals may be wrong, and must not excuse the notes.
-    request = Request(
-        scores, source, model, None, sheets, True, jobs, scheduler, score_labels=False
-    )
-    report = request.report(sql)
+    report = replace(request, keep_duplicates=True, score_labels=False).report(sql)
     table = report.table
     faults: dict[str, Counter[str]] = {piece: Counter() for piece in table.column("piece")}
     findings = []
@@ -90,20 +110,14 @@ def check(
             faults[row["piece"]][row["rule"]] += 1
             findings.append((*row.values(), _rate(bach[row["rule"], row["kind"]])))
     details = frozenset({"onset", "duration", "kind", "notes"})
-    table = Table((*table.columns, "bach"), findings, table.basis, details, problems=table.problems)
+    columns, types = (*table.columns, "bach"), {**table.types, "bach": "VARCHAR"}
+    table = replace(table, columns=columns, rows=findings, details=details, types=types)
     whole = list(faults) if len(faults) <= _SHOWN_WHOLE else []
     report = replace(report, table=table, title="Part-writing", about=_ABOUT, whole=whole)
     if summary:
         counts = replace(_summary(faults), basis=table.basis, problems=table.problems)
         report = replace(report, table=counts, places=lambda: table)
-    if file_each:
-        texts = ((piece, destination.report_text(_of_piece(report, piece))) for piece in faults)
-        destination.write_each(texts, report.files())
-        say(f"{table.basis}; a file for each is in {output}")
-    else:
-        destination.show(report)
-    if clean := [piece for piece, broken in faults.items() if not broken]:
-        say(f"nothing found in {counted(len(clean), 'piece')}: {some_of(clean)}")
+    return report, faults
 
 
 def _of_piece(report: Report, piece: str) -> Report:
@@ -114,7 +128,7 @@ def _of_piece(report: Report, piece: str) -> Report:
     return replace(report, table=table, whole=[piece])
 
 
-def _rule_names(given: list[str] | None) -> list[str]:
+def _rule_names(given: _Names) -> list[str]:
     names = [name.lower() for name in comma_separated(given)]
     for name in names:
         if name not in RULES:

@@ -1,0 +1,62 @@
+"""The places behind the rows of a table that Python holds, and their excerpts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+from rameau import Report, Table, cell_text
+from rameau_plugins.engraving.figures import EngravedScore
+from rameau_plugins.engraving.fragments import Section, facts, short
+from rameau_plugins.engraving.places import has_place, locate
+
+_PLACE = frozenset({"piece", "measure", "beat", "onset", "duration", "notes", "finding"})
+_COUNTS = {"count", "percent", "example"}
+_WORDS = ("bar", "measure"), ("beat", "beat")
+
+
+def report_of(table: Table) -> Report:
+    """Return the report of a table, which may be only some of the rows of an answer."""
+    whole: Report | None = table.report
+    if not whole:
+        return Report(table)
+    if table.rows == whole.table.rows:
+        return replace(whole, table=table)
+    pieces = set(table.column("piece")) if "piece" in table.columns else set()
+    return replace(
+        whole,
+        table=table,
+        places=whole.places and partial(_behind, table, whole.places),
+        whole=[piece for piece in whole.whole if piece in pieces],
+    )
+
+
+def _behind(counts: Table, every_place: Callable[[], Table]) -> Table:
+    """Return the places that agree with some row of counts in the columns that they share."""
+    places = every_place()
+    shared = [name for name in counts.columns if name in places.columns and name not in _COUNTS]
+    wanted = {tuple(cell_text(row[name]) for name in shared) for row in counts}
+    indices = [places.columns.index(name) for name in shared]
+    rows = [row for row in places.rows if tuple(cell_text(row[i]) for i in indices) in wanted]
+    return replace(places, rows=rows)
+
+
+def excerpts(table: Table, most: int, width: int, open_score: bool) -> tuple[list[Section], int]:
+    """Return the first few places of a table with their notes in colour, and how many it has."""
+    report = report_of(table)
+    if not (music := report.music):
+        return [], 0
+    places = report.places() if report.places else table
+    score = cache(lambda piece: EngravedScore(music(piece), open_score))
+    rows, sections = [row for row in places if has_place(row)], []
+    for row in rows[:most]:
+        engraved = score(row["piece"])
+        if hit := locate(row, engraved.layout):
+            where = (
+                f"{word} {short(row[name])}" for word, name in _WORDS if row.get(name) is not None
+            )
+            about = ". ".join(
+                filter(None, [row.get("finding"), facts(row, _PLACE | places.details)])
+            )
+            heading = ", ".join([row["piece"], *where])
+            sections.append(Section(heading, engraved.pages(*hit, width=width), about))
+    return sections, len(rows)
