@@ -54,7 +54,7 @@ from rameau.model.pitch import Interval, Pitch, PitchClass
 from rameau.model.report import AnalysedPiece, Report
 from rameau.model.segment import Segment
 from rameau.model.sheet import PhraseLesson, Sheet
-from rameau.model.table import Mark, Table, cell_text
+from rameau.model.table import Chart, Mark, Table, cell_text
 from rameau.model.tree import Join, Lesson, Node, Tree
 from rameau.plugin.extensions import (
     Analyzer,

@@ -1,6 +1,7 @@
 """Where results go, and in which format."""
 
 import os
+import shlex
 import sys
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, replace
@@ -32,12 +33,15 @@ class Destination:
     writer: Installed[Writer]
     path: Path | None = None
     force: bool = False
+    pictured: bool = False
+    """Whether a table is written as its figure."""
 
     @staticmethod
     def of(format: str | None, path: Path | None, *also: str, force: bool = False) -> "Destination":
         """Return the destination for `--format` and `-o`.
 
-        The format must be for rows, or for one of the fields of `Writer` that `also` names.
+        The format must be for rows, or for one of the fields of `Writer` that `also` names:
+        `picture` lets a table be saved as its figure.
         """
         kinds = "table", "report", *also
         writers = [w for w in registry().all(Writer) if any(getattr(w.item, k) for k in kinds)]
@@ -53,9 +57,15 @@ class Destination:
             what, command = "trees", "tree"
             if writer.item.analysis or writer.item.scores:
                 what, command = "analyses", "analyze"
+            elif writer.item.picture:
+                what, command = "figures", "query"
             hint = f"use one of {names}, or `rameau {command}`"
             raise UsageError(f'"{format}" is a format for {what}, and cannot hold this', hint=hint)
-        destination = Destination(writer, path, force)
+        pictured = "picture" in also and bool(writer.item.picture)
+        if pictured and not path and sys.stdout.isatty():
+            message = f"a terminal cannot show a figure in {writer.item.name}"
+            raise UsageError(message, hint=f"add -o figure{writer.item.suffixes[0]}")
+        destination = Destination(writer, path, force, pictured)
         if path and path.is_file():
             destination.check(path)
         return destination
@@ -66,7 +76,10 @@ class Destination:
 
     def _is_result(self, path: Path) -> bool:
         writer = self.writer.item
-        if not writer.recognises:
+        if self.pictured and writer.recognises_picture:
+            with plugin_errors(self.writer):
+                return writer.recognises_picture(path.read_bytes())
+        if self.pictured or not writer.recognises:
             return path.name.lower().endswith(writer.suffixes)
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         with plugin_errors(self.writer):
@@ -114,9 +127,23 @@ class Destination:
         """Write a result, and print its basis on standard error."""
         report = result if isinstance(result, Report) else Report(result)
         protected = real_paths(chain(inputs, report.files())) if self.path else set()
-        self.write(self.report_text(report), self.path, protected)
+        if self.pictured:
+            self._write_picture(report.table, protected)
+        else:
+            report = replace(report, command=shlex.join(["rameau", *sys.argv[1:]]))
+            self.write(self.report_text(report), self.path, protected)
         if report.table.basis:
             say(report.table.basis)
+
+    def _write_picture(self, table: Table, inputs: Container[str]) -> None:
+        assert self.writer.item.picture
+        with plugin_errors(self.writer):
+            content = self.writer.item.picture(table)
+        if self.path:
+            self.check(self.path, inputs)
+            write_bytes(self.path, content)
+        else:
+            typer.echo(content, nl=False)
 
     def write_each(self, texts: Iterable[tuple[str, str]], inputs: Iterable[Path] = ()) -> int:
         """Write each piece's text to its own file in the folder, and return how many were."""

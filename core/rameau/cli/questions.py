@@ -68,7 +68,7 @@ def query(
         return
     if question:
         question.check_options(context.params.keys() - {"name", "scores"})
-    destination = Destination.of(format, output, force=force)
+    destination = Destination.of(format, output, *(["picture"] if question else []), force=force)
     if not question:
         rows = [(q.item.name, q.package, summary(q.item.help)) for q in registry().all(Query)]
         destination.show(Table(("name", "package", "summary"), sorted(rows)))
@@ -141,7 +141,7 @@ def sql(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Ask in SQL. `rameau schema` describes the tables."""
-    destination = Destination.of(format, output, force=force)
+    destination = Destination.of(format, output, "picture", force=force)
     question: str | Path = statement
     if statement == "-":
         if sys.stdin.isatty():

@@ -14,7 +14,9 @@ from rameau.base.files import read_text
 from rameau.base.options import Option, Options, Setting, as_flag, comma_separated, parse_options
 from rameau.base.problems import Place, RameauError, UsageError, did_you_mean
 from rameau.engine.counting import DECLARATION, Counting
+from rameau.engine.drawn_as import DRAWN_AS, declared_chart
 from rameau.engine.refinement import Refinement
+from rameau.model.table import Chart, cell_text
 from rameau.plugin.extensions import Query
 from rameau.plugin.query_files import find_query
 from rameau.plugin.registry import Installed, plugin_errors
@@ -103,6 +105,21 @@ class Question(Refinement):
         return self.settings != Question(self.query).settings
 
     @property
+    def shown_options(self) -> dict[str, str]:
+        """Every option's value as text. For a file it is the name that was given."""
+        given = parse_options(self.query.item.name, self.options, self.given.items(), as_flag)
+        defaults = {name: option.default for name, option in self.options.items()}
+        return {name: cell_text(value) for name, value in (defaults | given).items()}
+
+    @property
+    def changed_options(self) -> dict[str, str]:
+        """Those of `shown_options` that differ from their defaults."""
+        if not self.given:
+            return {}
+        defaults = Question(self.query).shown_options
+        return {name: text for name, text in self.shown_options.items() if text != defaults[name]}
+
+    @property
     def other_sources(self) -> dict[str, str]:
         """The value of each option that names a further source of harmony."""
         names = self.shape.other_sources if self.shape else ()
@@ -115,9 +132,15 @@ class Question(Refinement):
 
     @property
     def about(self) -> str:
-        """The query's help without its "Counted by" line, followed by its accuracy."""
+        """The query's help without its declarations, followed by its accuracy."""
         item = self.query.item
-        return f"{DECLARATION.sub('', item.help).strip()}\n\n{item.accuracy}".strip()
+        help = DRAWN_AS.sub("", DECLARATION.sub("", item.help))
+        return f"{help.strip()}\n\n{item.accuracy}".strip()
+
+    @property
+    def chart(self) -> Chart | None:
+        """How its help says that its default output is drawn."""
+        return declared_chart(self.query.item)
 
     @property
     def counting(self) -> Counting | None:

@@ -14,6 +14,7 @@ from rameau.analyzers.comparing import Comparison, PieceLookup
 from rameau.analyzers.sources import Sources
 from rameau.base.options import comma_separated
 from rameau.base.problems import NothingUsableError, Problem, UsageError, collecting, reporting
+from rameau.engine.charts import with_chart
 from rameau.engine.grouping import Grouping
 from rameau.engine.questions import Asked, Question
 from rameau.engine.refinement import FoundPlaces, Refinement
@@ -148,6 +149,7 @@ class Request:
     def _refined(self, asked: Refinement, reduce: RowReducer) -> tuple[Table, Mapping[str, object]]:
         table = self._found(asked) if isinstance(asked, FoundPlaces) else self._table(asked, reduce)
         if not (asked.grouping and asked.counts):
+            table = with_chart(table, asked)
             if "measure" not in table.columns:
                 return table, {}
             empty = {c for c in table.columns if table and all(x is None for x in table.column(c))}
@@ -159,7 +161,7 @@ class Request:
             compared, group_of = compare(table, asked.grouping, asked.categories)
             if asked.where and asked.filters_counts:
                 compared = filtered(compared, asked.where)
-        return replace(compared, problems=[*table.problems, *problems]), group_of
+        return replace(with_chart(compared, asked), problems=[*table.problems, *problems]), group_of
 
     def _found(self, asked: FoundPlaces) -> Table:
         """Return the answer about places that have been found, with their basis and problems."""

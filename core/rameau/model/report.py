@@ -37,3 +37,5 @@ class Report:
     """Returns the files that it was made from, which writing it must not replace."""
     coloured: bool = False
     """Whether it is going to a terminal that shows colours."""
+    command: str = ""
+    """The command that made it, as it was typed."""

@@ -20,17 +20,42 @@ _NOTEBOOK_ROWS = 50
 class Chart(NamedTuple):
     """What a table's figure shows, by the names of its columns."""
 
-    value: str
+    value: str | None
+    """What is drawn. With `None` the rows are places, and the figure counts them."""
     by: tuple[str, ...]
-    """The categories."""
+    """The categories. Those of a heat map are its rows and its columns."""
     within: tuple[str, ...] = ()
-    """The wholes that the categories are shares of."""
+    """The wholes that the categories are shares of. Each has a panel."""
     group: str | None = None
-    """The groups of pieces that are compared. `low` and `high` then bound each value."""
+    """The groups that are compared, or the numbers along which curves run."""
     groups: Mapping[object, float | None] = {}
     """Those groups in order, each with its place on a scale, such as a year, if it has one."""
     axis: str = ""
     """What the value measures, if its name does not say."""
+    kind: Literal["bars", "heat map", "ranges", "curves"] = "bars"
+    """Bars become a trend if there are three groups or more, all on a scale."""
+    unit: str = ""
+    """What follows each value, such as `%`."""
+    amount: str | None = None
+    """How common a row is. If not all rows fit, the commonest are drawn, or else the first."""
+    interval: tuple[str, str] | None = None
+    """The ends of each value's 95% interval; for ranges, the lowest and the highest pitch."""
+    p: str | None = None
+    pieces: str | None = None
+    """How many pieces a row rests on."""
+    beside: str | None = None
+    """For ranges: one to compare with, written as `C4-G5`."""
+    across: tuple[str, ...] = ()
+    """For a table that is a matrix: the columns that hold the cells of its heat map."""
+    scale: str = ""
+    """What those columns are, or what curves run along."""
+    title: str = ""
+    subtitle: str = ""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The columns that say what a row is about."""
+        return (*self.within, *self.by, *([self.group] if self.group else []))
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from rameau.base.files import read_text
 from rameau.base.options import Options
@@ -23,6 +23,9 @@ from rameau.model.sheet import Sheet
 from rameau.model.table import Table
 from rameau.model.tree import Tree
 from rameau.plugin.trained import Model
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Task = Literal["functional", "chords", "trees", "phrases"]
 Filter = Callable[..., Iterable[tuple[object, ...]]]
@@ -185,7 +188,7 @@ class SheetReader:
 
 @dataclass(frozen=True)
 class Writer:
-    """An output format, for rows, an analysis, trees or scores. `--format` takes its name."""
+    """An output format, for rows, a figure, an analysis, trees or scores, named by `--format`."""
 
     name: str
     suffixes: tuple[str, ...]
@@ -203,10 +206,17 @@ class Writer:
     """Whether a text is a result in this format, which `-o` may replace. By default, by suffix."""
     report: Callable[[Report], str] | None = None
     """Used in place of `table`, by a format that shows more than the rows."""
+    chart: Callable[[Table], "Figure"] | None = None
+    """Returns a table's figure, and raises a `UsageError` if it has no unambiguous one."""
+    picture: Callable[[Table], bytes] | None = None
+    """Returns that figure as a file."""
+    recognises_picture: Callable[[bytes], bool] | None = None
+    """Whether a file is such a picture, which `-o` may replace. By default, by suffix."""
 
     @property
     def help(self) -> str:
-        function = self.scores or self.report or self.table or self.analysis or self.trees
+        functions = self.scores, self.report, self.table, self.analysis, self.trees, self.picture
+        function = next((function for function in functions if function), None)
         return self.description or (help_of(function) if function else "")
 
 

@@ -1,4 +1,7 @@
-"""Results in notation: engraved scores, trees and reports, and annotated LilyPond and MusicXML."""
+"""Results in notation: scores, trees, figures and reports, and annotated LilyPond and MusicXML."""
+
+from dataclasses import replace
+from functools import partial
 
 from rameau import Command, Writer, hookimpl, lazy
 from rameau_plugins.engraving.show import show
@@ -7,6 +10,17 @@ from rameau_plugins.engraving.show import show
 @hookimpl
 def rameau_commands() -> list[Command]:
     return [Command("show", show)]
+
+
+def _picture(format: str, description: str) -> Writer:
+    return Writer(
+        format,
+        (f".{format}",),
+        description=description,
+        chart=lazy(f"{__name__}.charts.drawing:draw"),
+        picture=partial(lazy(f"{__name__}.charts.drawing:picture"), format),
+        recognises_picture=lazy(f"{__name__}.charts.recognition:is_picture"),
+    )
 
 
 @hookimpl
@@ -21,12 +35,12 @@ def rameau_writers() -> list[Writer]:
             description="One page that works offline: a report, a score or a tree, engraved.",
             recognises=lazy(f"{__name__}.pages:is_page"),
         ),
-        Writer(
-            "svg",
-            (".svg",),
+        _picture("pdf", "A table's figure, with its fonts embedded."),
+        _picture("png", "A table's figure, at 300 dots an inch."),
+        replace(
+            _picture("svg", "An engraved score or tree, or a table's figure."),
             trees=lazy(f"{__name__}.pages:trees_svg"),
             scores=lazy(f"{__name__}.pages:scores_svg"),
-            description="An engraved score or tree.",
             recognises=lazy(f"{__name__}.pages:is_figure"),
         ),
         Writer(

@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 
 from rameau import Problem, RameauError, Report, Table, cell_text, progress, warn
 from rameau.commands import grouped
-from rameau_plugins.engraving.charts import chart_of
 from rameau_plugins.engraving.figures import EngravedScore
-from rameau_plugins.engraving.heat_maps import heat_maps
 from rameau_plugins.engraving.pages import Figure, heading_of, page
 from rameau_plugins.engraving.places import has_place, locate
 
@@ -52,8 +50,8 @@ def html_report(report: Report) -> str:
         about=report.about,
         basis=table.basis,
         problems=grouped(table.problems),
-        chart=chart_of(table),
-        heat_maps=heat_maps(table),
+        chart=None,
+        heat_maps=[],
         tables=[each.for_reading() for each in (table, *table.appendices.values())],
         linked={excerpt.row for excerpt in excerpts} if places is table else set(),
         wholes=list(_whole_pieces(report, hits, score)),

@@ -24,7 +24,6 @@ from rameau.commands import (
     registry,
     summary,
 )
-from rameau_plugins.engraving.charts import chart_of
 from rameau_plugins.engraving.figures import WIDTH, EngravedScore
 from rameau_plugins.engraving.pages import STATIC, Figure, heading_of
 from rameau_plugins.engraving.places import has_place, locate, place_columns
@@ -197,7 +196,7 @@ def answer() -> str:
         "answer.html",
         table=table.for_reading(),
         total=total,
-        chart=chart_of(table) if total == len(table) else None,
+        chart=None,
         places={number: place_columns(row) for number, row in enumerate(table) if has_place(row)},
         problems=grouped(problems),
     )

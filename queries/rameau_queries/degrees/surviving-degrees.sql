@@ -3,6 +3,7 @@
 -- A note survives if it heads a node of its time-span tree that is at least --height high. Degrees
 -- are those of the local key. `rameau tree` shows the trees, and --trees chooses where they are from.
 -- Compared by survives, within mode, degree.
+-- Drawn as bars of percent, by degree, within mode: Percent of the notes that survive.
 -- option height = 3 (1 to 64): The height that a note must reach; 1 is a pair of notes
 WITH reached AS (
     SELECT piece, head_note AS note, max(height) AS height FROM tree_nodes GROUP BY ALL

@@ -10,6 +10,7 @@
 -- stand-in, `found` the three commonest figures, and `percent` the chords that follow the rule.
 -- For leaps and other degrees, give --places or --count-by direction,bass_degree,figures.
 -- Compared by figures, within mode, direction, bass_degree.
+-- Drawn as bars of percent, by bass_degree, rule, within mode, direction: Percent that follow the rule.
 WITH textbook (direction, bass_degree, modes, allowed) AS (
     VALUES
         ('ascending', '1', ['major', 'minor'], ['5 3']),

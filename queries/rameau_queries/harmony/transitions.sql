@@ -5,6 +5,7 @@
 -- that a sheet reads in both keys is reached in one and left in the other. The place is that of the
 -- chord that is left. The percents of each from_harmony add up to 100, in major and in minor.
 -- Counted by to_harmony, within mode, from_harmony.
+-- Drawn as a heat map of percent, by from_harmony, to_harmony, within mode: Percent of the row's moves.
 --
 -- option inversions = false: Tell the positions of a chord apart, and Cad64 from its V
 -- option sevenths = true: Take a seventh chord as its triad, so that V V7 is no move

@@ -67,7 +67,7 @@ def search(
     for word in pattern, *(scores or ()):
         if word.startswith("--"):
             raise UsageError(f"there is no option {word}", hint="`rameau search --help` lists them")
-    destination = Destination.of(format, output, force=force)
+    destination = Destination.of(format, output, "picture", force=force)
     chosen = asking.Options(
         all_notes, inversions, repeats, voice, mode, where, comma_separated(count_by), places, by
     )

@@ -3,6 +3,7 @@
 -- Voices of one name count together; voice-ranges gives each piece's, and out-of-range the places.
 -- The textbook ranges are soprano C4-G5, alto G3-D5, tenor C3-G4 and bass E2-C4.
 -- Compared by highest, within voice.
+-- Drawn as ranges from lowest to highest, by voice, beside textbook.
 FROM voice_ranges
 -- Summarised by:
 SELECT

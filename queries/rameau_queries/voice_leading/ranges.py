@@ -41,6 +41,7 @@ def voice_ranges(piece: Piece) -> Iterator[VoiceRange]:
     chords, no instrument's name and a compass that could be sung.
 
     Compared by highest, within voice.
+    Drawn as ranges from lowest to highest, by voice, within piece, beside textbook.
     """
     piece = piece.in_parts
     sung_by = singers(piece)
