@@ -28,7 +28,8 @@ def test_the_prinners_of_k545_are_found_and_its_scales_are_not():
 
 
 def test_a_joined_pattern_names_the_notes_of_both_lines():
-    [found] = rows("search", "top: 6 5 4 3; bass: 4 3 2 1", K545)
+    over_a_pedal, found = rows("search", "top: 6 5 4 3; bass: 4 3 2 1", K545)
+    assert (over_a_pedal["measure"], over_a_pedal["bass"]) == ("3", "F4 E4 D4 C4")
     notes = rameau.read(K545).notes
     pitches = [notes[int(number) - 1].pitch.name for number in found["notes"].split()]
     assert pitches == ["A4", "F4", "G4", "E3", "F4", "D3", "E4", "C3"]

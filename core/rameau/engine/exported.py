@@ -30,6 +30,7 @@ _LATER_COLUMNS = {
         "harmony_root": "root",
         "harmony_quality": "quality",
         "is_cadential": "false",
+        "is_chromatic": "NULL::BOOLEAN",
         **dict.fromkeys(("bass_degree", "top_degree", "figures"), "NULL::VARCHAR"),
     },
     "notes": {

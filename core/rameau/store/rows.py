@@ -30,6 +30,7 @@ RowReducer = Callable[[Iterator[Row]], list[Row]]
 _START = attrgetter("start")
 _FIGURES = ("5 3", "6", "6 4"), ("7", "6 5", "4 3", "4 2")
 """Of a triad and of a seventh chord, by inversion."""
+_SCALES = {"major": {*"1234567"}, "minor": {*"124567", "b3", "b6", "b7"}}
 
 
 def place(piece: Piece, start: int, end: int, exact: bool = False) -> tuple[Row, Row]:
@@ -182,9 +183,17 @@ def chord_rows(analysis: Analysis, top: Line) -> Iterator[Row]:
         follows = previous_end == span.start and span.start not in analysis.piece.bars.jumps
         context = next_numeral, next_key, _harmony(harmony), *pivot_values, follows
         fundamental = *_label_values(harmony)[3:5], harmony is not label
-        outer = _outer_voices(span, top)
+        outer = *_outer_voices(span, top), _is_chromatic(label)
         yield *where, *_label_row(label), *context, analysis.source, *details, *fundamental, *outer
         previous_end = span.end
+
+
+@lru_cache(maxsize=4096)
+def _is_chromatic(label: Label) -> bool | None:
+    key, chord = label.key, label.chord
+    if not (key and chord):
+        return None
+    return any(key.degree(member) not in _SCALES[key.mode] for member in chord.members)
 
 
 def _outer_voices(span: Span, top: Line) -> Row:

@@ -179,6 +179,7 @@ TABLES = {
     bass_degree   VARCHAR  The degree of the chord's bass note in the local key: 7 for V65
     top_degree    VARCHAR  That of the top line's first note in it that is no non-chord tone
     figures       VARCHAR  Its figured bass, without accidentals: 5 3, 6, 6 4, 7, 6 5, 4 3 or 4 2
+    is_chromatic  BOOLEAN  Whether a member is outside its key; minor has both forms of 6 and 7
 """),
     ),
     "labels": TableSchema(

@@ -8,7 +8,7 @@
 -- option inversions = true: Count all positions of a chord together, and Cad64 as part of its V
 WITH named AS (
     SELECT
-        piece, measure, beat, onset, duration, key, position,
+        piece, measure, beat, onset, duration, key, is_chromatic, position,
         CASE WHEN NOT $types THEN mode END AS mode,
         CASE
             WHEN $inversions THEN if($types, quality, numeral)
@@ -23,7 +23,8 @@ WITH named AS (
     SELECT *, count(*) FILTER (continues IS NOT true) OVER (ORDER BY position) AS number FROM named
 )
 SELECT piece, arg_min(measure, position) OVER w AS measure, arg_min(beat, position) OVER w AS beat,
-    min(onset) OVER w AS onset, sum(duration) OVER w AS duration, key, mode, chord, inversion
+    min(onset) OVER w AS onset, sum(duration) OVER w AS duration, key, mode, chord, inversion,
+    is_chromatic
 FROM numbered
 WINDOW w AS (PARTITION BY number)
 QUALIFY position = max(position) OVER w AND chord IS NOT NULL

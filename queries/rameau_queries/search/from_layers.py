@@ -17,7 +17,9 @@ def music_of(lines: Lines, analysis: Analysis, with_words: bool) -> Music:
         for w in (lyrics(piece) if with_words else ())
     ]
     attacks = len({note.start for note in piece.notes})
-    return Music(top, bass, list(_chords(analysis)), words, attacks)
+    outer = {*lines.top, *lines.bass}
+    inner = list(_notes(Line(n for n in piece.notes if n not in outer), lines, analysis))
+    return Music(top, bass, list(_chords(analysis)), words, attacks, inner)
 
 
 def _place(piece: Piece, start: int, end: int) -> tuple[int, float, float, float]:

@@ -14,11 +14,12 @@ from rameau_queries.search.music import (
     parse_pitch,
 )
 from rameau_queries.search.patterns import LONGEST_RUN, Pattern
+from rameau_queries.search.pedals import bass_over_pedals, may_lie_over_a_pedal
 from rameau_queries.search.progressions import progressions
 from rameau_queries.search.stages import Test, stage_test
 
-_SKIPPED, _OCTAVE_CHANGE = 0.95, 0.85
-"""Factors of the score, for what a `*` passes over and for a leap of the top line past a sixth."""
+_SKIPPED, _OCTAVE_CHANGE, _OVER_A_PEDAL = 0.95, 0.85, 0.8
+"""Factors of the score: for what a `*` passes over, a leap past a sixth, and a pedal."""
 
 
 class _Path(NamedTuple):
@@ -50,6 +51,13 @@ class Matcher:
         self._music, self._inversions = music, inversions
         self._moments = cache(lambda parts: Moments(music, parts, all_notes, repeats))
 
+        @cache
+        def over_pedals(parts: frozenset[str]) -> Moments | None:
+            bass = bass_over_pedals(music) if self._moments(parts).figured else None
+            return Moments(music._replace(bass=bass), parts, all_notes, repeats) if bass else None
+
+        self._over_pedals = over_pedals
+
     def hits(self, pattern: Pattern) -> list[Hit]:
         """Return the passages that match, in order."""
         if pattern.is_progression:
@@ -57,6 +65,9 @@ class Matcher:
             matches = list(progressions(stages, self._music.chords, self._inversions))
         else:
             matches = list(self._matches(pattern, self._moments(frozenset(pattern.parts))))
+        if may_lie_over_a_pedal(pattern) and (other := self._over_pedals(frozenset(pattern.parts))):
+            found = self._matches(pattern, other)
+            matches += (hit._replace(score=_OVER_A_PEDAL * hit.score) for hit in found)
         # Lines of text that set in at different times are different passages.
         by_voice: dict[tuple[str, int] | None, list[Hit]] = {}
         for hit in matches:

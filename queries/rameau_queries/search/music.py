@@ -64,3 +64,5 @@ class Music(NamedTuple):
     words: Sequence[SungWord] = ()
     attacks: int = 0
     """At how many moments a note is struck, in any voice."""
+    inner: Sequence[LineNote] = ()
+    """The notes of neither line, in order. They are only needed over pedal points."""

@@ -9,6 +9,7 @@ from rameau.commands import text_literal
 from rameau_queries.search.moments import line_names
 from rameau_queries.search.music import ChordSpan, LineNote, Music, SungWord
 from rameau_queries.search.patterns import Pattern
+from rameau_queries.search.pedals import may_lie_over_a_pedal
 
 Row = tuple[Any, ...]
 
@@ -24,6 +25,11 @@ _CHORDS = f"""
         pivot_numeral, follows AND lag(numeral) OVER (PARTITION BY piece ORDER BY onset) NOTNULL
         AS flag
     FROM chords QUALIFY numeral IS NOT NULL
+"""
+_INNER = f"""
+    SELECT {_PLACE}, 'inner' AS part, note AS number, pitch AS text, key, role AS detail,
+        false AS flag
+    FROM notes WHERE NOT (in_top OR in_bass)
 """
 _WORDS = f"""
     SELECT {_PLACE}, 'words' AS part, voice AS detail, verse AS number, word AS text,
@@ -60,6 +66,8 @@ def music_sql(pattern: Pattern, voice: str | None, singers: bool) -> str:
         selects.append(_CHORDS)
     if not (pattern.is_progression or "lyrics" in pattern.parts):
         selects.append(_ATTACKS)
+    if may_lie_over_a_pedal(pattern):
+        selects.append(_INNER)
     for part, name in zip(("first", "bass"), line_names(pattern.parts), strict=False):
         chosen = _named(voice, singers) if voice and part == "first" else _outer(name)
         selects.append(_line(part, chosen))
@@ -133,6 +141,8 @@ def read_music(rows: Iterator[Row], pattern: Pattern) -> Iterator[Voiced]:
                 lines[voice] = list(map(_note, group))
             elif part == "bass":
                 music = music._replace(bass=list(map(_note, group)))
+            elif part == "inner":
+                music = music._replace(inner=list(map(_note, group)))
             elif part == "chords":
                 music = music._replace(chords=list(map(_chord, group)))
             elif part == "words":
