@@ -46,7 +46,7 @@ def test_a_warm_query_imports_nothing_heavy():
     [
         (lambda: rameau.analyze("chorales:1"), "read it first"),
         (lambda: rameau.query("parallel-fifths", []), "no score to work on"),
-        (lambda: rameau.query("parallel-fifths", rameau.read("chorales:1")), "must be files"),
+        (lambda: rameau.query("parallel-fifths", 1), "is not a score"),
         (lambda: rameau.label("V7"), "G: V7/V"),
     ],
 )

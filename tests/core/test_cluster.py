@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from distributed import Client
 
+import rameau as api
 from helpers import ROOT, lilypond, rameau, rows
 from rameau.cache.location import layers_path
 
@@ -123,3 +124,13 @@ def test_a_scheduler_that_does_not_answer_is_a_clear_error():
     done = rameau("notes", "examples:all", "--scheduler", free_address())
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 2)
     assert "no Dask scheduler answers" in done.stderr
+
+
+def test_a_changed_piece_is_sent_as_it_is(address, tmp_path):
+    (tmp_path / "where.py").write_text(FILTER)
+    piece = api.read(lilypond(tmp_path, "c'1"))
+    pieces = [piece.transposed(api.Interval.parse(name)) for name in ("M2", "M3")]
+    piece.path.unlink()
+    table = api.sql("SELECT pitch FROM notes", piece, pieces, scheduler=address)
+    assert table.column("pitch") == ["C4", "D4", "E4"]
+    assert api.query(tmp_path / "where.py", pieces[0], scheduler=address)[0]["on_cluster"]

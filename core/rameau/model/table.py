@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex, overload
 
 from rameau.base.lazy import lazy
-from rameau.base.problems import Problem, UsageError, did_you_mean
+from rameau.base.problems import Problem, UsageError, counted, did_you_mean
 from rameau.model.display import Previewed
 from rameau.model.note import Note
 from rameau.model.piece import Piece
@@ -21,6 +21,7 @@ Mark = Literal["grave", "slight"]
 PLACE = "piece", "measure", "beat", "onset", "duration"
 
 _NOTEBOOK_ROWS = 50
+_SELECTION = "a selection from "
 _to_pandas = lazy("rameau.api.frames:to_pandas")
 _plot = lazy("rameau.api.showing:plot")
 
@@ -121,7 +122,10 @@ class Table:
         chosen = [numbers[number] for number in wanted]
         moved = {old: new for new, old in enumerate(chosen)}
         marks = {(moved[n], name): mark for (n, name), mark in self.marks.items() if n in moved}
-        return replace(self, rows=[self.rows[number] for number in chosen], marks=marks)
+        basis = self.basis
+        if basis and len(moved) < len(self):
+            basis = _SELECTION + basis.removeprefix(_SELECTION)
+        return replace(self, rows=[self.rows[n] for n in chosen], marks=marks, basis=basis)
 
     def _row(self, values: tuple[Any, ...]) -> Row:
         row = Row(zip(self.columns, values, strict=True))
@@ -187,7 +191,8 @@ class Table:
             f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>"
             for row in shown.as_text()
         )
-        foot = escape("; ".join(filter(None, [f"{len(shown)} of {len(self)} rows", self.basis])))
+        size = (f"{len(shown)} of " if len(shown) < len(self) else "") + counted(len(self), "row")
+        foot = escape("; ".join(filter(None, [size, self.basis])))
         return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table><p>{foot}</p>"
 
 

@@ -9,6 +9,7 @@ from music21 import layout, stream
 from rameau import Piece, RameauError
 from rameau.reading import BarSplitter, NotationError, ScoreBuilder, clean_text
 from rameau_plugins.readers.streams import description
+from rameau_plugins.readers.streams.alignment import align_measures
 from rameau_plugins.readers.streams.bars import PartBars
 from rameau_plugins.readers.streams.contents import Contents
 from rameau_plugins.readers.streams.notes import PartNotes
@@ -36,6 +37,7 @@ def _piece(score: Any, builder: ScoreBuilder) -> Piece:
     staves = Contents.of_staves(score)
     if not any(staff.has_pitches for staff in staves):
         raise NotationError("the stream has no pitched notes", "add some, or choose other bars")
+    align_measures(staves, builder)
     end = max(staff.end for staff in staves)
     bars: dict[str, BarSplitter] = {}
     for staff, (part, number) in zip(staves, _parts(score, staves), strict=True):

@@ -45,10 +45,13 @@ class PartBars:
             message = "the stream has lost its measures, so bars are counted from its first note"
             self._builder.warn(message, "give it unflattened, to keep its upbeat and its voices")
         self._fill(measures[0].start if measures else end)
-        numbered = len({each.item.number for each in measures}) > 1 or len(measures) == 1
+        numbers = {each.item.number for each in measures}
+        numbered = len(numbers) > 1 or (len(measures) == 1 and numbers != {0})
         ends = [*(each.start for each in measures[1:]), self._staff.end]
-        for (start, measure, _), stop in zip(measures, ends, strict=False):
-            printed = parse_bar_number(measure.measureNumberWithSuffix()) if numbered else None
+        for (start, measure, *_), stop in zip(measures, ends, strict=False):
+            printed = None
+            if numbered and (measure.number or start == 0):  # 0 is also music21's "no number".
+                printed = parse_bar_number(measure.measureNumberWithSuffix())
             left, right = measure.leftBarline, measure.rightBarline
             bars.add_barline(start, printed, _repeats(left, "end"), _repeats(left, "start"))
             self._set_meter(start)
@@ -56,7 +59,7 @@ class PartBars:
                 bars.set_endings(endings, start)
             style = _STYLES.get(right.type) if right is not None else None
             bars.add_barline(stop, None, _repeats(right, "end"), _repeats(right, "start"), style)
-            if numbered and not printed and bars.measures:
+            if "X" in (measure.numberSuffix or "") and bars.measures:
                 bars.measures[-1].counted = False
         return bars
 

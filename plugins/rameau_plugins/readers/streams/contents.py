@@ -15,6 +15,8 @@ class Timed(NamedTuple):
     item: Any
     voice: int = 0
     """Which of its measure's voices it is in."""
+    measure: int | None = None
+    """The index of the measure that it is in."""
 
     @property
     def end(self) -> int:
@@ -78,8 +80,11 @@ class Contents:
 
     def _gather(self, container: Any, start: int, voice: int, skipped: set[int]) -> None:
         voices = 0
+        barred = self.measures and isinstance(container, stream.Measure | stream.Voice)
+        measure = len(self.measures) - 1 if barred else None
         for item in container.elements:
-            timed = Timed(start + ticks(container.elementOffset(item)), item, voice)
+            offset = ticks(container.elementOffset(item))
+            timed = Timed(start + offset, item, voice, measure)
             if isinstance(item, note.GeneralNote) and not is_label(item):
                 self.notes.append(timed)
             elif isinstance(item, stream.Voice):

@@ -6,9 +6,9 @@ from typing import Any
 
 from rameau.reading import ScoreBuilder, clean_text, first_title
 
-_COMMON_NAMES = {"dateCreated": "date", "countryOfComposition": "region"}
+_COMMON_NAMES = {"dateCreated": "date", "humdrum:AGN": "genre", "countryOfComposition": "region"}
 _LEFT_OUT = "composer", "filePath", "fileFormat", "fileNumber", "corpusFilePath", "software"
-_AUTOMATIC_ID = re.compile(r"\d+(_flat)?|0x\w+|.*\.\w{2,8}(_flat)?")
+_AUTOMATIC_ID = re.compile(r"(P|spine_)?\d+(-Staff\d+|_flat)?|0x\w+|.*\.\w{2,8}(_flat)?")
 
 
 def name_of(score: Any, given: Any, number: int) -> str:

@@ -46,14 +46,14 @@ class PartNotes:
         """Add the staff's notes and signs to the builder."""
         for timed in sorted(self._contents.notes, key=_from_the_top):
             self._add_note(timed)
-        for start, item, _ in self._contents.signs:
+        for start, item, *_ in self._contents.signs:
             self._add_sign(start, item)
 
     def _instruments(self) -> dict[int, Interval | None]:
         """Return by tick the interval from written to sounding pitch, as in `toSoundingPitch`."""
         found = {
             start: _interval(item.transposition)
-            for start, item, _ in self._contents.signs
+            for start, item, *_ in self._contents.signs
             if isinstance(item, instrument.Instrument)
         }
         part = self._contents.stream
