@@ -25,7 +25,7 @@ def test_the_notebook_runs(tmp_path, monkeypatch):
     assert "<svg" in shown("rameau.read(", "text/html")[0]
     assert 'class="harm' in shown("rameau.analyze(", "text/html")[0]
     assert "#d1007a" in shown("hits[0]", "text/html")[0]
-    assert "fifths" in shown("findings[0]", "text/html")[0]
+    assert "should fall by step" in shown("findings[0]", "text/html")[0]
     assert "key: D" in shown("in_d", "text/html")[0]
     assert [len(shown(code, "image/png")) for code in ("cadences.plot()", "plt")] == [1, 1]
     assert (tmp_path / "cadences-in-minor.html").exists() and (tmp_path / "cadences.pdf").exists()

@@ -100,7 +100,7 @@ class Session:
                 discard(store_path())
                 continue
             before_work()
-            self._compute(stale, keys, ids, workers.for_inputs(len(self.inputs)))
+            self._compute(stale, keys, ids, workers.for_inputs(self.inputs))
         hint = "wait until no other program is changing the scores or the cache, and try again"
         raise RameauError("the results keep going out of date", Place(store_path()), hint)
 

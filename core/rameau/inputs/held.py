@@ -16,6 +16,8 @@ class Held(NamedTuple):
     """The piece with its labels, as the cache encodes it."""
     content: str
     """A hash of the text."""
+    heads: int
+    """How many notes and rests it has."""
     file_name: str = ""
     """If it is just as it was read from a file, the name of that file's input."""
     number: int = 1

@@ -114,4 +114,4 @@ def _held(piece: Piece) -> Held:
     text = codecs.encode("pieces", (), [replace(piece, metadata=metadata)], piece)
     if not text:
         raise foreign_value(piece.name or UNTITLED)
-    return Held(text, digest(text))
+    return Held(text, digest(text), len(piece.notation.written))

@@ -27,10 +27,12 @@ def temporary_table(
 ) -> None:
     declared = ", ".join(f"{quoted(column)} {type}" for column, type in columns.items())
     connection.execute(f"CREATE TEMP TABLE {name} ({declared})")
+    values = ", ".join("unnest(from_json(?, ?))" for _ in columns)
+    shapes = [json.dumps([type]) for type in columns.values()]
     for batch in slices(rows):
-        records = json_text([dict(zip(columns, row, strict=True)) for row in batch], _as_json)
-        insert = f"INSERT INTO {name} SELECT unnest(from_json(?, ?), max_depth := 2)"
-        connection.execute(insert, [records, json.dumps([columns])])
+        texts = (json_text(column, _as_json) for column in zip(*batch, strict=True))
+        parameters = [each for pair in zip(texts, shapes, strict=True) for each in pair]
+        connection.execute(f"INSERT INTO {name} SELECT {values}", parameters)
 
 
 def _as_json(value: object) -> object:

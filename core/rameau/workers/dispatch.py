@@ -18,6 +18,7 @@ from rameau.workers.attempts import Outcome, T, Task, attempt
 
 _CHUNK_FILES = 8  # Small files are sent to a worker together.
 _CHUNK_BYTES = 100_000
+_FEW_HEADS = 5_000  # Notes that are analysed in the time that workers take to start.
 _AHEAD = 16  # Chunks under way for each worker, which bounds the results that wait in memory.
 _LEAD = 1000  # Results that may wait for a slow one, where they are wanted in order.
 
@@ -37,9 +38,15 @@ class Workers:
         if self.jobs is not None:
             check_at_least("jobs", self.jobs, 0)
 
-    def for_inputs(self, count: int) -> "Workers":
-        """Return the workers for so many inputs. By default a single input runs in this process."""
-        return IN_PROCESS if count < 2 and self == Workers() else self
+    def for_inputs(self, inputs: Sequence[Input]) -> "Workers":
+        """Return the workers for some inputs.
+
+        By default a single input runs in this process. So do a few small pieces that are in
+        memory, which take less time than it takes to start a worker.
+        """
+        sizes = (item.held.heads if item.held else inf for item in inputs)
+        few = len(inputs) < 2 or sum(sizes) < _FEW_HEADS
+        return IN_PROCESS if few and self == Workers() else self
 
     def run(
         self, tasks: Iterable[Task[T]], count: int, lead: float = inf
@@ -57,7 +64,7 @@ class Workers:
         """Yield the result of each usable input, in order, and report the problems of all."""
         waiting: dict[int, Outcome[T]] = {}
         next_index, tasks = 0, ((item, work) for item in inputs)
-        with closing(self.for_inputs(len(inputs)).run(tasks, len(inputs), _LEAD)) as finished:
+        with closing(self.for_inputs(inputs).run(tasks, len(inputs), _LEAD)) as finished:
             for index, finished_outcome in finished:
                 waiting[index] = finished_outcome
                 while outcome := waiting.pop(next_index, None):

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import lru_cache, partial
 
-from rameau import Report, Table, cell_text
+from rameau import AnalysedPiece, Report, Table, cell_text
 from rameau_plugins.engraving.figures import EngravedScore
 from rameau_plugins.engraving.fragments import Section, facts, short
 from rameau_plugins.engraving.places import has_place, locate
@@ -40,21 +40,25 @@ def _behind(counts: Table, every_place: Callable[[], Table]) -> Table:
     return replace(places, rows=rows)
 
 
+@lru_cache(maxsize=2)  # Rows are often shown one by one, and a long piece is slow to lay out.
+def _score(music: Callable[[str], AnalysedPiece], piece: str, open_score: bool) -> EngravedScore:
+    return EngravedScore(music(piece), open_score)
+
+
 def excerpts(table: Table, most: int, width: int, open_score: bool) -> tuple[list[Section], int]:
     """Return the first few places of a table with their notes in colour, and how many it has."""
     report = report_of(table)
     if not (music := report.music):
         return [], 0
     places = report.places() if report.places else table
-    score = cache(lambda piece: EngravedScore(music(piece), open_score))
     rows, sections = [row for row in places if has_place(row)], []
     for row in rows[:most]:
-        engraved = score(row["piece"])
+        engraved = _score(music, row["piece"], open_score)
         if hit := locate(row, engraved.layout):
             where = (
                 f"{word} {short(row[name])}" for word, name in _WORDS if row.get(name) is not None
             )
-            about = ". ".join(
+            about = " ".join(
                 filter(None, [row.get("finding"), facts(row, _PLACE | places.details)])
             )
             heading = ", ".join([row["piece"], *where])
