@@ -33,3 +33,16 @@ def test_square_brackets_in_a_pattern(tmp_path):
     lilypond(tmp_path, "c e", name="a1")
     assert names("My Scores [2024]/*.ly", cwd=tmp_path) == ["song"]
     assert names("[ab]?.ly", cwd=tmp_path) == ["a1"]
+
+
+def test_a_warning_that_many_files_have_is_counted_and_listed_in_full_on_request(tmp_path):
+    for number in range(12):
+        score = lilypond(
+            tmp_path, "e'1 e'1 e'1 e'1 e'1", f"c1 c1 c1 c1 c{2 ** (number % 4)}", name=f"x{number}"
+        )
+        score.with_suffix(".rntxt").write_text("m1 C: I\nm4 I b4 viio\nm5 I")
+    done = rameau("query", "chord-frequencies", tmp_path, "--keep-duplicates")
+    assert done.stderr.count("the notes contradict") == 3
+    assert "9 more files have a warning" in done.stderr
+    listed = rows("sql", "FROM problems WHERE severity = 'warning'", tmp_path, "--keep-duplicates")
+    assert len(listed) == 12

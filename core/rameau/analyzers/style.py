@@ -17,6 +17,7 @@ from rameau.model.voices import has_sung_compass, in_single_voices, is_instrumen
 _LAST_MODAL_YEAR = 1610
 _TONAL_YEARS = range(1620, 1900)  # A later date is often that of the edition.
 _MODAL_STYLES = re.compile(r"(?i)renaissance|medi(a?e|æ)val|modal")
+_HYMNS = re.compile(r"(?i)chorale|hymn")
 _LATIN_PARTS = re.compile(r"(?i)(superius|(dis)?cantus|contratenor|altus|bassus|quintus)\b")
 
 # Nearly all the modal pieces of the reference corpora lie within these limits, and few others do.
@@ -43,7 +44,10 @@ def style_of(piece: Piece) -> Style:
         return "tonal"
     if _has_old_notation(piece):
         return "modal"
-    if fermatas_mark_phrases(piece) or any(a.kind == "figure" for a in piece.notation.annotations):
+    is_hymn = _HYMNS.search(f"{style} {piece.metadata.get('genre')}") or fermatas_mark_phrases(
+        piece
+    )
+    if is_hymn or any(each.kind == "figure" for each in piece.notation.annotations):
         return "tonal"
     syncopations = _syncopations(piece)
     if syncopations < _FEWEST_SYNCOPATIONS:  # As in a hymn, which may have the date of its tune.

@@ -10,7 +10,7 @@ from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.analyzers.examples import AnyExample, Example
 from rameau.analyzers.gathering import gather, lesson_in
 from rameau.analyzers.phrase_lessons import AUTOMATIC
-from rameau.analyzers.sources import Sources
+from rameau.analyzers.sources import MODAL, Sources
 from rameau.base.problems import (
     NothingUsableError,
     RameauError,
@@ -232,12 +232,13 @@ def _analyzers_to_score(
 ) -> list[ConfiguredAnalyzer]:
     """Return the named analyzers, or else all those of the task.
 
-    The default analyzers of harmony and trees are too slow to train unless they are named.
+    The default analyzers of harmony and trees are too slow to train unless they are named. That
+    of modal cadences has types of its own, so it too must be named.
     """
     if not (names or models):
         job = task or "functional"
         installed = [a.item.name for a in registry().all(Analyzer) if a.item.job == job]
-        others = [name for name in installed if name != DEFAULT_ANALYZER]
+        others = [name for name in installed if name not in (DEFAULT_ANALYZER, MODAL)]
         left_out = task == "chords" or (training and task != "phrases")
         names = others if left_out else [DEFAULT_ANALYZER, *others]
     return choose(names, models, task)

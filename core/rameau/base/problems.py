@@ -35,6 +35,7 @@ _NOTE_SUMMARIES: dict[Kind, tuple[str, str]] = {
 }
 
 _EXCERPT_WIDTH = 100
+_MOST_ALIKE, _FIRST_ALIKE = 10, 3  # Files with one kind of warning.
 
 
 class Place(NamedTuple):
@@ -196,7 +197,8 @@ def left_out(reason: str, hint: str | None = None, piece: str | None = None) -> 
 def grouped(problems: Iterable[Problem]) -> list[Problem]:
     """Return the problems as they are shown: each once, and all the notes as one line at the end.
 
-    A warning that many pieces share is given once, naming the first few.
+    A warning that many pieces share is given once, naming the first few. Of warnings that many
+    files have, with the same hint, the first few are given and the rest are counted.
     """
     distinct = dict.fromkeys(problems)
     notes = [problem for problem in distinct if problem.severity == "note"]
@@ -207,7 +209,27 @@ def grouped(problems: Iterable[Problem]) -> list[Problem]:
         elif problem.severity != "note":
             groups.setdefault(problem, [])
     shown = [replace(p, piece=some_of(pieces)) if pieces else p for p, pieces in groups.items()]
+    shown = _without_the_like(shown)
     return [*shown, _summary(notes)] if len(notes) > 1 else [*shown, *notes]
+
+
+def _without_the_like(problems: list[Problem]) -> list[Problem]:
+    files: dict[str, dict[Path, int]] = {}
+    for problem in problems:
+        if problem.severity == "warning" and problem.place and problem.hint:
+            numbered = files.setdefault(problem.hint, {})
+            numbered.setdefault(problem.place.path, len(numbered))
+    shown = []
+    for problem in problems:
+        numbered = files.get(problem.hint or "", {}) if problem.severity == "warning" else {}
+        number = numbered.get(problem.place.path, 0) if problem.place else 0
+        if len(numbered) <= _MOST_ALIKE or number < _FIRST_ALIKE:
+            shown.append(problem)
+        elif number == _FIRST_ALIKE:
+            more = counted(len(numbered) - _FIRST_ALIKE, "more file")
+            message = f'{more} have a warning with the hint "{problem.hint}"'
+            shown.append(Problem(message, hint="the SQL table problems lists each"))
+    return list(dict.fromkeys(shown))
 
 
 def _summary(notes: list[Problem]) -> Problem:

@@ -26,8 +26,6 @@ class FilterShape:
     """The layers, options and columns that a filter's signature declares."""
 
     function: Filter
-    row: Any
-    """The NamedTuple that it yields."""
     layers: tuple[Layer | None, ...]
     """What each positional parameter takes: a layer, or with `None` the piece."""
     placed: bool
@@ -60,7 +58,7 @@ class FilterShape:
         others = tuple(name for name in keywords if kinds[name] is Analysis)
         keywords |= dict.fromkeys(flags, False) | dict.fromkeys(others, SHEET)
         options = {name: _option(name, value, types.get(name)) for name, value in keywords.items()}
-        return FilterShape(function, row, layers, placed, fields, options, flags, others)
+        return FilterShape(function, layers, placed, fields, options, flags, others)
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -77,7 +75,7 @@ class FilterShape:
         unisons = cache(partial(by_sound, piece))
 
         own_notes, nowhere = piece.notes, (None,) * len(PLACE + PLACE_DETAILS)
-        fields = [(self.row._fields.index(c.name), _TYPES[c.type], c) for c in self.fields]
+        fields_of = cache(self._fields_of)
 
         @cache
         def place_of(start: int, end: int) -> Row:
@@ -93,8 +91,7 @@ class FilterShape:
             return same_note(note, unison).number if unison else None
 
         for hit in hits:
-            if type(hit) is not self.row:
-                hit = self._as_row(hit)
+            fields = fields_of(type(hit))
             notes = tuple(hit.notes) if self.placed else ()
             numbers = list(map(number_of, notes))
             ticks = getattr(hit, "ticks", None) or (notes and (notes[0].start, notes[0].end))
@@ -103,11 +100,13 @@ class FilterShape:
             ]
             yield *(place_of(*ticks) if ticks else nowhere), numbers, values
 
-    def _as_row(self, hit: object) -> Any:
-        """Return another NamedTuple as the one that the filter declares, field by field."""
-        if not hasattr(hit, "_fields"):
-            raise TypeError(f"it must yield its NamedTuple, not a {type(hit).__name__}")
-        return self.row._make(getattr(hit, name) for name in self.row._fields)
+    def _fields_of(self, row: Any) -> list[tuple[int, type, Column]]:
+        """Return for each column its index in a type of row, and the type that is stored."""
+        if not hasattr(row, "_fields"):
+            raise TypeError(f"it must yield its NamedTuple, not a {row.__name__}")
+        if missing := [c.name for c in self.fields if c.name not in row._fields]:
+            raise TypeError(f"it yields a {row.__name__}, which has no field `{missing[0]}`")
+        return [(row._fields.index(c.name), _TYPES[c.type], c) for c in self.fields]
 
     def records(self, layers: Layers) -> Iterator[dict[str, Any]]:
         """Yield its rows for one piece, by column and with its default options."""

@@ -32,9 +32,11 @@ WITH named AS (
         later AS (pair ROWS BETWEEN 1 FOLLOWING AND $length - 1 FOLLOWING)
 )
 SELECT
-    piece, measure, beat, onset, duration, upper, lower,
+    piece, measure, beat, onset, duration,
+    upper, -- The line that is higher in the score
+    lower, -- The other line
     vertical || rest AS module, -- The vertical intervals and the moves, in turn
-    list_sort(list_distinct(flatten(pairs))) AS notes
+    list_sort(list_distinct(flatten(pairs))) AS notes -- The numbers of its notes
 FROM runs
 WHERE moves = $length - 1
 ORDER BY turn
