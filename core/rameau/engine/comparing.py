@@ -1,219 +1,162 @@
 """The table of `--by`: each category's share in each group of pieces, with an interval and a p."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
+from math import isnan
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rameau.base.problems import Problem, UsageError, counted, some_of, warn
+from rameau.base.problems import UsageError
 from rameau.engine.counting import Counting
-from rameau.engine.grouping import Group, Grouping
-from rameau.evaluation import significance
-from rameau.evaluation.significance import FEWEST_PIECES, Counts, Floats, Indices
-from rameau.model.table import Chart, Table, cell_text
+from rameau.engine.grouped_pieces import GroupedPieces, grouped_pieces
+from rameau.engine.grouping import Grouping
+from rameau.evaluation.significance import MOST_TESTED, Counts, Floats, Indices, p_values, shares
+from rameau.model.table import Chart, Table
 
 _SEED = 0
-_SOURCES_DIFFER = 0.05  # In the share of the pieces whose labels come from some source.
+_MOST_CELLS = 5_000_000  # Groups times categories, and groups times pieces.
 _RESULTS = "pieces", "percent", "low", "high", "p"
 
-
-class Comparison(NamedTuple):
-    table: Table
-    group_of: dict[str, object]
-    """Each piece's group, if it has one."""
+Category = dict[str, Any]
+"""A row of `Grouping.sql` other than the first."""
 
 
-class _Pieces(NamedTuple):
-    """The pieces that are compared."""
+class _Results(NamedTuple):
+    """Arrays by group and category, and a line on the tests."""
 
-    numbers: Indices
-    """For each piece that the SQL lists, its index among these, or -1."""
-    group: Indices
-    groups: list[Group]
-    names: list[str]
-    sources: list[str]
+    found: Floats
+    pieces: Floats
+    decimals: list[Floats]
+    """The last four of `_RESULTS`."""
+    note: str
+
+    def rows(self, groups: Indices, categories: Indices) -> list[tuple[object, ...]]:
+        """Return the values of `_RESULTS` in some cells."""
+        columns = [each[groups, categories].tolist() for each in self.decimals]
+        decimals = ([None if isnan(value) else value for value in column] for column in columns)
+        pieces = self.pieces[groups, categories].astype(int).tolist()
+        return list(zip(pieces, *decimals, strict=True))
 
 
-def compare(per_piece: Table, grouping: Grouping, counting: Counting | None) -> Comparison:
-    """Return the comparison of the rows of `Grouping.sql`, and report what limits it."""
+def compare(
+    per_piece: Table, grouping: Grouping, counting: Counting | None
+) -> tuple[Table, dict[str, object]]:
+    """Return the comparison of the rows of `Grouping.sql`, and the group of each piece."""
     listing, *categories = per_piece
-    left_out = {problem.piece for problem in per_piece.problems if problem.kind == "left out"}
-    pieces = _pieces(listing, grouping, left_out)
-    categories = [row for row in categories if (pieces.numbers[row["pieces"]] >= 0).any()]
-    _warn_of_sources(pieces)
-    _warn_of_small_groups(pieces)
+    pieces = grouped_pieces(listing, grouping, per_piece.problems)
+    if len(pieces.groups) * max(len(categories), len(pieces.names)) > _MOST_CELLS:
+        message = (
+            f"{grouping.name} makes {len(pieces.groups):,} groups, too many to compare in this"
+        )
+        raise UsageError(message, hint=f"use fewer groups, or --count-by {grouping.name}")
     if counting:
         table = _shares(categories, pieces, grouping.name, counting)
     else:
-        table = _rates(listing, categories, pieces, grouping.name)
+        table = _rates(listing["bars"], categories, pieces, grouping.name)
+    names = (pieces.groups[index].name for index in pieces.group)
     basis = "; ".join(filter(None, [per_piece.basis, table.basis]))
-    groups = (pieces.groups[index].name for index in pieces.group)
-    return Comparison(
-        Table(table.columns, table.rows, basis, chart=table.chart),
-        dict(zip(pieces.names, groups, strict=True)),
-    )
-
-
-def _pieces(
-    listing: dict[str, Any], grouping: Grouping, left_out: Collection[str | None]
-) -> _Pieces:
-    names, groups = listing["names"] or [], grouping.groups(listing["values"] or [])
-    used = [index for index, (name, *_) in enumerate(names) if name not in left_out]
-    kept = [(index, group) for index in used if (group := groups[index])]
-    if not kept:
-        hint = "give the pieces one with --metadata, or compare them by folder"
-        raise UsageError(f"no piece that was used has a value for {grouping.name}", hint=hint)
-    if lacking := [names[index][0] for index in used if not groups[index]]:
-        verb = "has" if len(lacking) == 1 else "have"
-        message = f"{counted(len(lacking), 'piece')} {verb} no {grouping.name}, and so no group"
-        warn(Problem(f"{message}: {some_of(lacking)}", hint="--metadata can give the values"))
-    ordered = sorted(
-        {group.name: group for _, group in kept}.values(), key=lambda g: (g.position or 0, g.order)
-    )
-    index_of = {group.name: index for index, group in enumerate(ordered)}
-    numbers = np.full(len(names), -1)
-    numbers[[index for index, _ in kept]] = np.arange(len(kept))
-    sources = [" and ".join(dict.fromkeys(filter(None, names[index][1:]))) for index, _ in kept]
-    indices = np.array([index_of[group.name] for _, group in kept])
-    return _Pieces(numbers, indices, ordered, [names[index][0] for index, _ in kept], sources)
-
-
-def _warn_of_small_groups(pieces: _Pieces) -> None:
-    sizes = np.bincount(pieces.group).tolist()
-    named = zip(pieces.groups, sizes, strict=True)
-    small = [f"{cell_text(group.name)} ({size})" for group, size in named if size < FEWEST_PIECES]
-    if small:
-        message = f"too small to judge, with under {FEWEST_PIECES} pieces: {some_of(small)}"
-        warn(
-            Problem(
-                message, hint="such a group has no interval and no p; add pieces, or join groups"
-            )
-        )
-    if len(sizes) == 1:
-        message = f"all the pieces are in one group, {cell_text(pieces.groups[0].name)}"
-        warn(Problem(message, hint="name more scores, or another column"))
-
-
-def _warn_of_sources(pieces: _Pieces) -> None:
-    by_group: dict[int, Counter[str]] = defaultdict(Counter)
-    for group, source in zip(pieces.group.tolist(), pieces.sources, strict=True):
-        by_group[group][source] += 1
-    shares = ([own[x] / own.total() for own in by_group.values()] for x in set(pieces.sources))
-    if any(max(each) - min(each) >= _SOURCES_DIFFER for each in shares):
-        groups = [
-            f"{cell_text(pieces.groups[group].name)} has "
-            + " and ".join(
-                f"{count} from {source or 'none'}" for source, count in own.most_common()
-            )
-            for group, own in sorted(by_group.items())
-        ]
-        message = (
-            "the groups differ in the source of their labels, which alone can make a difference"
-        )
-        hint = "add --source default to have every piece labelled alike"
-        warn(Problem(f"{message}: {some_of(groups)}", hint=hint))
-
-
-def _entries(
-    categories: Sequence[dict[str, Any]], pieces: _Pieces, column: str
-) -> tuple[Indices, Indices, Floats]:
-    """Return the piece, the category and the value of a column for each count of a used piece."""
-    piece, values = (
-        np.fromiter(chain.from_iterable(row[name] for row in categories), np.intp)
-        for name in ("pieces", column)
-    )
-    category = np.repeat(np.arange(len(categories)), [len(row["pieces"]) for row in categories])
-    used = pieces.numbers[piece] >= 0
-    return pieces.numbers[piece[used]], category[used], values[used].astype(float)
+    return replace(table, basis=basis), dict(zip(pieces.names, names, strict=True))
 
 
 def _shares(
-    categories: Sequence[dict[str, Any]], pieces: _Pieces, name: str, counting: Counting
+    categories: Sequence[Category], pieces: GroupedPieces, name: str, counting: Counting
 ) -> Table:
     """Return a row for each category and group, but none for a rare category that a group lacks."""
     names = *counting.within, *counting.by
-    amount = counting.unit or "count"
-    name = f"piece_{name}" if name.lower() in (*map(str.lower, names), amount, *_RESULTS) else name
     values = [tuple(row[f"category{n}"] for n in range(len(names))) for row in categories]
     strata: dict[str, int] = {}
-    within = (repr(each[: len(counting.within)]) for each in values)
-    stratum = np.array([strata.setdefault(each, len(strata)) for each in within], np.intp)
+    wholes = (repr(each[: len(counting.within)]) for each in values)
+    stratum = np.array([strata.setdefault(whole, len(strata)) for whole in wholes], np.intp)
     piece, category, count = _entries(categories, pieces, "counts")
-    sizes = np.zeros((len(pieces.group), len(strata)))
+    sizes = np.zeros((len(pieces.names), len(strata)))
     np.add.at(sizes, (piece, stratum[category]), count)
-    found, results, note = _results(Counts(piece, category, count, stratum, sizes), pieces)
-    totals, stratum_totals = found.sum(0), sizes.sum(0)
-    rank = stratum
-    if counting.groups == "largest first":
-        rank = np.argsort(np.argsort(-stratum_totals, kind="stable"))[stratum]
-    elif counting.groups == "by name":
-        rank = np.argsort(np.argsort(list(strata)))[stratum]
-    order = np.lexsort((-totals, rank))
-    is_common = totals >= np.sort(totals)[-significance.MOST_TESTED :].min(initial=np.inf)
-    shown = ((found > 0) | (is_common & (results[0] > 0))).T[order]
-    cells = np.nonzero(shown)
-    at = cells[1], order[cells[0]]
-    numbers = zip(found[at].astype(int).tolist(), *_columns(results, at), strict=True)
-    rows = [
-        (*values[c], pieces.groups[g].name, *row)
-        for g, c, row in zip(*(each.tolist() for each in at), numbers, strict=True)
-    ]
+    results = _results(Counts(piece, category, count, stratum, sizes), pieces)
+
+    totals = results.found.sum(0)
+    keys = {
+        "as found": list(strata.values()),
+        "by name": list(strata),
+        "largest first": -sizes.sum(0),
+    }
+    ranks = np.argsort(np.argsort(np.array(keys[counting.groups]), kind="stable"))
+    order = np.lexsort((-totals, ranks[stratum]))
+    is_common = totals >= np.sort(totals)[-MOST_TESTED:].min(initial=np.inf).clip(1)
+    shown = (results.found > 0) | (is_common & (results.pieces > 0))
+    turns, groups = np.nonzero(shown.T[order])
+    found = results.found[groups, order[turns]].astype(int).tolist()
+    cells = zip(order[turns], groups, found, results.rows(groups, order[turns]), strict=True)
+    rows = [(*values[c], pieces.groups[g].name, count, *rest) for c, g, count, rest in cells]
+
+    amounts = counting.unit or "count", *_RESULTS
+    name = _column_name(name, [*names, *amounts])
     chart = Chart("percent", tuple(counting.by), tuple(counting.within), name, _positions(pieces))
-    return Table((*names, name, amount, *_RESULTS), rows, note, chart=chart)
+    return Table((*names, name, *amounts), rows, results.note, chart=chart)
 
 
 def _rates(
-    listing: dict[str, Any], categories: Sequence[dict[str, Any]], pieces: _Pieces, name: str
+    bar_counts: Sequence[int | None],
+    categories: Sequence[Category],
+    pieces: GroupedPieces,
+    name: str,
 ) -> Table:
     """Return for each group the share of its bars that have a place, or else of its pieces."""
     piece, category, count = _entries(categories, pieces, "counts")
     bars = _entries(categories, pieces, "bars")[2]
-    lengths = np.array(listing["bars"], float)[pieces.numbers >= 0]
-    unit = "bars"
+    lengths = np.array(bar_counts, float)[pieces.numbers >= 0]
+    groups = np.arange(len(pieces.groups))
+    amounts = {"count": np.bincount(pieces.group[piece], count, len(groups))}
     if np.isnan(lengths).any() or (len(bars) and not bars.any()):
         unit, bars, lengths = "pieces", np.ones(len(piece)), np.ones(len(lengths))
-    counts = Counts(
-        piece, category, np.minimum(bars, lengths[piece]), np.zeros(1, np.intp), lengths[:, None]
+    else:
+        unit, amounts["bars"] = "bars", np.bincount(pieces.group, lengths)
+    found = np.minimum(bars, lengths[piece])
+    results = _results(
+        Counts(piece, category, found, np.zeros(1, np.intp), lengths[:, None]), pieces
     )
-    _, results, note = _results(counts, pieces)
-    groups = np.arange(len(pieces.groups))
-    amounts = [np.bincount(pieces.group[piece], count, len(groups))]
-    if unit == "bars":
-        amounts.append(np.bincount(pieces.group, lengths))
-    columns = (*("count", "bars")[: len(amounts)], *_RESULTS)
-    name = f"piece_{name}" if name.lower() in columns else name
-    rows = zip(
-        (group.name for group in pieces.groups),
-        *(each.astype(int).tolist() for each in amounts),
-        *_columns(results, (groups, np.zeros_like(groups))),
-        strict=True,
-    )
-    note = "; ".join(filter(None, [f"percent is of the {unit} that have one", note]))
+    rows = [
+        (group.name, *(int(each[index]) for each in amounts.values()), *rest)
+        for index, (group, rest) in enumerate(
+            zip(pieces.groups, results.rows(groups, 0 * groups), strict=True)
+        )
+    ]
+    name = _column_name(name, [*amounts, *_RESULTS])
+    note = "; ".join(filter(None, [f"percent is of the {unit} that have one", results.note]))
     chart = Chart("percent", (), (), name, _positions(pieces), f"Percent of {unit}")
-    return Table((name, *columns), list(rows), note, chart=chart)
+    return Table((name, *amounts, *_RESULTS), rows, note, chart=chart)
 
 
-def _results(counts: Counts, pieces: _Pieces) -> tuple[Floats, list[Floats], str]:
-    """Return by group and category the counts and `_RESULTS`, and a line on the tests."""
-    shares = significance.shares(counts, pieces.group)
-    p = significance.p_values(counts, pieces.group, _SEED)
-    percents = [np.round(100 * each, 1) + 0.0 for each in (shares.share, shares.low, shares.high)]
+def _entries(
+    categories: Sequence[Category], pieces: GroupedPieces, column: str
+) -> tuple[Indices, Indices, Floats]:
+    """Return the piece, the category and the value of a column for each count of a used piece."""
+    listed, values = (
+        np.fromiter(chain.from_iterable(row[name] for row in categories), np.intp)
+        for name in ("pieces", column)
+    )
+    category = np.repeat(np.arange(len(categories)), [len(row["pieces"]) for row in categories])
+    used = pieces.numbers[listed] >= 0
+    return pieces.numbers[listed[used]], category[used], values[used].astype(float)
+
+
+def _results(counts: Counts, pieces: GroupedPieces) -> _Results:
+    found, p = shares(counts, pieces.group), p_values(counts, pieces.group, _SEED)
+    percents = [np.abs(np.round(100 * each, 1)) for each in (found.share, found.low, found.high)]
     tested = int(np.isfinite(p).any(0).sum())
+    untested = int(found.found.any(0).sum()) - tested
     note = "p is for each group against the others, by whole pieces" if tested else ""
     if tested > 1:
         note += f", and corrected for {tested:,} categories"
-    if 0 < tested < len(counts.stratum):
-        note += f"; {len(counts.stratum) - tested:,} too rare to test"
-    return shares.found, [shares.pieces, *percents, p], note
+    if tested and untested > 0:
+        note += f"; {untested:,} too rare to test"
+    return _Results(found.found, found.pieces, [*percents, p], note)
 
 
-def _columns(results: Sequence[Floats], at: tuple[Indices, Indices]) -> list[list[object]]:
-    pieces, *others = (each[at] for each in results)
-    decimals = [np.where(np.isnan(each), None, each).tolist() for each in others]  # type: ignore[call-overload]
-    return [pieces.astype(int).tolist(), *decimals]
+def _column_name(name: str, others: Sequence[str]) -> str:
+    """Return the name of the groups' column: `piece_mode` if the places are counted by `mode`."""
+    return f"piece_{name}" if name.lower() in map(str.lower, others) else name
 
 
-def _positions(pieces: _Pieces) -> dict[object, float | None]:
+def _positions(pieces: GroupedPieces) -> dict[object, float | None]:
     return {group.name: group.position for group in pieces.groups}

@@ -28,7 +28,7 @@ class Group(NamedTuple):
 
     position: float | None
     """For a number, itself; for a band, its middle."""
-    order: list[str]
+    order: tuple[str, ...]
     name: object
 
 
@@ -121,7 +121,7 @@ class Grouping(NamedTuple):
                 raise UsageError(message, hint=f"write --by {self.name} alone")
         elif not numeric:
             texts = (" ".join(cell_text(value).split()) for value in values)
-            return [Group(None, natural_order(x.casefold() + x), x) if x else None for x in texts]
+            return [Group(None, (*natural_order(x.casefold()), x), x) if x else None for x in texts]
         whole = all(number.is_integer() for number in known)
         width = self.width or (_round_width(known) if len(known) > _MOST_BANDS else None)
         found = {number: self._group(number, width, whole) for number in known}
@@ -132,13 +132,13 @@ class Grouping(NamedTuple):
             index = bisect_right(self.edges, number)
             if 0 < index < len(self.edges):
                 band = _band(self.edges[index - 1], self.edges[index], whole)
-                return Group(None, [f"{index:9}"], band)
+                return Group(None, (f"{index:9}",), band)
             edge = cell_text(self.edges[0 if index == 0 else -1])
-            return Group(None, [f"{index:9}"], f"{'from' if index else 'before'} {edge}")
+            return Group(None, (f"{index:9}",), f"{'from' if index else 'before'} {edge}")
         if not width:
-            return Group(number, [], int(number) if whole else number)
+            return Group(number, (), int(number) if whole else number)
         low = round(floor(round(number / width, 9)) * width, 9)
-        return Group(low + width / 2, [], _band(low, round(low + width, 9), whole))
+        return Group(low + width / 2, (), _band(low, round(low + width, 9), whole))
 
 
 def _number(value: object) -> float | None:

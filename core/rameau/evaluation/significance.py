@@ -54,7 +54,7 @@ def shares(counts: Counts, group: Indices) -> Shares:
     does when each piece is left out in turn (Korn and Graubard 1998).
     """
     piece, category, count, stratum, sizes = counts
-    members = np.eye(group.max() + 1)[group].T
+    members = _members(group)
     shape = len(members), len(stratum)
 
     def by_cell(values: Floats) -> Floats:
@@ -87,6 +87,11 @@ def shares(counts: Counts, group: Indices) -> Shares:
     return Shares(
         found, pieces, share, np.where(judged, low, np.nan), np.where(judged, high, np.nan)
     )
+
+
+def _members(group: Indices) -> Floats:
+    """Return by group and piece 1 if the piece is in the group."""
+    return np.asarray(group == np.arange(group.max() + 1)[:, None], float)
 
 
 def _steadied(effect: Floats, pieces: Floats) -> Floats:
@@ -130,7 +135,7 @@ def p_values(counts: Counts, group: Indices, seed: int) -> Floats:
     found[counts.piece[kept], column[counts.category[kept]]] = counts.found[kept]
     found, sizes = found[taking_part], counts.sizes[taking_part][:, counts.stratum[tested]]
     labels = np.searchsorted(large, group[taking_part])
-    present = np.eye(len(large))[labels].T @ (sizes > 0)
+    present = _members(labels) @ (sizes > 0)
     judged = np.minimum(present, present.sum(0) - present) >= FEWEST_PIECES
     residuals = found - sizes * found.sum(0) / sizes.sum(0)
     p = _permuted(residuals.astype(np.float32), labels, judged, seed)
