@@ -86,6 +86,7 @@ class EngravedScore:
                 fix_widths(system, edge)
                 y = self._draw_labels(system, entries, edge, _draw_annotations(system, mei, edge))
                 self._draw_phrases(system, bars, onsets, y)
+            _bring_forward(page)
             for group in page.iter("g"):
                 if (tick := onsets.get(group.get("id", ""))) is not None:
                     group.attrib |= {"data-start": str(tick), "data-midi": self._sounding(tick)}
@@ -166,6 +167,24 @@ def _draw_annotations(system: Element, mei: Mei, edge: float) -> float:
         if names := [name for name in groups if name in stacks]:
             lowest = draw_figures([(stacks[name], groups[name]) for name in names], edge)
     return lowest
+
+
+def _bring_forward(page: Element) -> None:
+    """Draw each coloured note again over its staff, since another voice may have the same head.
+
+    The copy has only the head. The other voice keeps its black stem.
+    """
+    for staff in [group for group in page.iter("g") if group.get("class") == "staff"]:
+        notes = [group for group in staff.iter("g") if group.get("class") == "note"]
+        heads = [
+            (note.get("color") == _HIGHLIGHT, use)
+            for note in notes
+            for use in note.iterfind("g[@class='notehead']/use")
+        ]
+        black = {use.get("transform") for coloured, use in heads if not coloured}
+        for coloured, use in heads:
+            if coloured and use.get("transform") in black:
+                SubElement(staff, "g", {"class": "unison", "fill": _HIGHLIGHT}).append(use)
 
 
 def _engrave(mei: str, options: dict[str, object], excerpt: bool) -> list[Element]:

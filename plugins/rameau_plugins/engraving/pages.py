@@ -17,6 +17,7 @@ from rameau_plugins.engraving.tree_figure import tree_pages
 
 STATIC = Path(__file__).with_name("static")
 
+_LONG_CELL = 18
 _MIN_SCALE = 0.7  # On a narrow screen a figure shrinks to this, and then scrolls.
 
 
@@ -57,7 +58,17 @@ def tree_heading(tree: Tree) -> str:
 @cache
 def _environment() -> Environment:
     loader = FileSystemLoader(Path(__file__).with_name("templates"))
-    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.globals["least_width"] = least_width
+    return environment
+
+
+def least_width(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
+    """Return how many letters wide a table is with its padding, if only long cells are wrapped."""
+    widths = ((len(name), *(min(len(c), _LONG_CELL) for c in cells)) for name, *cells in zip(columns, *rows, strict=True))
+    return sum(max(each) + 2 for each in widths)
 
 
 def page(template: str, **values: object) -> str:

@@ -25,8 +25,9 @@ from rameau.commands import (
     summary,
 )
 from rameau_plugins.engraving.figures import WIDTH, EngravedScore
-from rameau_plugins.engraving.pages import STATIC, Figure, heading_of
+from rameau_plugins.engraving.pages import STATIC, Figure, heading_of, least_width
 from rameau_plugins.engraving.places import has_place, locate, place_columns
+from rameau_plugins.engraving.reports import figure_of
 from rameau_plugins.web import typing_in
 from rameau_plugins.web.guards import guard
 from rameau_plugins.web.score_view import (
@@ -50,6 +51,7 @@ def create_app(workspace: Workspace, jobs: int | None = None, host: str = "127.0
         "loader": ChoiceLoader([*map(PackageLoader, packages)]),
         "trim_blocks": True,
     }
+    app.add_template_global(least_width)
     app.extensions |= {"workspace": workspace, "jobs": jobs}
     app.register_blueprint(routes)
     guard(app, host)
@@ -184,19 +186,21 @@ def _form_question() -> tuple[Request, Question | str]:
     given = {name: form[f"option-{name}"] for name in offered if f"option-{name}" in form}
     for name in question.other_sources.keys() & given:
         checked_source(given[name])
-    where, count_by = form.get("where", "").strip(), form.get("count_by")
-    return asking, Question.named(form["query"], given, where or None, count_by, "places" in form)
+    where, by = (form.get(name, "").strip() or None for name in ("where", "by"))
+    count_by, places = form.get("count_by"), "places" in form
+    return asking, Question.named(form["query"], given, where, count_by, places, by)
 
 
 @routes.post("/answer")
 def answer() -> str:
     with collecting() as problems:
         table, total = confined_table(*_form_question())
+        figure = figure_of(table) if total == len(table) or table.appendices else None
     return render_template(
         "answer.html",
         table=table.for_reading(),
         total=total,
-        chart=None,
+        figure=figure,
         places={number: place_columns(row) for number, row in enumerate(table) if has_place(row)},
         problems=grouped(problems),
     )

@@ -73,7 +73,7 @@ def _padded(lines: list[list[str]], numeric: list[bool]) -> list[list[str]]:
 
 def _bars(table: Table) -> list[str]:
     """Return a bar for each row's `percent`, the longest filling the width."""
-    if "percent" not in table.columns or not table.numeric()[table.columns.index("percent")]:
+    if table.columns.count("percent") != 1 or not table.numeric()[table.columns.index("percent")]:
         return [""] * len(table)
     shares = [max(0.0, float(p)) if p and isfinite(p) else 0.0 for p in table.column("percent")]
     longest = max(shares) or 1
@@ -91,7 +91,10 @@ def _aligned(coloured: bool, table: Table) -> str:
     if coloured:
         rows = _highlighted(table, rows, lambda text, mark: f"\x1b[{_COLOURS[mark]}m{text}\x1b[0m")
     rule = ["─" * _width(cell) for cell in heading]
-    lines = [heading, rule, *([*row, bar] for row, bar in zip(rows, _bars(table), strict=True))]
+    bars = _bars(table)
+    if any(bars) and table.columns[-1] != "percent":  # They would seem to show the last column.
+        heading, rule = [*heading, "percent"], [*rule, "─" * _BAR_WIDTH]
+    lines = [heading, rule, *([*row, bar] for row, bar in zip(rows, bars, strict=True))]
     return "".join("  ".join(line).rstrip() + "\n" for line in lines)
 
 

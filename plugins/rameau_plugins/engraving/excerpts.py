@@ -1,0 +1,109 @@
+"""The places that a report shows, sorted under the rows of its table, and their excerpts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, islice, takewhile, zip_longest
+from typing import Any, NamedTuple
+
+from rameau import RameauError, Table, cell_text, progress, warn
+from rameau_plugins.engraving.figures import EngravedScore
+from rameau_plugins.engraving.pages import Figure
+from rameau_plugins.engraving.places import has_place, locate
+
+MAX_EXCERPTS = 300
+
+_WIDTH = 900
+_PLACE = {"piece", "measure", "beat", "onset", "duration", "release", "measure_name", "notes"}
+
+Scores = Callable[[str], EngravedScore]
+
+
+class Excerpt(NamedTuple):
+    number: int
+    """Of its row among the places, from 0."""
+    place: str
+    sentence: str | None
+    facts: list[tuple[str, str]]
+    figure: Figure | None
+
+
+class Section(NamedTuple):
+    """The places of one row of a table of counts or, with no `row`, places in general."""
+
+    row: int | None
+    heading: str
+    places: Sequence[int]
+    shown: Sequence[int] = ()
+
+
+def listed_places(table: Table) -> list[Section]:
+    """Return the one section of a table whose own rows are places, unless none is."""
+    places = [number for number, row in enumerate(table) if has_place(row)]
+    return _within_limit([Section(None, "", places)]) if places else []
+
+
+def counted_places(table: Table, places: Table) -> list[Section]:
+    """Return a section for each row that has places, or one for all if the rows do not sort them."""
+    columns = [name.lower() for name in places.columns]
+    names = table.chart.labels if table.chart else ()
+    names = names or tuple(takewhile(lambda name: name.lower() in columns, table.columns))
+    if "piece" not in columns:
+        return []
+    if not (names and all(name.lower() in columns and name in table.columns for name in names)):
+        return listed_places(places)
+    by_key = defaultdict(list)
+    for number, key in enumerate(_keys(places, [columns.index(name.lower()) for name in names])):
+        by_key[key].append(number)
+    sections = []
+    for row, key in enumerate(_keys(table, [table.columns.index(name) for name in names])):
+        if key in by_key:
+            pairs = zip(names, key, strict=True)
+            heading = ", ".join(f"{n.replace('_', ' ')}: {text or '(none)'}" for n, text in pairs)
+            sections.append(Section(row, heading, by_key[key]))
+    return _within_limit(sections)
+
+
+def _keys(table: Table, columns: Sequence[int]) -> Iterator[tuple[str | None, ...]]:
+    for row in table.rows:
+        yield tuple(None if row[index] is None else cell_text(row[index]) for index in columns)
+
+
+def _within_limit(sections: Sequence[Section]) -> list[Section]:
+    """Return the sections with `MAX_EXCERPTS` places to show, from each in turn, largest first."""
+    by_size = sorted((section.places for section in sections), key=len, reverse=True)
+    turns = (n for n in chain.from_iterable(zip_longest(*by_size)) if n is not None)
+    chosen = set(islice(turns, MAX_EXCERPTS))
+    return [s._replace(shown=list(takewhile(chosen.__contains__, s.places))) for s in sections]
+
+
+def excerpts_of(
+    sections: Sequence[Section], places: Table, scores: Scores | None
+) -> dict[int, Excerpt]:
+    """Return the excerpt of each place that is shown. With no scores, they are only described."""
+    numbers = sorted({number for section in sections for number in section.shown})
+    excerpts = {}
+    for number in progress(numbers, "Engraving"):
+        row = dict(zip(places.columns, places.rows[number], strict=True))
+        place = [cell_text(row["piece"])]
+        for word, column in ("bar", "measure"), ("beat", "beat"):
+            if row.get(column) is not None:
+                place.append(f"{word} {_short(row[column])}")
+        hidden = _PLACE | places.details | {"finding"}
+        facts = [(name, _short(v)) for name, v in row.items() if name not in hidden and _short(v)]
+        figure = _engraved(row, scores) if scores and has_place(row) else None
+        excerpts[number] = Excerpt(number, ", ".join(place), row.get("finding"), facts, figure)
+    return excerpts
+
+
+def _engraved(row: Mapping[str, Any], scores: Scores) -> Figure | None:
+    try:
+        score = scores(row["piece"])
+        if hit := locate(row, score.layout):
+            return Figure.of("", score.pages(*hit, width=_WIDTH))
+    except RameauError as error:
+        warn(error.problem)
+    return None
+
+
+def _short(value: object) -> str:
+    return cell_text(round(value, 3) if isinstance(value, float) else value)
