@@ -126,14 +126,17 @@ class Destination:
     def show(self, result: Report | Table, inputs: Iterable[Path] = ()) -> None:
         """Write a result, and print its basis on standard error."""
         report = result if isinstance(result, Report) else Report(result)
+        self.save(replace(report, command=shlex.join(["rameau", *sys.argv[1:]])), inputs)
+        if report.table.basis:
+            say(report.table.basis)
+
+    def save(self, report: Report, inputs: Iterable[Path] = ()) -> None:
+        """Write a report, and print nothing else."""
         protected = real_paths(chain(inputs, report.files())) if self.path else set()
         if self.pictured:
             self._write_picture(report.table, protected)
         else:
-            report = replace(report, command=shlex.join(["rameau", *sys.argv[1:]]))
             self.write(self.report_text(report), self.path, protected)
-        if report.table.basis:
-            say(report.table.basis)
 
     def _write_picture(self, table: Table, inputs: Container[str]) -> None:
         assert self.writer.item.picture
