@@ -11,8 +11,9 @@ import warnings
 from functools import partial
 from pathlib import Path
 
-import rameau
 from rameau.evaluation.plot import plot_learning_curve
+
+import rameau
 from rameau_plugins.writers.tables import markdown
 
 TRAINING = 1, 2, 3, 6, 42

@@ -28,8 +28,10 @@ from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.naming import file_name
 from rameau.inputs.selection import Input, select
+from rameau.model.report import options_text
 from rameau.plugin.extensions import help_of, summary
 from rameau.plugin.faults import problem_of
+from rameau.plugin.packages import DISTRIBUTION
 from rameau.plugin.registry import plugin_errors, registry
 from rameau.store.schema import text_literal
 from rameau.workers.dispatch import Workers
@@ -39,3 +41,4 @@ from rameau.workers.process import Process
 confined_table = lazy("rameau.engine.sandbox:confined_table")
 count = lazy("rameau.engine.asking:count")
 describe_tables = lazy("rameau.engine.catalogue:describe_tables")
+without_folders = lazy("rameau.engine.relative_paths:without_folders")

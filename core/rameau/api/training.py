@@ -26,6 +26,7 @@ from rameau.evaluation import reports, side_by_side, trials
 from rameau.evaluation.agreement import AnalystAgreement
 from rameau.evaluation.disagreements import with_disagreements
 from rameau.evaluation.metrics import TASK_MEASURES, LabelMeasure, Measure, Metric, label_reader
+from rameau.evaluation.provenance import described
 from rameau.evaluation.reports import EXPERT_ERROR, By, with_basis
 from rameau.evaluation.scoring import Accept, ScoringRules
 from rameau.inputs.analysts import EVERY_ANALYST, with_chosen_sheets
@@ -126,12 +127,14 @@ def evaluation_report(
     _check_together(by, expert_error, bool(folds and train_on), curve)
     tabulator = reports.Tabulator(rules, measure, expert_error, seed)
     workers = Workers(jobs, scheduler)
-    with reporting():
+    with reporting() as problems:
         inputs = _inputs(task, scores, sheets, analysts, sheet_files)
         if not (folds or train_on):
             results = trials.score_as_given(chosen, inputs, rules, workers)
             table = with_basis(tabulator.table(results, by), results, tabulator, by)
-            return with_disagreements(table, chosen, [] if task in _LAYERS else inputs, workers)
+            judged = [] if task in _LAYERS else inputs
+            report = with_disagreements(table, chosen, judged, rules, workers)
+            return described(report, results, chosen, tabulator, problems, trained_here=False)
         examples = gather(inputs, task, workers, rules.harmony)
         if folds:
             splits, note = trials.make_folds(examples, folds, seed), f", in {folds} folds"
@@ -141,11 +144,12 @@ def evaluation_report(
             note = f", after training on {counted(len(training_set), 'piece')}"
         if curve:
             points = trials.learning_curve(chosen, splits, rules, seed)
-            table = with_basis(tabulator.curve(points), points[max(points)], tabulator, by, note)
+            results, table = points[max(points)], tabulator.curve(points)
         else:
             results = trials.held_out(chosen, splits, rules, seed)
-            table = with_basis(tabulator.table(results, by), results, tabulator, by, note)
-    return Report(table, "Evaluation")
+            table = tabulator.table(results, by)
+        report = Report(with_basis(table, results, tabulator, by, note))
+    return described(report, results, chosen, tabulator, problems, trained_here=True)
 
 
 def _table_of(function: Callable[P, Report]) -> Callable[P, Table]:
@@ -172,7 +176,7 @@ def agreement(
     """
     check_choice(metric, Metric)
     check_choice(measure, LabelMeasure)
-    with reporting():
+    with reporting() as problems:
         analysts = () if sheet_files else [EVERY_ANALYST]
         inputs = _inputs("functional", [score], sheets, analysts, sheet_files)
         files = [file for item in inputs for file in item.sheets]
@@ -182,7 +186,8 @@ def agreement(
     compared = AnalystAgreement(analyses, label_reader(metric, task), measure)
     basis = f"{counted(len(analyses), 'analyst')}, {counted(len(piece.segments), 'segment')}"
     table = side_by_side.as_table(side_by_side.with_majority(piece, compared), basis=basis)
-    return replace(table, appendices={"pairs": compared.pairs(), "errors": compared.errors()})
+    appendices = {"pairs": compared.pairs(), "errors": compared.errors()}
+    return replace(table, appendices=appendices, problems=problems)
 
 
 def _inputs(

@@ -70,7 +70,10 @@ Metadata = Annotated[
 Db = Annotated[
     Path | None, Option("--db", metavar="EXPORT", help="Answer from an export, not from scores.")
 ]
-_FORMATS = "table, csv, json, markdown, latex or html. By default it follows the suffix of -o."
+_FORMATS = (
+    "table, csv, json, markdown, latex or html; for a figure, svg, pdf or png. "
+    "By default it follows the suffix of -o."
+)
 Format = Annotated[str | None, format_option(_FORMATS)]
 Output = Annotated[Path | None, output_option("Write here, not to the screen.", "FILE")]
 Jobs = Annotated[

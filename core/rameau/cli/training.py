@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 from rameau.analyzers.choosing import choose
 from rameau.api import training
-from rameau.base.files import write_bytes
 from rameau.base.options import after_colon, describe_options
 from rameau.base.problems import Place, UsageError, counted
 from rameau.cli import options
@@ -17,9 +16,11 @@ from rameau.cli.messages import say, short
 from rameau.cli.output import Destination
 from rameau.cli.overwrite import check_replaceable
 from rameau.evaluation.metrics import LabelMeasure, Measure, Metric
-from rameau.evaluation.plot import FORMATS, is_learning_curve, plot_learning_curve
 from rameau.evaluation.reports import EXPERT_ERROR, By
 from rameau.evaluation.scoring import Accept
+from rameau.model.report import Report, options_text
+from rameau.plugin.extensions import Writer
+from rameau.plugin.registry import registry
 
 Seed = Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="For all that is random.")]
 Harmony = Annotated[
@@ -158,13 +159,10 @@ def evaluate(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Score analyzers against people's harmony, phrases and cadences, or time-span trees."""
-    destination = Destination.of(format, output, force=force)
-    if plot and plot.suffix.lower() not in FORMATS:
-        raise UsageError("this is no kind of picture", Place(plot), f"use {', '.join(FORMATS)}")
+    destination = Destination.of(format, output, "picture", force=force)
+    plotting = _picture_at(plot, force) if plot else None
     if output:
         destination.check(output)
-    if plot:
-        check_replaceable(plot, is_learning_curve, force)
     # The other options are the parameters of `evaluation_report`, under the same names.
     handled = "scores", "curve", "plot", "format", "output", "force"
     settings = {
@@ -172,11 +170,17 @@ def evaluate(
     }
     report = training.evaluation_report(scores, curve=curve or bool(plot), **settings)
     destination.show(report, map(Path, models or ()))
-    if plot:
-        table = report.table
-        measures = measure, "full", "node", "chord", "cadences", "phrases"
-        shown = next(m for m in measures if m and m in table.columns)
-        write_bytes(plot, plot_learning_curve(table, shown, plot.suffix.lower()))
+    if plotting:
+        plotting.save(report)
+
+
+def _picture_at(path: Path, force: bool) -> Destination:
+    suffixes = [s for w in registry().all(Writer) if w.item.picture for s in w.item.suffixes]
+    if path.suffix.lower() not in suffixes:
+        raise UsageError("this is no kind of picture", Place(path), f"use {', '.join(suffixes)}")
+    destination = Destination.of(None, path, "picture", force=force)
+    destination.check(path)
+    return destination
 
 
 def agreement(
@@ -199,9 +203,11 @@ def agreement(
     force: options.Force = False,
 ) -> None:
     """Compare analysts: their labels, the majority, each pair, and their error rate."""
-    destination = Destination.of(format, output, force=force)
+    destination = Destination.of(format, output, "picture", force=force)
     files = sheet_files or ()
     table = training.agreement(score, *files, metric=metric, measure=measure, sheets=sheets)
     if show:
-        table = replace(table.appendices.get(show, table), basis=table.basis, appendices={})
-    destination.show(table)
+        shown = table.appendices.get(show, table)
+        table = replace(shown, basis=table.basis, problems=table.problems, appendices={})
+    asked = {"Score": score, "Options": options_text({"metric": metric, "measure": measure})}
+    destination.show(Report(table, "Agreement between analysts", asked=asked))

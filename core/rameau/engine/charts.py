@@ -5,6 +5,7 @@ from dataclasses import replace
 from rameau.engine.counting import Counting
 from rameau.engine.questions import Question
 from rameau.engine.refinement import Refinement
+from rameau.model.report import options_text
 from rameau.model.table import Chart, Table
 
 
@@ -15,8 +16,8 @@ def with_chart(table: Table, asked: Refinement) -> Table:
     conditions = [f"where {asked.where}"] if asked.where else []
     if isinstance(asked, Question):
         chart = chart._replace(title=asked.query.item.name)
-        conditions += [f"{name}: {value}" for name, value in asked.changed_options.items()]
-    return replace(table, chart=chart._replace(subtitle="; ".join(conditions)))
+        conditions.append(options_text(asked.changed_options))
+    return replace(table, chart=chart._replace(subtitle="; ".join(filter(None, conditions))))
 
 
 def _chart(table: Table, asked: Refinement) -> Chart | None:

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
-from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.analyzers.sources import Sources
+from rameau.analyzers.versions import plugin_row
 from rameau.base.files import check_writable, keep_permissions
 from rameau.base.problems import Place, RameauError, UsageError, warn
 from rameau.cache.location import store_path
@@ -26,9 +26,7 @@ from rameau.engine.relative_paths import make_paths_relative
 from rameau.engine.views import PIECE_NAME, PROBLEMS, Plan
 from rameau.inputs.selection import Input
 from rameau.inputs.user_table import UserMetadata
-from rameau.plugin.extensions import Extension
 from rameau.plugin.packages import DISTRIBUTION
-from rameau.plugin.registry import Installed
 from rameau.store import database
 from rameau.store.rows import Row
 from rameau.store.schema import TABLES, quoted, text_literal
@@ -88,7 +86,11 @@ def write_export(
         if basis:
             connection.execute(f"DELETE FROM {PROBLEMS} WHERE list_contains(?, message)", [moved])
             make_paths_relative(connection, inputs)
-            about = {INFO: _info(basis, names), PLUGINS: _plugins(inputs, plan), OMITTED: omitted}
+            about = {
+                INFO: _info(basis, names),
+                PLUGINS: plugin_rows(inputs, plan),
+                OMITTED: omitted,
+            }
             for name, rows in about.items():
                 temporary_table(
                     connection, name, dict.fromkeys(_METADATA_TABLES[name], "VARCHAR"), rows
@@ -124,22 +126,16 @@ def _info(basis: str, tables: Sequence[str]) -> list[Row]:
     ]
 
 
-def _plugins(inputs: Sequence[Input], plan: Plan) -> list[Row]:
-    """Return a row for each analyzer, reader and query that made the export."""
-
-    def row(plugin: Installed[Extension], used: ConfiguredAnalyzer | None) -> Row:
-        model, dist = used.model_in_use() if used else None, plugin.entry.dist
-        named = (used.name, used.analyzer.item.job) if used else (plugin.item.name, None)
-        versions = getattr(plugin.item, "version", 1), plugin.package, dist and dist.version
-        return plugin.kind, *named, *versions, model and model.checksum
-
+def plugin_rows(inputs: Sequence[Input], plan: Plan) -> list[Row]:
+    """Return a row for each analyzer, reader and query that a plan uses."""
     sources = [stage.sources for stage in plan.stages if isinstance(stage, Analysing | Labelling)]
     analyzers = [each.analyzer("harmony") for each in sources]
     analyzers += map(plan.sources.analyzer, sorted(plan.layers - {"harmony"}))
-    rows = [row(analyzer.analyzer, analyzer) for analyzer in analyzers if analyzer]
+    analyzers += [plan.sources.modal_analyzer()] if "phrases" in plan.layers else []
+    rows = [plugin_row(analyzer.analyzer, analyzer) for analyzer in analyzers if analyzer]
     readers = {item.reader.item.name: item.reader for item in inputs if item.reader}.values()
-    rows += [row(reader, None) for reader in readers]
-    rows += [row(question.query, None) for question in plan.questions]
+    rows += [plugin_row(reader) for reader in readers]
+    rows += [plugin_row(question.query) for question in plan.questions]
     return list(dict.fromkeys(rows))
 
 

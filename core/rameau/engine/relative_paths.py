@@ -24,7 +24,7 @@ def make_paths_relative(connection: Connection, inputs: Sequence[Input]) -> None
         if path and path not in shown:
             inside = (Path(path).relative_to(b) for b in bases if Path(path).is_relative_to(b))
             shown[path] = next(inside, Path(Path(path).name)).as_posix()
-        shown |= {text: _without_folders(text) for text in sentences if text}
+        shown |= {text: without_folders(text) for text in sentences if text}
     temporary_table(connection, "_shown", {"old": "VARCHAR", "new": "VARCHAR"}, shown.items())
     columns = (GIVEN, "path"), (PROBLEMS, "path"), (PROBLEMS, "message"), (PROBLEMS, "hint")
     for table, column in columns:
@@ -49,7 +49,7 @@ def _relative(file: Path, item: Input) -> str:
     return Path(*file.parts[-depth:]).as_posix()
 
 
-def _without_folders(text: str) -> str:
+def without_folders(text: str) -> str:
     """Return a sentence with only the last part of each absolute path in it."""
     for start in reversed([m.start() for m in re.finditer(r"(?<![\w/.])(?:[A-Za-z]:\\|/)", text)]):
         ends = [start + m.end() for m in re.finditer(r"[/\\]", text[start:])][1:]

@@ -16,6 +16,7 @@ from rameau.base.options import comma_separated
 from rameau.base.problems import NothingUsableError, Problem, UsageError, collecting, reporting
 from rameau.engine.charts import with_chart
 from rameau.engine.grouping import Grouping
+from rameau.engine.provenance import Origin
 from rameau.engine.questions import Asked, Question
 from rameau.engine.refinement import FoundPlaces, Refinement
 from rameau.inputs.selection import Input, ScoreName, files_of, select
@@ -101,16 +102,13 @@ class Request:
         """Return the table of a question with its title, its places and its pieces."""
         asked = self.resolved(asked)
         table, group_of = self._answer(asked, reduce)
-        title, about, places = "A question in SQL", str(asked), None
-        if isinstance(asked, Refinement):
-            title, about = "Places", ""
-            leads_to_places = asked.count_by or asked.by or "example" in table.columns
-            if asked.counts and not self.db and leads_to_places:
-                places = partial(self._places, asked, table, group_of)
-        if isinstance(asked, Question):
-            title, about = asked.query.item.name, asked.about
+        places = None
+        if isinstance(asked, Refinement) and asked.counts:
+            places = partial(self._places, asked, table, group_of)
         music = None if self.db else self.pieces(asked)
-        return Report(table, title, about, music, places, files=partial(self._files, asked))
+        report = Report(table, music=music, places=places, files=partial(self._files, asked))
+        origin = Origin(asked, self.table, self.sources, None if self.db else self.selection[0])
+        return origin.described(report, vars(self), group_of)
 
     def pieces(self, asked: Asked) -> PieceLookup:
         """Return a function from a piece's name to the piece, with the labels that are used."""

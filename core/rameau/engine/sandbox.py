@@ -18,6 +18,7 @@ from rameau.workers.dispatch import Workers
 from rameau.workers.process import Process
 
 _MOST_ROWS = 1000
+_MOST_DRAWN = 200_000
 _LONGEST_CELL = 500
 _process = Process("the query", 30, 1_500, "ask for less, or use `rameau sql`, which has no limits")
 _lock = threading.Lock()
@@ -25,7 +26,10 @@ atexit.register(_process.stop)
 
 
 def confined_table(request: Request, asked: Asked) -> tuple[Table, int]:
-    """Return the first rows of an answer, and how many there are. The analysis has no limits."""
+    """Return the first rows of an answer, and how many there are. The analysis has no limits.
+
+    If rows are left out, the chart goes with an appendix that has them all.
+    """
     failures: list[Problem] = []
     with _lock:
         answer = _process.call(_answer, _ConfinedRequest(**_arguments_of(request)), asked)
@@ -83,8 +87,23 @@ def _answer(request: Request, asked: Asked) -> tuple[Table, int] | None:
             table = request.table(asked)
     except _UnpreparedError:
         return None
-    rows = [tuple(map(_plain, row)) for row in table.rows[:_MOST_ROWS]]
-    return replace(table, rows=rows), len(table)
+    first = _plain_table(replace(table, rows=table.rows[:_MOST_ROWS]))
+    if table.chart and len(table) > _MOST_ROWS:
+        drawn = {"figure": _drawn(table)} if len(table) <= _MOST_DRAWN else {}
+        first = replace(first, chart=None, appendices=drawn)
+    return first, len(table)
+
+
+def _drawn(table: Table) -> Table:
+    """Return every row of a table, with only the columns that its figure may need."""
+    assert table.chart
+    if table.chart.value is None and not table.chart.interval:
+        table = replace(table, details=frozenset(table.columns) - set(table.chart.labels))
+    return _plain_table(replace(table.for_reading(), problems=()))
+
+
+def _plain_table(table: Table) -> Table:
+    return replace(table, rows=[tuple(map(_plain, row)) for row in table.rows])
 
 
 def _plain(value: object) -> object:

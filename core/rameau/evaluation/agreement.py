@@ -10,7 +10,7 @@ from rameau.evaluation.reports import percent
 from rameau.evaluation.scoring import accepted
 from rameau.model.analysis import Analysis
 from rameau.model.label import Label
-from rameau.model.table import Mark, Table
+from rameau.model.table import Chart, Mark, Table
 
 ALL_ANALYSTS = "all"
 
@@ -81,7 +81,10 @@ class AnalystAgreement:
             hits = {m: sum(agree(a, b, m) for a, b in both) for m in MEASURES}
             shares = (percent(hits[measure], len(both)) for measure in measures)
             rows.append((one, other, hits[self.measure], len(both), *shares))
-        return Table(("analyst", "other", "agreed", "total", *measures), rows)
+        shown = self.measure if self.measure in measures else measures[-1]
+        axis = f"Segments that agree, {shown} (%)"
+        chart = Chart(shown, ("analyst", "other"), axis=axis, unit="%", title="Agreement")
+        return Table(("analyst", "other", "agreed", "total", *measures), rows, chart=chart)
 
     def errors(self) -> Table:
         """Return each analyst's error rate: Beta(d + 1, a + 1) for a majority labels and d others.
@@ -101,4 +104,6 @@ class AnalystAgreement:
             low, high = map(percent, posterior(total - hits, hits))
             error = percent(total - hits + 1, total + 2)
             rows.append((name, round(hits, 1), total, error, low, high))
-        return Table(("analyst", "with_majority", "total", "error", "low", "high"), rows)
+        chart = Chart("error", ("analyst",), axis="Error rate (%)", unit="%", title="Errors")
+        columns = "analyst", "with_majority", "total", "error", "low", "high"
+        return Table(columns, rows, chart=chart._replace(interval=("low", "high")))

@@ -23,7 +23,9 @@ def chart_of(table: Table, by: str, measure: Measure) -> Chart | None:
         return chart._replace(unit="%") if "f" in table.columns else None
     if measure not in table.columns:
         return None
-    axis = f"F of {measure} (%)" if measure in _F_MEASURES else f"{measure.capitalize()} accuracy (%)"
+    axis = (
+        f"F of {measure} (%)" if measure in _F_MEASURES else f"{measure.capitalize()} accuracy (%)"
+    )
     interval = ("low", "high") if "low" in table.columns else None
     chart = Chart(measure, ("analyzer",), axis=axis, unit="%", interval=interval)
     if by == "confidence":

@@ -28,7 +28,10 @@ def described(
         options |= {"metric": rules.metric, "accept": rules.accept, "tolerance": rules.tolerance}
     if rules.metric == "thesis":
         options["expert_error"] = tabulator.expert_error
-    asked = {"Analyzers": ", ".join(results), "Options": options_text(options | {"seed": tabulator.seed})}
+    asked = {
+        "Analyzers": ", ".join(results),
+        "Options": options_text(options | {"seed": tabulator.seed}),
+    }
     about = "How far each analyzer agrees with people's analyses, in percent."
     if trained_here:
         about += " The models were trained for this evaluation and not kept, so it has no excerpts."

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal, TypeVar
 
 from rameau.base.problems import Problem, counted, some_of, warn
+from rameau.evaluation.charts import chart_of
 from rameau.evaluation.metrics import TASK_MEASURES, Measure
 from rameau.evaluation.scoring import CONFIDENCE_BANDS, OTHER_ROOT, TOP_HEIGHT, ScoringRules, Tally
 from rameau.evaluation.trials import Tallies
@@ -33,8 +34,17 @@ class Tabulator:
     seed: int = 0
 
     def table(self, scores: Tallies, by: By) -> Table:
-        if by == "confusion":
-            return _confusion(scores)
+        return self._charted(
+            _confusion(scores) if by == "confusion" else self._rows(scores, by), by
+        )
+
+    def _charted(self, table: Table, by: str) -> Table:
+        measure = "chord" if self.rules.task == "chords" else self.measure
+        if by == "confidence":
+            measure = "typed" if self.rules.task == "phrases" else "full"
+        return replace(table, chart=chart_of(table, by, measure))
+
+    def _rows(self, scores: Tallies, by: By) -> Table:
         phrases = self.rules.task == "phrases"
         views: dict[By, Callable[[Sequence[Tally]], Iterable[Row]]] = {
             "analyzer": lambda tallies: [self._pooled(tallies)],
@@ -47,11 +57,12 @@ class Tabulator:
         return _table({"analyzer": n} | row for n in scores for row in views[by](scores[n]))
 
     def curve(self, points: dict[int, Tallies]) -> Table:
-        return _table(
+        table = _table(
             {"analyzer": name, "trained_on": size} | self._pooled(scores[name])
             for name in next(iter(points.values()))
             for size, scores in points.items()
         )
+        return self._charted(table, "trained_on")
 
     def _by_folder(self, scores: Sequence[Tally]) -> Iterator[Row]:
         for folder in dict.fromkeys(score.folder for score in scores):

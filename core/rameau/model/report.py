@@ -1,14 +1,16 @@
 """A table with what is needed to present it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from rameau.model.analysis import Analysis
 from rameau.model.layers import Phrases
 from rameau.model.piece import Piece
-from rameau.model.table import Table
+from rameau.model.table import Table, cell_text
+
+VERSION_COLUMNS = "kind", "name", "task", "version", "package", "package_version", "model"
 
 
 class AnalysedPiece(NamedTuple):
@@ -39,3 +41,18 @@ class Report:
     """Whether it is going to a terminal that shows colours."""
     command: str = ""
     """The command that made it, as it was typed."""
+    sql: str = ""
+    """The question, if the user wrote it in SQL."""
+    asked: Mapping[str, str] = field(default_factory=dict)
+    """The rest of the question under headings, such as its filter and its options."""
+    pieces: Callable[[], Table] | None = None
+    """Returns a row for each piece that was asked about."""
+    versions: Callable[[], Table] | None = None
+    """Returns the `VERSION_COLUMNS` of each analyzer, reader and query that was used."""
+    places_heading: str = "In the score"
+
+
+def options_text(options: Mapping[str, object]) -> str:
+    """Return a text such as `length: 3; sevenths: true`, without the options that have no value."""
+    texts = {name.replace("_", " "): cell_text(value) for name, value in options.items()}
+    return "; ".join(f"{name}: {text}" for name, text in texts.items() if text)

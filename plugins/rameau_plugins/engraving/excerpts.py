@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rameau import RameauError, Table, cell_text, progress, warn
 from rameau_plugins.engraving.figures import EngravedScore
+from rameau_plugins.engraving.fragments import short
 from rameau_plugins.engraving.pages import Figure
 from rameau_plugins.engraving.places import has_place, locate
 
@@ -43,19 +44,17 @@ def listed_places(table: Table) -> list[Section]:
 
 
 def counted_places(table: Table, places: Table) -> list[Section]:
-    """Return a section for each row that has places, or one for all if the rows do not sort them."""
-    columns = [name.lower() for name in places.columns]
-    names = table.chart.labels if table.chart else ()
-    names = names or tuple(takewhile(lambda name: name.lower() in columns, table.columns))
-    if "piece" not in columns:
+    """Return a section for each row that has places, or one for all if no column sorts them."""
+    names = label_columns(table, places)
+    if "piece" not in places.columns:
         return []
-    if not (names and all(name.lower() in columns and name in table.columns for name in names)):
+    if not names:
         return listed_places(places)
     by_key = defaultdict(list)
-    for number, key in enumerate(_keys(places, [columns.index(name.lower()) for name in names])):
+    for number, key in enumerate(label_keys(places, names)):
         by_key[key].append(number)
     sections = []
-    for row, key in enumerate(_keys(table, [table.columns.index(name) for name in names])):
+    for row, key in enumerate(label_keys(table, names)):
         if key in by_key:
             pairs = zip(names, key, strict=True)
             heading = ", ".join(f"{n.replace('_', ' ')}: {text or '(none)'}" for n, text in pairs)
@@ -63,7 +62,18 @@ def counted_places(table: Table, places: Table) -> list[Section]:
     return _within_limit(sections)
 
 
-def _keys(table: Table, columns: Sequence[int]) -> Iterator[tuple[str | None, ...]]:
+def label_columns(counts: Table, places: Table) -> tuple[str, ...]:
+    """Return the columns that lead from a row of counts to its places, or none if they cannot."""
+    shared = {*map(str.lower, places.columns)} & {*map(str.lower, counts.columns)}
+    leading = takewhile(lambda name: name.lower() in shared, counts.columns)
+    names = counts.chart.labels if counts.chart else tuple(leading)
+    return names if all(name.lower() in shared for name in names) else ()
+
+
+def label_keys(table: Table, names: Sequence[str]) -> Iterator[tuple[str | None, ...]]:
+    """Yield each row's values in some columns, as text."""
+    lower = [name.lower() for name in table.columns]
+    columns = [lower.index(name.lower()) for name in names]
     for row in table.rows:
         yield tuple(None if row[index] is None else cell_text(row[index]) for index in columns)
 
@@ -84,15 +94,18 @@ def excerpts_of(
     excerpts = {}
     for number in progress(numbers, "Engraving"):
         row = dict(zip(places.columns, places.rows[number], strict=True))
-        place = [cell_text(row["piece"])]
-        for word, column in ("bar", "measure"), ("beat", "beat"):
-            if row.get(column) is not None:
-                place.append(f"{word} {_short(row[column])}")
         hidden = _PLACE | places.details | {"finding"}
-        facts = [(name, _short(v)) for name, v in row.items() if name not in hidden and _short(v)]
+        facts = [(name, short(v)) for name, v in row.items() if name not in hidden and short(v)]
         figure = _engraved(row, scores) if scores and has_place(row) else None
-        excerpts[number] = Excerpt(number, ", ".join(place), row.get("finding"), facts, figure)
+        excerpts[number] = Excerpt(number, place_name(row), row.get("finding"), facts, figure)
     return excerpts
+
+
+def place_name(row: Mapping[str, Any]) -> str:
+    """Return a text such as `chorales:37, bar 1, beat 2`."""
+    words = ("bar", "measure"), ("beat", "beat")
+    where = (f"{word} {short(row[name])}" for word, name in words if row.get(name) is not None)
+    return ", ".join([cell_text(row["piece"]), *where])
 
 
 def _engraved(row: Mapping[str, Any], scores: Scores) -> Figure | None:
@@ -103,7 +116,3 @@ def _engraved(row: Mapping[str, Any], scores: Scores) -> Figure | None:
     except RameauError as error:
         warn(error.problem)
     return None
-
-
-def _short(value: object) -> str:
-    return cell_text(round(value, 3) if isinstance(value, float) else value)

@@ -189,4 +189,4 @@ def _shown_table(table: Table, *others: object, width: int) -> Shown:
 def _write_report(report: Report, path: Path, force: bool) -> None:
     if not path.suffix:
         raise UsageError(f'"{path}" names no format', hint="end it in .html, .svg or .csv")
-    Destination.of(None, path, force=force).save(report)
+    Destination.of(None, path, "picture", force=force).save(report)

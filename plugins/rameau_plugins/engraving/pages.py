@@ -67,7 +67,10 @@ def _environment() -> Environment:
 
 def least_width(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
     """Return how many letters wide a table is with its padding, if only long cells are wrapped."""
-    widths = ((len(name), *(min(len(c), _LONG_CELL) for c in cells)) for name, *cells in zip(columns, *rows, strict=True))
+    widths = (
+        (len(name), *(min(len(c), _LONG_CELL) for c in cells))
+        for name, *cells in zip(columns, *rows, strict=True)
+    )
     return sum(max(each) + 2 for each in widths)
 
 

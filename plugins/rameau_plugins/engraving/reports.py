@@ -49,7 +49,9 @@ def html_report(report: Report) -> str:
         for name, each in table.appendices.items():
             figure = figure_of(each) if each.chart else None
             results.append(_Result(name.capitalize(), each.for_reading(), figure))
-        pieces, versions = _fetched(report.pieces), _fetched(report.versions)
+        pieces, versions = map(
+            _without_empty_columns, map(_fetched, (report.pieces, report.versions))
+        )
     total = sum(len(section.places) for section in sections)
     for problem in grouped(problems):
         warn(problem)
@@ -102,6 +104,13 @@ def _fetched(fetch: Callable[[], Table] | None) -> Table | None:
     except RameauError as error:
         warn(Problem(f"this report is incomplete: {error.problem.message}"))
         return None
+
+
+def _without_empty_columns(table: Table | None) -> Table | None:
+    if not table:
+        return None
+    empty = frozenset(name for name in table.columns if not any(table.column(name)))
+    return replace(table, details=empty).for_reading()
 
 
 def _links(sections: Sequence[Section], is_counted: bool) -> dict[int, str]:

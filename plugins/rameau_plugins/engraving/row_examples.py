@@ -4,14 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 
-from rameau import Report, Table, cell_text
+from rameau import Report, Table
+from rameau_plugins.engraving.excerpts import label_columns, label_keys, place_name
 from rameau_plugins.engraving.figures import EngravedScore
-from rameau_plugins.engraving.fragments import Section, facts, short
+from rameau_plugins.engraving.fragments import Section, facts
 from rameau_plugins.engraving.places import has_place, locate
 
 _PLACE = frozenset({"piece", "measure", "beat", "onset", "duration", "notes", "finding"})
-_COUNTS = {"count", "percent", "example"}
-_WORDS = ("bar", "measure"), ("beat", "beat")
 
 
 def report_of(table: Table) -> Report:
@@ -31,12 +30,12 @@ def report_of(table: Table) -> Report:
 
 
 def _behind(counts: Table, every_place: Callable[[], Table]) -> Table:
-    """Return the places that agree with some row of counts in the columns that they share."""
+    """Return the places that some row of counts is about."""
     places = every_place()
-    shared = [name for name in counts.columns if name in places.columns and name not in _COUNTS]
-    wanted = {tuple(cell_text(row[name]) for name in shared) for row in counts}
-    indices = [places.columns.index(name) for name in shared]
-    rows = [row for row in places.rows if tuple(cell_text(row[i]) for i in indices) in wanted]
+    names = label_columns(counts, places)
+    wanted = set(label_keys(counts, names))
+    keyed = zip(places.rows, label_keys(places, names), strict=True)
+    rows = [row for row, key in keyed if key in wanted]
     return replace(places, rows=rows)
 
 
@@ -51,12 +50,8 @@ def excerpts(table: Table, most: int, width: int, open_score: bool) -> tuple[lis
     for row in rows[:most]:
         engraved = score(row["piece"])
         if hit := locate(row, engraved.layout):
-            where = (
-                f"{word} {short(row[name])}" for word, name in _WORDS if row.get(name) is not None
-            )
             about = ". ".join(
                 filter(None, [row.get("finding"), facts(row, _PLACE | places.details)])
             )
-            heading = ", ".join([row["piece"], *where])
-            sections.append(Section(heading, engraved.pages(*hit, width=width), about))
+            sections.append(Section(place_name(row), engraved.pages(*hit, width=width), about))
     return sections, len(rows)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rameau import Mode, Place, Problem, Report, UsageError, left_out, warn
-from rameau.commands import Counting, FoundPlaces, Request, collecting
+from rameau.commands import Counting, FoundPlaces, Request, collecting, options_text
 from rameau_queries.search.hits import Hit
 from rameau_queries.search.matching import Matcher
 from rameau_queries.search.moments import line_names
@@ -76,7 +76,26 @@ def search(text: str, options: Options, request: Request) -> Report:
     table = refined.table
     total = sum(table.column("count")) if found.counts else len(table)
     table = replace(table, basis=f"{total:,} found in {table.basis}")
-    return replace(report, table=table, places=refined.places, title=f"Search: {text}", about="")
+    title, chosen = f"Search: {text}", _chosen(options)
+    if table.chart:
+        subtitle = "; ".join(filter(None, [chosen, table.chart.subtitle]))
+        table = replace(table, chart=table.chart._replace(title=title, subtitle=subtitle))
+    return replace(
+        refined,
+        table=table,
+        title=title,
+        asked={"Pattern": text, **({"Options": chosen} if chosen else {}), **refined.asked},
+        music=report.music,
+        pieces=refined.pieces if options.by else report.pieces,
+        versions=report.versions,
+    )
+
+
+def _chosen(options: Options) -> str:
+    """Return the options that change what matches, if they are not the defaults."""
+    names = "mode", "voice", "all_notes", "inversions", "repeats"
+    given = {name: getattr(options, name) for name in names}
+    return options_text({n: value for n, value in given.items() if value != getattr(Options, n)})
 
 
 def _check_options(pattern: Pattern, options: Options) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -152,10 +152,9 @@ def _panel_for_each_category(chart: Chart, points: list[Point], groups: list[Has
 def _omission(chart: Chart, layout: _Layout, shown: list[Point], points: list[Point]) -> str:
     groups = len({point.group for point in points})
     if layout.same_labels and groups > _MOST_GROUPS:
-        return (
-            f"Shows {len(shown):,} of the {len(points):,} rows: those of the {_MOST_GROUPS}"
-            f" largest of the {groups:,} groups{', in the commonest categories' if chart.by else ''}."
-        )
+        which = f"those of the {_MOST_GROUPS} largest of the {groups:,} groups"
+        which += ", in the commonest categories" if chart.by else ""
+        return f"Shows {len(shown):,} of the {len(points):,} rows: {which}."
     return labels.omission(chart, shown, points, "rows" if chart.value else "categories")
 
 
@@ -167,7 +166,7 @@ def _axes_width(layout: _Layout) -> float:
     return (WIDTH - 0.2) / layout.columns - text - 0.3
 
 
-def _fill(index: int) -> dict[str, object]:
+def _fill(index: int) -> dict[str, Any]:
     colour, hatch = FILLS[index]
     return {"facecolor": colour, "hatch": hatch, "edgecolor": SOFT, "linewidth": 0.4}
 
@@ -202,7 +201,7 @@ class _Drawing:
                 self._text(point), (end, y), (3, -0.5), "data", "offset points", va="center", size=7
             ).set_in_layout(False)
         leftmost = index % layout.columns == 0
-        axes.set_yticks(range(len(panel.categories)), map(layout.labels.get, panel.categories))
+        axes.set_yticks(range(len(panel.categories)), [layout.labels[c] for c in panel.categories])
         axes.tick_params("y", length=0, labelleft=leftmost or not layout.same_labels)
         axes.set_ylim(rows - 0.4, -0.6)
         if leftmost:

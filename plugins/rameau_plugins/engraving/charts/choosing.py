@@ -18,7 +18,7 @@ def is_number(value: object) -> bool:
 
 
 def charted(table: Table) -> Table:
-    """Return the table or its first appendix that declares a chart, or else give it the obvious one.
+    """Return the table or first appendix that has a chart, or else give it the obvious one.
 
     Raise a `UsageError` if there is no obvious one.
     """

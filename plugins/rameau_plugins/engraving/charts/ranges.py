@@ -59,7 +59,7 @@ def draw_ranges(chart: Chart, table: Table, caption: Caption) -> Figure:
     if any(each.reference for own in shown.values() for each in own):
         legend.append((Line2D([], [], color=DARK, lw=3), "found"))
         legend.append((Patch(color=PALE), labels.heading([chart.beside or ""])))
-    note = "Each thin line is one row of the table, from the highest down; their number is in brackets."
+    note = "Each thin line is a row of the table, highest first. Their number is in brackets."
     figure = new_figure(caption, height, omission, [note] if bundled else [], legend)
     axes = figure.add_subplot()
     for y, own in enumerate(shown.values()):

@@ -117,7 +117,7 @@ def panels(figure: Figure, count: int, columns: int, heights: Sequence[float]) -
 
 
 def add_fonts(figure: Figure) -> str:
-    """Give each text the installed fonts that its letters need. Return the letters that none has."""
+    """Give each text the installed fonts that its letters need. Return those that none has."""
     lacking = set()
     for text in figure.findobj(Text):
         fonts = {letter: _font_with(letter) for letter in text.get_text() if not letter.isascii()}

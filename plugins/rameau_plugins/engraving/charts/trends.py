@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from math import ceil, nan
 from typing import Any
 
@@ -77,7 +78,7 @@ def draw_trends(chart: Chart, points: list[Point], caption: Caption) -> Figure:
 def _are_apart(positions: Mapping[Hashable, float]) -> bool:
     """Return whether there is room to write each group's name under its place."""
     places = sorted(positions.values())
-    nearest = min(b - a for a, b in zip(places, places[1:], strict=False))
+    nearest = min(b - a for a, b in pairwise(places))
     return (places[-1] - places[0]) / nearest < _MOST_NAMED
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from rameau import Report, Table, UsageError
+from rameau import Chart, Report, Table, UsageError
 from rameau.commands import (
     Destination,
     Request,
@@ -30,6 +30,7 @@ _CHORALES = 349
 _Names = str | Sequence[str] | None
 
 _SHOWN_WHOLE = 40  # Pieces, in a report.
+_TITLE = "Part-writing"
 _ABOUT = (
     "Where the voices break the textbook's rules, and how often Bach's chorales do the very same."
 )
@@ -64,7 +65,10 @@ def check(
     """
     folder = output and (output.is_dir() if output.exists() else not output.suffix)
     file_each = bool(folder) and not (rules or summary)
-    destination = Destination.of(format or ("html" if file_each else None), output, force=force)
+    also = [] if file_each else ["picture"]
+    destination = Destination.of(
+        format or ("html" if file_each else None), output, *also, force=force
+    )
     request = Request(scores, source, model, sheets=sheets, jobs=jobs, scheduler=scheduler)
     report, faults = _checked(request, skip, only, rules, summary)
     if file_each:
@@ -112,8 +116,12 @@ def _checked(
     details = frozenset({"onset", "duration", "kind", "notes"})
     columns, types = (*table.columns, "bach"), {**table.types, "bach": "VARCHAR"}
     table = replace(table, columns=columns, rows=findings, details=details, types=types)
+    table = replace(table, chart=Chart(None, ("rule",), axis="Findings", title=_TITLE))
     whole = list(faults) if len(faults) <= _SHOWN_WHOLE else []
-    report = replace(report, table=table, title="Part-writing", about=_ABOUT, whole=whole)
+    asked = {"Rules": "all" if len(chosen) == len(RULES) else ", ".join(chosen), **report.asked}
+    report = replace(
+        report, table=table, title=_TITLE, about=_ABOUT, whole=whole, sql="", asked=asked
+    )
     if summary:
         counts = replace(_summary(faults), basis=table.basis, problems=table.problems)
         report = replace(report, table=counts, places=lambda: table)
@@ -125,7 +133,7 @@ def _of_piece(report: Report, piece: str) -> Report:
     rows = [row for row in report.table.rows if row[0] == piece]
     problems = [problem for problem in report.table.problems if problem.piece == piece]
     table = replace(report.table, rows=rows, basis=None, problems=problems)
-    return replace(report, table=table, whole=[piece])
+    return replace(report, table=table, whole=[piece], pieces=None)
 
 
 def _rule_names(given: _Names) -> list[str]:
@@ -153,4 +161,5 @@ def _rate(count: int) -> str:
 def _summary(faults: dict[str, Counter[str]]) -> Table:
     broken = [rule for rule in RULES if any(rule in counts for counts in faults.values())]
     rows = [(piece, n.total(), *(n[rule] for rule in broken)) for piece, n in faults.items()]
-    return Table(("piece", "findings", *broken), rows)
+    chart = Chart("findings", ("piece",), axis="Findings", amount="findings", title=_TITLE)
+    return Table(("piece", "findings", *broken), rows, chart=chart)
