@@ -1,6 +1,7 @@
 """Where results go, and in which format."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Container, Iterable
@@ -126,7 +127,9 @@ class Destination:
     def show(self, result: Report | Table, inputs: Iterable[Path] = ()) -> None:
         """Write a result, and print its basis on standard error."""
         report = result if isinstance(result, Report) else Report(result)
-        self.save(replace(report, command=shlex.join(["rameau", *sys.argv[1:]])), inputs)
+        self.save(
+            replace(report, command=" ".join(["rameau", *map(_quoted, sys.argv[1:])])), inputs
+        )
         if report.table.basis:
             say(report.table.basis)
 
@@ -160,6 +163,13 @@ class Destination:
             except RameauError as error:
                 warn(replace(error.problem, piece=piece))
         return written
+
+
+def _quoted(argument: str) -> str:
+    """Return an argument for a shell: in double quotes if possible, since SQL has single ones."""
+    if shlex.quote(argument) == argument or re.search(r'["$`\\!]', argument):
+        return shlex.quote(argument)
+    return f'"{argument}"'
 
 
 def _shows_colour() -> bool:

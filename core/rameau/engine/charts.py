@@ -17,6 +17,8 @@ def with_chart(table: Table, asked: Refinement) -> Table:
     if isinstance(asked, Question):
         chart = chart._replace(title=asked.query.item.name)
         conditions.append(options_text(asked.changed_options))
+    if chart.group:
+        conditions.append(f"pieces grouped by {asked.by}")
     return replace(table, chart=chart._replace(subtitle="; ".join(filter(None, conditions))))
 
 

@@ -13,7 +13,7 @@ def chart_of(table: Table, by: str, measure: Measure) -> Chart | None:
             None,
             ("sheet",),
             ("analyzer",),
-            axis="how much of the row's type is read as the column's",
+            axis="how much of the row's type of chord is read as the column's",
             kind="heat map",
             across=table.columns[2:],
             scale="analysis",

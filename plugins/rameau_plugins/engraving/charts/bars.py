@@ -36,6 +36,7 @@ from rameau_plugins.engraving.charts.style import (
 _HEIGHT = 8.0  # Inches for the bars, which keeps a figure on one page.
 _BAR, _CLUSTERED_BAR, _PANEL_MARGIN = 0.2, 0.135, 0.5
 _MOST_GROUPS = 60
+_INTERVALS = "Lines are 95% intervals, and each number is the value of its bar."
 _FEWEST_IN_PANEL = 4
 _LABEL_WIDTHS = {1: 46, 2: 22, 3: 10}
 """In letters, by the number of panels side by side."""
@@ -68,7 +69,7 @@ def draw_bars(chart: Chart, points: list[Point], caption: Caption) -> Figure:
     else:
         layout = _panel_for_each_whole(chart, points, groups)
     shown = [point for panel in layout.panels for point in panel.points]
-    lines = max(label.count("\n") + 1 for label in layout.labels.values())
+    lines = max(layout.labels[c].count("\n") + 1 for p in layout.panels for c in p.categories)
     step = max(_cluster_height(layout.groups), LINE * lines + 0.05)
     starts = range(0, len(layout.panels), layout.columns)
     rows = [max(len(p.categories) for p in layout.panels[n : n + layout.columns]) for n in starts]
@@ -78,26 +79,21 @@ def draw_bars(chart: Chart, points: list[Point], caption: Caption) -> Figure:
     title_height = LINE * max(text.count("\n") for text in titles.values())
     legend = []
     if chart.group and not layout.same_labels:
-        names = labels.distinct(groups, lambda group: labels.group_name(group, points), 95, 1)
+        names = labels.distinct(groups, lambda g: labels.group_name(chart, g, points), 95, 1)
         legend = [(Patch(**_fill(index)), name) for index, name in enumerate(names.values())]
+    drawing = _Drawing(chart, layout, shown)
+    axis = labels.axis_name(chart) + (", with the count" if drawing.shows_amounts else "")
     figure = new_figure(
         caption,
-        step * sum(rows) + (_PANEL_MARGIN + title_height) * len(rows) + 0.15,
+        step * sum(rows) + (_PANEL_MARGIN + title_height) * len(rows),
         _omission(chart, layout, shown, points),
-        labels.statistics_notes(chart, shown),
+        labels.statistics_notes(chart, shown, _INTERVALS),
         legend,
+        axis,
     )
-    drawing = _Drawing(chart, layout, shown)
     for index, axes in enumerate(panels(figure, len(layout.panels), layout.columns, rows)):
         drawing.draw(axes, index, rows[index // layout.columns])
         axes.set_title(titles[layout.panels[index].whole])
-    name = labels.axis_name(chart) + (", with the count" if drawing.shows_amounts else "")
-    if layout.columns == 1:
-        figure.axes[-1].set_xlabel(labels.fitted(name, _axes_width(layout) / LETTER))
-    else:
-        last = figure.axes[(len(rows) - 1) * layout.columns :]
-        for axes in last:
-            axes.set_xlabel(labels.fitted(name, _axes_width(layout) / LETTER, 4))
     return figure
 
 
@@ -117,13 +113,18 @@ def _panel_for_each_whole(chart: Chart, points: list[Point], groups: list[Hashab
     wholes = commonest(wholes, columns * most_rows)
     rows = ceil(len(wholes) / columns)
     most = round((_HEIGHT - _PANEL_MARGIN * (rows - 1)) / rows / step)
-    found = []
-    for whole in in_order(wholes):
-        kept = commonest(split(wholes[whole], lambda point: point.category), most)
-        found.append(_Panel(whole, in_order(kept), [p for own in kept.values() for p in own]))
+    found = [_panel(whole, wholes[whole], most) for whole in in_order(wholes)]
     categories = dict.fromkeys(key for panel in found for key in panel.categories)
     names = labels.distinct(categories, labels.joined, _LABEL_WIDTHS[columns])
+    if any("\n" in name for name in names.values()):
+        most = int(most * step / max(step, 2 * LINE))  # Labels on two lines leave room for fewer.
+        found = [_panel(whole, wholes[whole], most) for whole in in_order(wholes)]
     return _Layout(found, columns, names, chart.within, labels.heading(chart.by), groups)
+
+
+def _panel(whole: Key, points: list[Point], most: int) -> _Panel:
+    kept = commonest(split(points, lambda point: point.category), most)
+    return _Panel(whole, in_order(kept), [point for own in kept.values() for point in own])
 
 
 def _panel_for_each_category(chart: Chart, points: list[Point], groups: list[Hashable]) -> _Layout:
@@ -134,7 +135,8 @@ def _panel_for_each_category(chart: Chart, points: list[Point], groups: list[Has
     keys: list[Key] = [(group,) for group in groups if group in largest]
     categories = split(points, lambda point: point.whole + point.category)
     width = _LABEL_WIDTHS[1] if len(categories) == 1 else 36
-    names = labels.distinct(keys, lambda key: labels.group_name(key[0], by_group[key[0]]), width)
+    named = {key: labels.group_name(chart, key[0], by_group[key[0]]) for key in keys}
+    names = labels.distinct(keys, named.__getitem__, width, 2 if len(keys) <= 24 else 1)
     columns = min(len(categories), 3)
     rows = max(1, int(_HEIGHT / (_PANEL_MARGIN + _BAR * len(keys))))
     found = [
@@ -181,9 +183,7 @@ class _Drawing:
 
     @property
     def shows_amounts(self) -> bool:
-        return bool(self.chart.amount and self.chart.amount != self.chart.value) and not (
-            self.chart.group
-        )
+        return self.chart.amount not in (None, self.chart.value) and not self.chart.group
 
     def draw(self, axes: Axes, index: int, rows: int) -> None:
         layout, panel = self.layout, self.layout.panels[index]

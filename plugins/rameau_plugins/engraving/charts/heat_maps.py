@@ -61,9 +61,9 @@ def draw_heat_maps(chart: Chart, points: list[Point], caption: Caption) -> Figur
     grids = [_grid(own, most_rows, cell) for own in wholes.values()]
     shown = [point for grid in grids for point in grid.points]
     heights = [_ROW * len(grid.rows) for grid in grids]
-    height = sum(heights) + sum(grid.headings_height + 0.7 for grid in grids)
+    height = sum(heights) + sum((grid.headings_height or 0.25) + 0.6 for grid in grids)
     omission = labels.omission(chart, shown, points, "cells")
-    note = f"In each cell: {labels.axis_name(chart)}. A blank cell has none."
+    note = f"In each cell: {labels.axis_name(chart)}. A blank cell has no value in the table."
     figure = new_figure(caption, height, omission, [note])
     darkest = max(point.value or 0 for point in shown) or 1
     titles = labels.distinct(wholes, partial(labels.described, chart.within), 60, 1)
@@ -102,6 +102,10 @@ def _grid(points: list[Point], most_rows: int, cell: float) -> _Grid:
         seconds.sort(key=lambda key: list(rows).index(key) if key in rows else len(rows))
         most_columns = min(most_columns, most_rows + 1)
     columns = labels.distinct(in_order(seconds[:most_columns]), labels.joined, 26, 1)
+    letters = min(_WIDEST_CELL, _room(rows) / len(columns)) / LETTER - 1
+    wrapped = labels.distinct(columns, labels.joined, letters, 3)
+    if all(text.split() == labels.joined(key).split() for key, text in wrapped.items()):
+        columns = wrapped
     kept = [p for p in points if p.category[:1] in rows and p.category[1:] in columns]
     return _Grid(rows, columns, kept)
 

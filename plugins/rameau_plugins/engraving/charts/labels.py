@@ -92,10 +92,10 @@ def axis_name(chart: Chart) -> str:
     return chart.axis or heading([chart.value or "Count"])
 
 
-def group_name(group: Hashable, points: Iterable[Point]) -> str:
+def group_name(chart: Chart, group: Hashable, points: Iterable[Point]) -> str:
     """Return a group's name, with its number of pieces if all its points rest on as many."""
     size, *others = {point.pieces for point in points if point.group == group}
-    pieces = f" ({counted(int(size), 'piece')})" if size and not others else ""
+    pieces = f" ({counted(int(size), 'piece')})" if size and not (others or chart.within) else ""
     return name_of(group) + pieces
 
 
@@ -107,15 +107,18 @@ def omission(chart: Chart, shown: Sequence[Point], points: Sequence[Point], what
     if not total(points):
         return f"{sentence}: the first in the table."
     amounts = f"{number(round(total(shown), 2))} of the {number(round(total(points), 2))}"
-    commonest = "the commonest in each of the largest panels" if chart.within else "the commonest"
-    return f"{sentence}: {commonest}, with {amounts} counted."
+    which = "the commonest"
+    if chart.within:
+        drawn, wholes = (len({point.whole for point in each}) for each in (shown, points))
+        which += " in each panel" if drawn == wholes else f" in {drawn} of {wholes:,} panels"
+    return f"{sentence}: {which}, with {amounts} counted."
 
 
-def statistics_notes(chart: Chart, shown: Sequence[Point], lines: str = "Lines") -> list[str]:
-    """Return the sentences that explain the intervals and the stars."""
+def statistics_notes(chart: Chart, shown: Sequence[Point], intervals: str) -> list[str]:
+    """Return the sentences that explain the stars, after `intervals` if there are any."""
     notes = []
     if any(point.interval for point in shown):
-        notes.append(f"{lines} are 95% intervals.")
+        notes.append(intervals)
     if chart.interval and not all(point.interval for point in shown):
         notes.append("A value with no interval rests on too few pieces.")
     if any(map(is_significant, shown)):

@@ -77,13 +77,17 @@ def new_figure(
     omission: str = "",
     notes: Sequence[str] = (),
     legend: Sequence[tuple[Artist, str]] = (),
+    axis: str = "",
 ) -> Figure:
-    """Return a figure with room of some height for axes, under its title and over its notes."""
+    """Return a figure with room of some height for axes, under its title and over its notes.
+
+    `axis` names the horizontal axis of all its panels.
+    """
     letters = (WIDTH - 2 * _MARGIN) / LETTER
     header: list[tuple[str, float, dict[str, Any]]] = [
         (fitted(caption.title, letters * 0.66), 0.2, {"size": 10.5, "weight": "bold"}),
         (fitted(caption.subtitle, letters, 4), LINE, {}),
-        (fitted(omission, letters), LINE, {"style": "italic"}),
+        (fitted(omission, letters * 1.05), LINE, {"style": "italic"}),
     ]
     header = [(text, line * (text.count("\n") + 1), font) for text, line, font in header if text]
     texts = filter(None, [" ".join(notes), caption.basis])
@@ -92,8 +96,12 @@ def new_figure(
     columns = max(1, min(len(legend), int(WIDTH / entry)))
     above = _MARGIN + sum(room + 0.03 for _, room, _ in header) + 0.18 * ceil(len(legend) / columns)
     below = _MARGIN + 0.12 * len(footer.splitlines())
+    axis, axis_y = fitted(axis, letters), below + 0.06
+    below += (LINE * len(axis.splitlines()) + 0.06) if axis else 0.04
     whole = above + height + below
-    layout = ConstrainedLayoutEngine(rect=(0, below / whole, 1, height / whole), w_pad=_MARGIN)
+    layout = ConstrainedLayoutEngine(
+        rect=(0, below / whole, 1, height / whole), w_pad=_MARGIN, h_pad=0.06
+    )
     figure = Figure(figsize=(WIDTH, whole), layout=layout)
     x, y = _MARGIN / WIDTH, whole - _MARGIN
     for text, room, font in header:
@@ -106,6 +114,7 @@ def new_figure(
         drawn = figure.legend(handles, ["label"] * len(labels), **place)
         for entry_text, label in zip(drawn.get_texts(), labels, strict=True):
             entry_text.set_text(label)  # Given at once, one that starts with _ would be dropped.
+    figure.text(0.55, axis_y / whole, axis, ha="center", va="bottom")
     figure.text(x, _MARGIN / whole, footer, va="bottom", size=7, color=SOFT)
     return figure
 

@@ -46,7 +46,7 @@ def draw_trends(chart: Chart, points: list[Point], caption: Caption) -> Figure:
     rows = ceil(len(series) / columns)
     positions = {group: chart.groups[group] or 0 for group in groups_of(chart, points)}
     named = columns == 1 and len(positions) <= _MOST_NAMED and _are_apart(positions)
-    notes = labels.statistics_notes(chart, shown, "Upright lines")
+    notes = labels.statistics_notes(chart, shown, "Upright lines are 95% intervals.")
     if not named and any(isinstance(group, str) for group in positions):
         notes.append(f"Each point is at the middle of its band, such as {next(iter(positions))}.")
     if len(series) > 1:
@@ -60,7 +60,9 @@ def draw_trends(chart: Chart, points: list[Point], caption: Caption) -> Figure:
         _draw_trend(axes, series[key], positions)
         axes.set_title(titles[key])
         if named:
-            names = (labels.group_name(group, points).replace(" (", "\n(") for group in positions)
+            names = (
+                labels.group_name(chart, group, points).replace(" (", "\n(") for group in positions
+            )
             size = 8 if len(positions) < 7 else 6
             axes.set_xticks(list(positions.values()), names, size=size)
         else:
@@ -108,7 +110,7 @@ def draw_curves(chart: Chart, points: list[Point], caption: Caption) -> Figure:
     shown = [point for own in series.values() for point in own]
     names = labels.distinct(series, labels.joined, 48, 1)
     legend = [(Line2D([], [], **_line(n)), name) for n, name in enumerate(names.values())]
-    notes = labels.statistics_notes(chart, shown, "Shaded bands")
+    notes = labels.statistics_notes(chart, shown, "Shaded bands are 95% intervals.")
     figure = new_figure(caption, 3.6, labels.omission(chart, shown, points, "rows"), notes, legend)
     axes = figure.add_subplot()
     for index, own in enumerate(series.values()):
