@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from math import ceil, nan
 from typing import Any
 
@@ -45,7 +46,7 @@ def draw_trends(chart: Chart, points: list[Point], caption: Caption) -> Figure:
     rows = ceil(len(series) / columns)
     positions = {group: chart.groups[group] or 0 for group in groups_of(chart, points)}
     named = columns == 1 and len(positions) <= _MOST_NAMED and _are_apart(positions)
-    notes = labels.statistics_notes(chart, shown, "Upright lines")
+    notes = labels.statistics_notes(chart, shown, "Upright lines are 95% intervals.")
     if not named and any(isinstance(group, str) for group in positions):
         notes.append(f"Each point is at the middle of its band, such as {next(iter(positions))}.")
     if len(series) > 1:
@@ -59,7 +60,9 @@ def draw_trends(chart: Chart, points: list[Point], caption: Caption) -> Figure:
         _draw_trend(axes, series[key], positions)
         axes.set_title(titles[key])
         if named:
-            names = (labels.group_name(group, points).replace(" (", "\n(") for group in positions)
+            names = (
+                labels.group_name(chart, group, points).replace(" (", "\n(") for group in positions
+            )
             size = 8 if len(positions) < 7 else 6
             axes.set_xticks(list(positions.values()), names, size=size)
         else:
@@ -77,7 +80,7 @@ def draw_trends(chart: Chart, points: list[Point], caption: Caption) -> Figure:
 def _are_apart(positions: Mapping[Hashable, float]) -> bool:
     """Return whether there is room to write each group's name under its place."""
     places = sorted(positions.values())
-    nearest = min(b - a for a, b in zip(places, places[1:], strict=False))
+    nearest = min(b - a for a, b in pairwise(places))
     return (places[-1] - places[0]) / nearest < _MOST_NAMED
 
 
@@ -107,7 +110,7 @@ def draw_curves(chart: Chart, points: list[Point], caption: Caption) -> Figure:
     shown = [point for own in series.values() for point in own]
     names = labels.distinct(series, labels.joined, 48, 1)
     legend = [(Line2D([], [], **_line(n)), name) for n, name in enumerate(names.values())]
-    notes = labels.statistics_notes(chart, shown, "Shaded bands")
+    notes = labels.statistics_notes(chart, shown, "Shaded bands are 95% intervals.")
     figure = new_figure(caption, 3.6, labels.omission(chart, shown, points, "rows"), notes, legend)
     axes = figure.add_subplot()
     for index, own in enumerate(series.values()):
