@@ -96,6 +96,7 @@ def test_small_groups_and_pieces_with_no_value_are_named(corpus):
         ("year:early", "year/50"),
         ("region", "no piece that was used has a value for region"),
         ("composer,year", "one column"),
+        ("colour", 'no column or item of metadata "colour"'),
     ],
 )
 def test_a_wrong_grouping_is_explained(corpus, by, error):

@@ -45,6 +45,8 @@ def compare(
 ) -> tuple[Table, dict[str, object]]:
     """Return the comparison of the rows of `Grouping.sql`, and the group of each piece."""
     listing, *categories = per_piece
+    if grouping.in_metadata:
+        grouping = grouping._replace(name=grouping.checked_name(listing["items"] or ()))
     pieces = grouped_pieces(listing, grouping, per_piece.problems)
     if len(pieces.groups) * max(len(categories), len(pieces.names)) > _MOST_CELLS:
         message = (

@@ -46,8 +46,8 @@ def grouped_pieces(
     indices = {group: index for index, group in enumerate(groups)}
     numbers = np.full(len(listed), -1)
     numbers[list(kept)] = np.arange(len(kept))
-    names, group = [listed[n][0] for n in kept], np.array([indices[g] for g in kept.values()])
-    pieces = GroupedPieces(names, group, groups, numbers)
+    names, members = [listed[n][0] for n in kept], [indices[group] for group in kept.values()]
+    pieces = GroupedPieces(names, np.array(members), groups, numbers)
     sources = (dict.fromkeys(filter(None, listed[number][1:])) for number in kept)
     _warn_of_sources(pieces, [" with ".join(each) for each in sources])
     _warn_of_small_groups(pieces)

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
 from itertools import count
 from math import floor, isfinite, log10
 from typing import NamedTuple
@@ -40,11 +41,8 @@ class Grouping(NamedTuple):
     edges: tuple[float, ...] = ()
 
     @staticmethod
-    def parse(text: str, columns: Collection[str], items: Callable[[], list[str]]) -> "Grouping":
-        """Return the grouping of `composer`, `year/50` or `year:1750,1800`.
-
-        `items` returns the names in the pieces' metadata, and is only called if they are needed.
-        """
+    def parse(text: str, columns: Collection[str]) -> "Grouping":
+        """Return the grouping of `composer`, `year/50` or `year:1750,1800`."""
         name, width, edges = text.strip(), None, None
         if bands := _BANDS.fullmatch(name):
             name, width, edges = bands.groups()
@@ -52,22 +50,27 @@ class Grouping(NamedTuple):
             raise UsageError(f"bands cannot be {width} wide", hint=_SYNTAX)
         cuts = tuple(sorted(set(map(float, re.findall(_NUMBER, edges or "")))))
         item, column = _METADATA_ITEM.fullmatch(name), "_".join(re.findall(r"\w+", name.lower()))
-        if not item and column in columns and column != "metadata":
-            return Grouping(column, False, float(width) if width else None, cuts)
-        known, name = items(), item[1] if item else name
-        for found in sorted((x for x in known if x.lower() == name.lower()), key=name.__ne__):
-            return Grouping(found, True, float(width) if width else None, cuts)
-        listed = (
-            "name one of its columns, such as composer, folder or year, or add one with --metadata"
-        )
-        hint = _SYNTAX if re.search("[/:]", name) else listed
-        hint = (
-            "groups are made by one column; add your own with --metadata"
-            if "," in name and ":" not in name
-            else hint
-        )
-        message = f'the table pieces has no column or item of metadata "{name}"'
-        raise UsageError(message, hint=did_you_mean(name, [*columns, *known], hint))
+        in_metadata = bool(item) or column not in columns or column == "metadata"
+        name = item[1] if item else name if in_metadata else column
+        return Grouping(name, in_metadata, float(width) if width else None, cuts)
+
+    def looks_mistyped(self, columns: Collection[str]) -> bool:
+        """Return whether it names no column, but something like one."""
+        odd = re.search("[/:,]", self.name) or get_close_matches(self.name.lower(), columns, 1, 0.8)
+        return self.in_metadata and bool(odd or not self.name)
+
+    def checked_name(self, items: Collection[str], columns: Collection[str] = ()) -> str:
+        """Return its name as the pieces spell it, given the `items` of their metadata."""
+        spelled = [item for item in items if item.lower() == self.name.lower()]
+        if spelled:
+            return self.name if self.name in spelled else spelled[0]
+        hint = "name one such as composer, folder or year, or add your own with --metadata"
+        if re.search("[/:]", self.name):
+            hint = _SYNTAX
+        elif "," in self.name:
+            hint = "groups are made by one column; add your own with --metadata"
+        message = f'the table pieces has no column or item of metadata "{self.name}"'
+        raise UsageError(message, hint=did_you_mean(self.name, [*columns, *items], hint))
 
     def sql(self, places: str, counting: Counting | None) -> str:
         """Return a SELECT whose first row lists the pieces, and whose others count the places.
@@ -75,7 +78,11 @@ class Grouping(NamedTuple):
         Each of those is a category, with the pieces that have it and how often. With no `counting`
         there is one, and for each piece also the number of its bars that have a place.
         """
-        value = f"metadata[{text_literal(self.name)}]" if self.in_metadata else quoted(self.name)
+        value, items = quoted(self.name), "[]::VARCHAR[]"
+        if self.in_metadata:
+            is_named = f"lambda entry: lower(entry.key) = lower({text_literal(self.name)})"
+            value = f"list_filter(map_entries(metadata), {is_named})[1].value"
+            items = "map_keys(metadata)"
         columns = [*map(quoted, (*counting.within, *counting.by))] if counting else []
         named = "".join(f"{column} AS category{n}, " for n, column in enumerate(columns))
         # Of two columns with one name the first counts, so these stand in for any that are missing.
@@ -90,12 +97,13 @@ class Grouping(NamedTuple):
                 FROM _places GROUP BY ALL
             ), _pieces AS (
                 SELECT piece AS _piece, row_number() OVER (ORDER BY piece) - 1 AS _number,
-                    {value} AS _value, bar_count, labelled_by
+                    {value} AS _value, {items} AS _items, bar_count, labelled_by
                 FROM {PIECE_FACTS}
             )
             SELECT 0 AS first_place, list([_piece, labelled_by, _source] ORDER BY _number) AS names,
                 list(_value ORDER BY _number) AS "values",
-                list(bar_count ORDER BY _number) AS bars
+                list(bar_count ORDER BY _number) AS bars,
+                list_sort(list_distinct(flatten(list(_items)))) AS items
             FROM _pieces LEFT JOIN (
                 SELECT _piece, min(_source) AS _source FROM _counts GROUP BY ALL
             ) USING (_piece)

@@ -191,12 +191,12 @@ class Request:
         asked = replace(asked, piece_columns=tuple(dict.fromkeys(joined)))
         if asked.by is None:
             return asked
-        return replace(asked, grouping=Grouping.parse(asked.by, columns, self._metadata_names))
-
-    def _metadata_names(self) -> list[str]:
-        with collecting():
-            sql = "SELECT DISTINCT unnest(map_keys(metadata)) AS name FROM pieces ORDER BY name"
-            return self._table(sql, list).column("name")
+        grouping = Grouping.parse(asked.by, columns)
+        if grouping.looks_mistyped(columns):  # To say so now, and not after a long analysis.
+            with collecting():
+                items = self._table("SELECT DISTINCT unnest(map_keys(metadata)) FROM pieces", list)
+            grouping.checked_name([name for (name,) in items.rows], columns)
+        return replace(asked, grouping=grouping)
 
     def _table(self, asked: Asked, reduce: RowReducer) -> Table:
         from rameau.engine.asking import ask, session_for

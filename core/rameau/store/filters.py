@@ -1,7 +1,7 @@
 """Python queries: the columns that a filter's row type gives, and its rows for the store."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from types import NoneType, UnionType
@@ -75,7 +75,7 @@ class FilterShape:
         unisons = cache(partial(by_sound, piece))
 
         own_notes, nowhere = piece.notes, (None,) * len(PLACE + PLACE_DETAILS)
-        fields_of = cache(self._fields_of)
+        fields_of: Callable[[Any], list[tuple[int, type, Column]]] = cache(self._fields_of)
 
         @cache
         def place_of(start: int, end: int) -> Row:
