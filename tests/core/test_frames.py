@@ -77,6 +77,7 @@ def test_a_frame_is_metadata():
     assert table.rows[::3] == [(True, "1", 1701, 0.125), (False, None, None, 3)]
     with pytest.warns(rameau.RameauWarning):  # The groups are too small to judge.
         compared = rameau.query("leaps", names, by="liked", **options)
+    assert list(map(str, compared[:0].to_pandas().dtypes))[-5:] == ["Int64", *["float64"] * 4]
     assert {str(value).lower() for value in compared.column("liked")} == {"true", "false"}
     with pytest.raises(rameau.RameauError, match='no column "piece"'):
         rameau.sql("FROM pieces", names, metadata=mine.reset_index(drop=True))

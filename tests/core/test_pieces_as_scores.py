@@ -58,6 +58,13 @@ def test_a_piece_outlives_its_file_with_its_labels(tmp_path):
     assert rameau.sql(SOURCES, second).rows == [("tune#2", "sheet")]
 
 
+def test_one_tune_of_a_book_counts_once_however_it_is_given():
+    tunes = rameau.read_all("essen:erk5")[1:3]
+    with pytest.warns(rameau.RameauWarning, match="a key and no chords"):
+        table = rameau.sql(SOURCES, tunes, "essen:erk5#3", jobs=0)
+    assert table.rows == [("essen:erk5#2", "file"), ("essen:erk5#3", "file")]
+
+
 def test_namesakes_stay_apart(tmp_path):
     pieces = []
     for folder, music in ("a", "c'1"), ("b", "d'1"):

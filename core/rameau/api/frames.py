@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from rameau.base.problems import RameauError
-from rameau.model.table import Table
+from rameau.model.table import Chart, Table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -28,14 +28,24 @@ def to_pandas(table: Table) -> "DataFrame":
     except ImportError:
         raise RameauError("to_pandas needs pandas", hint="run pip install pandas") from None
     columns = list(zip(*table.rows, strict=True)) or [() for _ in table.columns]
+    types = _types_in_chart(table.chart) | dict(table.types)
     series = {
-        index: pandas.Series(list(values), dtype=_dtype(values, table.types.get(name, "")))
+        index: pandas.Series(list(values), dtype=_dtype(values, types.get(name, "")))
         for index, (name, values) in enumerate(zip(table.columns, columns, strict=True))
     }
     frame = pandas.DataFrame(series)
     frame.columns = pandas.Index(table.columns)  # Two of them may have one name.
     frame.attrs["basis"] = table.basis
     return frame
+
+
+def _types_in_chart(chart: Chart | None) -> dict[str | None, str]:
+    """Return the types that a chart implies. A comparison of groups does not come from SQL."""
+    if not chart:
+        return {}
+    types: dict[str | None, str] = dict.fromkeys(chart.labels, "VARCHAR")
+    types |= dict.fromkeys((chart.amount, chart.pieces), "BIGINT")
+    return types | dict.fromkeys((chart.value, chart.p, *(chart.interval or ())), "DOUBLE")
 
 
 def _dtype(values: Sequence[Any], sql_type: str) -> str:

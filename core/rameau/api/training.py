@@ -152,14 +152,16 @@ def evaluation_report(
     return described(report, results, chosen, tabulator, problems, trained_here=True)
 
 
-def _table_of(function: Callable[P, Report]) -> Callable[P, Table]:
+def _table_of(function: Callable[P, Report], name: str) -> Callable[P, Table]:
+    @wraps(function, assigned=["__doc__"])
     def table(*arguments: P.args, **options: P.kwargs) -> Table:
         return function(*arguments, **options).table
 
-    return wraps(function, assigned=["__doc__"])(table)
+    table.__name__ = table.__qualname__ = name
+    return table
 
 
-evaluate = in_python(_table_of(evaluation_report))
+evaluate = in_python(_table_of(evaluation_report, "evaluate"))
 
 
 @in_python

@@ -146,6 +146,8 @@ def _identity(item: Input) -> str:
     """Return what an input has in common with another way of naming the same."""
     if not item.held:
         return _file_identity(item)
+    if item.held.one_of_many:
+        return f"{_file_identity(item)}#{item.held.number}"
     return item.held.content if item.is_from_file else f"value {id(item)}"
 
 

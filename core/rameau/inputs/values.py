@@ -48,10 +48,10 @@ def listed_scores(scores: Sequence[Scores]) -> list[ScoreName | Input]:
 
 
 def flattened(given: Iterable[object], kept: tuple[type, ...] = ()) -> Iterator[object]:
-    """Yield the items of nested lists. Names, streams and the `kept` types count as items."""
+    """Yield the items of nested lists. Names, tables, streams and `kept` types are items."""
     for item in given:
         whole = isinstance(item, (str, bytes, *kept)) or not isinstance(item, Iterable)
-        if whole or _converter(item):
+        if whole or hasattr(item, "columns") or _converter(item):
             yield item
         else:
             yield from flattened(item, kept)  # type: ignore[arg-type]
@@ -68,6 +68,9 @@ def _inputs_of(value: object, keys: dict[str, str]) -> list[Input]:
         return [_input(value, keys)]
     if not (converter := _converter(value)):
         hint = 'give paths, names such as "chorales:1", Pieces or music21 streams'
+        if hasattr(value, "columns"):
+            hint = 'give its column "piece"; to show the rows of a DataFrame, table[frame.index]'
+            raise UsageError(f"a {type(value).__name__} is not a score", hint=hint)
         raise UsageError(f"{reprlib.repr(value)} is not a score", hint=hint)
     try:
         with plugin_errors(converter):

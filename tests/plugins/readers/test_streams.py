@@ -90,6 +90,12 @@ def test_transposing_parts_and_octave_signs_sound_as_music21_has_them():
         assert str(rameau.read(part).notes[-1].pitch) == "G4"
 
 
+def test_a_measure_keeps_its_number_and_its_metre():
+    part = tiny("3/4 c2. d2 e4")
+    [bar] = rameau.read(part.measure(2)).bars
+    assert (bar.number, str(bar.meter)) == (2, "3/4")
+
+
 def test_one_note_of_a_chord_may_be_tied():
     first, second = chord.Chord("C4 E4"), chord.Chord("C4 F4")
     first.notes[0].tie, second.notes[0].tie = tie.Tie("start"), tie.Tie("stop")

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from music21 import harmony, meter, note, spanner, stream
+from music21 import clef, harmony, instrument, key, meter, note, spanner, stream
 
 from rameau.reading import FINE_RESOLUTION, NotationError, fine_ticks
 
@@ -60,6 +60,8 @@ class Contents:
         if in_turn and not any(isinstance(part, stream.Part) for part in parts):
             parts = []  # Plain streams that were appended to one another are sections.
         loose = Contents(score)
+        if isinstance(score, stream.Measure):
+            loose._add_lone_measure(score)
         loose._gather(score, 0, 0, {id(part) for part in parts})
         staves = []
         for part in parts:
@@ -77,6 +79,15 @@ class Contents:
     @property
     def end(self) -> int:
         return max((each.end for each in (*self.notes, *self.measures[-1:])), default=0)
+
+    def _add_lone_measure(self, measure: Any) -> None:
+        """Add a measure that is given without its part, and the signs that are in force there."""
+        self.measures.append(Timed(0, measure))
+        if (signature := measure.getContextByClass(meter.TimeSignature)) is not None:
+            self.meters.append(Timed(0, signature))
+        for kind in clef.Clef, key.KeySignature, instrument.Instrument:
+            if (sign := measure.getContextByClass(kind)) is not None:
+                self.signs.append(Timed(0, sign))
 
     def _gather(self, container: Any, start: int, voice: int, skipped: set[int]) -> None:
         voices = 0
