@@ -71,7 +71,7 @@ def test_it_needs_neither_the_scores_nor_the_cache_and_tells_what_it_lacks(score
 def test_it_replaces_an_export_only_if_asked(tmp_path, name):
     target, count = tmp_path / name, "SELECT count(*) FROM pieces"
     rameau.export(target, "examples:all", tables="segments")
-    with pytest.raises(rameau.RameauError, match="--force"):
+    with pytest.raises(rameau.RameauError, match="force=True"):
         rameau.export(target, "examples:hymn", tables="pieces")
     assert rameau.sql(count, db=target).rows == [(4,)]
     rameau.export(target, "examples:hymn", tables="pieces", force=True)

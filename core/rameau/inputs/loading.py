@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from rameau.base.lazy import lazy
 from rameau.base.memory import collector_paused
@@ -31,16 +32,19 @@ _ORIGIN = "origin"
 class Origin(NamedTuple):
     """Where a piece was read. It is in `Piece.memo`, and so a changed copy has none."""
 
-    input: Input
+    file: Input | None
+    """`None` if it was read from a value."""
     cache: ScoreCache
     number: int
     """Its place in the file."""
     alone: bool
     """Whether the file has no other piece."""
-    labels: Sequence[Annotation]
-    """Those that were taken out of it."""
     metadata: Mapping[str, str]
     """A copy of the piece's, which is the one part of it that can be changed in place."""
+
+
+ANSWERS: WeakKeyDictionary[Piece, tuple[Input, list[Annotation]]] = WeakKeyDictionary()
+"""Each piece's input and the labels that were taken out of it, kept where no analyzer sees them."""
 
 
 def origin_of(piece: Piece) -> Origin | None:
@@ -89,7 +93,6 @@ class LoadedScore:
     def __init__(self, item: Input) -> None:
         self.input = item
         self._sheets: dict[SheetFile, Sheet] = {}
-        self._labels: dict[Piece, list[Annotation]] = {}
 
     @cached_property
     def _entries(self) -> Sequence[Piece | RameauError]:
@@ -101,13 +104,14 @@ class LoadedScore:
                 entries = self._decoded(item.held)
             else:
                 entries = list(cache.fetch("pieces", "", "", self._read_pieces, None))
+        file = None if item.held else item
         for number, piece in enumerate(entries, 1):
             if isinstance(piece, Piece):
                 notation, labels = _without_labels(piece.notation)
                 piece = entries[number - 1] = self._named(replace(piece, notation=notation), number)
-                self._labels[piece] = labels
+                ANSWERS[piece] = item, labels
                 alone, metadata = len(entries) == 1, dict(piece.metadata)
-                piece.memo[_ORIGIN] = Origin(item, cache, number, alone, labels, metadata)
+                piece.memo[_ORIGIN] = Origin(file, cache, number, alone, metadata)
         return entries
 
     @cached_property
@@ -159,7 +163,8 @@ class LoadedScore:
 
     def labels(self, piece: Piece, kind: str) -> list[Annotation]:
         """Return the `numeral` or `phrase` annotations that were taken out of a piece."""
-        return [label for label in self._labels.get(piece, ()) if label.kind == kind]
+        labels = ANSWERS[piece][1] if piece in ANSWERS else []
+        return [label for label in labels if label.kind == kind]
 
     def sheet(self, file: SheetFile, piece: Piece) -> Sheet:
         """Return a sheet, after reporting its problems. One that cannot be read is a warning."""

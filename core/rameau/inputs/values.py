@@ -10,7 +10,7 @@ from typing import Protocol
 from rameau.base.problems import RameauError, UsageError, warn
 from rameau.cache.digests import digest
 from rameau.inputs.held import UNTITLED, Held, foreign_value
-from rameau.inputs.loading import origin_of, with_text_sorted
+from rameau.inputs.loading import ANSWERS, origin_of, with_text_sorted
 from rameau.inputs.naming import file_name
 from rameau.inputs.selection import DEFAULT_SCORES, Input, ScoreName
 from rameau.model.piece import Piece
@@ -92,20 +92,23 @@ def _input(piece: Piece, keys: dict[str, str]) -> Input:
     `keys` gathers the key that each file has now, by the one that it had when it was read.
     """
     name, origin = piece.name or UNTITLED, origin_of(piece)
-    if not origin:
+    as_it_was = False
+    if origin and origin.file:
+        if origin.cache.key not in keys:
+            keys[origin.cache.key] = origin.file.key()
+        as_it_was = keys[origin.cache.key] == origin.cache.key
+        if origin.alone and as_it_was:
+            return replace(origin.file, name=name, named=True)
+    if not (origin and piece in ANSWERS):
         return Input(name, piece.path or Path(file_name(name)), None, held=_held(piece))
-    item = replace(origin.input, name=name, named=True, carried=None)
+    source, labels = ANSWERS[piece]
+    item = replace(source, name=name, named=True)
     if item.held:
         return item
-    if origin.cache.key not in keys:
-        keys[origin.cache.key] = origin.input.key()
-    as_it_was = keys[origin.cache.key] == origin.cache.key
-    if origin.alone and as_it_was:
-        return item
-    annotations = sorted([*piece.notation.annotations, *origin.labels], key=lambda a: a.start)
+    annotations = sorted([*piece.notation.annotations, *labels], key=lambda each: each.start)
     labelled = replace(piece, notation=replace(piece.notation, annotations=tuple(annotations)))
     held = _held(labelled)._replace(
-        file_name=origin.input.name, number=origin.number, one_of_many=as_it_was
+        file_name=source.name, number=origin.number, one_of_many=as_it_was
     )
     return replace(item, held=held, includes=(), is_one_piece=item.is_one_piece or held.number > 1)
 
