@@ -116,6 +116,13 @@ def test_a_lone_melody_is_left_out(query, tmp_path):
         assert not len(rameau.query(query, lilypond(tmp_path, "c'4 d' e'2")))
 
 
+def test_the_pairs_of_very_many_lines_are_not_listed(tmp_path):
+    score = tmp_path / "many.ly"
+    score.write_text("<<" + "\\new Staff { c'4 d' } " * 65 + ">>")
+    with pytest.warns(rameau.RameauWarning, match="over 64 lines"):
+        assert not len(rameau.query("harmonic-intervals", score))
+
+
 def test_the_suspensions_of_modal_polyphony_are_its_non_chord_tones_too():
     def suspensions(query):
         rows = rameau.query(query, "palestrina:Agnus_01", where="kind = 'suspension'")

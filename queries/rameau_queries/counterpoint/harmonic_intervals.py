@@ -3,9 +3,11 @@ from functools import cache
 from itertools import combinations
 from typing import Annotated, NamedTuple
 
-from rameau import Note, Piece, Pitch, Segment
+from rameau import LeftOut, Note, Piece, Pitch, Segment
 from rameau.theory import top_down
 from rameau_queries.voice_leading.voices import lines_of
+
+_MOST_LINES = 64
 
 
 class HarmonicInterval(NamedTuple):
@@ -46,6 +48,8 @@ def harmonic_intervals(
     Counted by interval.
     """
     piece = lines_of(piece)
+    if len(piece.notes_by_voice) > _MOST_LINES:
+        raise LeftOut(f"it has over {_MOST_LINES} lines, which make too many pairs")
     ranks = {voice: rank for rank, voice in enumerate(top_down(piece))}
     rank_of = [ranks.get(voice, 0) for voice in piece.voices]
     for segment in piece.held_segments():
