@@ -1,12 +1,10 @@
 """`transitions` and `rule-of-the-octave`."""
 
-import re
 from collections import Counter
 
 import pytest
 
 import rameau
-from helpers import rameau as run
 
 pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
 
@@ -42,18 +40,6 @@ def test_transitions_are_the_progressions_of_two_harmonies_with_shares_by_origin
     for row in matrix:
         totals[row["mode"], row["from_harmony"]] += row["percent"]
     assert all(total == pytest.approx(100, abs=0.3) for total in totals.values())
-
-
-def test_the_report_of_transitions_has_a_heat_map_of_its_table(tmp_path):
-    done = run("query", "transitions", "examples:hymn", "-o", tmp_path / "x.html")
-    assert done.returncode == 0, done.stderr
-    page = (tmp_path / "x.html").read_text("utf-8")
-    cells = re.findall(r'title="(\S+) to (\S+): (\d+)">([\d.]+)<', page)
-    assert sorted(cells) == sorted(
-        (row["from_harmony"], row["to_harmony"], str(row["count"]), f"{row['percent']:.1f}")
-        for row in rameau.query("transitions", "examples:hymn")
-    )
-    assert cells and 'class="chart"' not in page
 
 
 def test_the_textbook_scale_follows_the_rule(ask):

@@ -167,7 +167,7 @@ class Destination:
 
 def _quoted(argument: str) -> str:
     """Return an argument for a shell: in double quotes if possible, since SQL has single ones."""
-    if shlex.quote(argument) == argument or re.search(r'["$`\\!]', argument):
+    if shlex.quote(argument) == argument or re.search(r'["$`\\]|!(?![= ])', argument):
         return shlex.quote(argument)
     return f'"{argument}"'
 

@@ -49,7 +49,10 @@ class Origin:
         else:
             report = replace(report, title="A question in SQL", sql=asked.strip())
         if isinstance(asked, Question):
-            report = replace(report, title=asked.query.item.name, about=asked.about)
+            query = asked.query.item
+            about = asked.about.removesuffix(query.accuracy).strip()
+            report = replace(report, title=query.name, about=about)
+            facts["Accuracy"] = query.accuracy.removeprefix("Accuracy: ")
         given = {name: _named(settings[name]) for name in _SETTINGS if settings[name]}
         facts["Settings"] = options_text(given)
         return replace(

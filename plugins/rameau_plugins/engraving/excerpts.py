@@ -71,9 +71,12 @@ def label_columns(counts: Table, places: Table) -> tuple[str, ...]:
 
 
 def label_keys(table: Table, names: Sequence[str]) -> Iterator[tuple[str | None, ...]]:
-    """Yield each row's values in some columns, as text."""
-    lower = [name.lower() for name in table.columns]
-    columns = [lower.index(name.lower()) for name in names]
+    """Yield each row's values in some columns, as text.
+
+    Of two columns with one name the last counts: that is the piece's group, such as its mode.
+    """
+    indices = {name.lower(): index for index, name in enumerate(table.columns)}
+    columns = [indices[name.lower()] for name in names]
     for row in table.rows:
         yield tuple(None if row[index] is None else cell_text(row[index]) for index in columns)
 
@@ -93,7 +96,9 @@ def excerpts_of(
     numbers = sorted({number for section in sections for number in section.shown})
     excerpts = {}
     for number in progress(numbers, "Engraving"):
-        row = dict(zip(places.columns, places.rows[number], strict=True))
+        row: dict[str, Any] = {}
+        for name, value in zip(places.columns, places.rows[number], strict=True):
+            row[f"{name} of the piece" if name in row else name] = value
         hidden = _PLACE | places.details | {"finding"}
         facts = [(name, short(v)) for name, v in row.items() if name not in hidden and short(v)]
         figure = _engraved(row, scores) if scores and has_place(row) else None

@@ -17,7 +17,7 @@ from rameau_plugins.engraving.tree_figure import tree_pages
 
 STATIC = Path(__file__).with_name("static")
 
-_LONG_CELL = 18
+_LONG_CELL, _WRAPPED = 30, 18
 _MIN_SCALE = 0.7  # On a narrow screen a figure shrinks to this, and then scrolls.
 
 
@@ -66,12 +66,19 @@ def _environment() -> Environment:
 
 
 def least_width(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
-    """Return how many letters wide a table is with its padding, if only long cells are wrapped."""
+    """Return how many letters wide a table is with its padding, once its cells are wrapped."""
     widths = (
-        (len(name), *(min(len(c), _LONG_CELL) for c in cells))
+        max(len(name), *map(_wrapped_width, cells))
         for name, *cells in zip(columns, *rows, strict=True)
     )
-    return sum(max(each) + 2 for each in widths)
+    return sum(width + 2 for width in widths)
+
+
+def _wrapped_width(cell: str) -> int:
+    """Return the letters that a cell needs. Only a long one may break inside a word."""
+    if len(cell) > _LONG_CELL:
+        return _WRAPPED
+    return max([min(len(cell), _WRAPPED), *map(len, cell.split())])
 
 
 def page(template: str, **values: object) -> str:

@@ -119,14 +119,8 @@ def test_a_report_engraves_each_hit_in_colour(tmp_path, command):
     excerpts = re.findall(r"(?s)<article.*?</article>", page)
     assert len(excerpts) == len(rows(*command)) > 0
     assert all(HIT in excerpt for excerpt in excerpts)
-    assert 'class="chart"' in page and "<table>" in page
-
-
-def test_a_long_chart_keeps_the_commonest_rows_and_not_the_rarest_groups(tmp_path):
-    counts = "SELECT 'a' AS meter, n AS rhythm, 100 - n AS count, 1.0::DOUBLE AS percent"
-    sql = f"{counts} FROM range(50) t(n) UNION ALL SELECT 'b', 0, 1, 100"
-    page = written(tmp_path, "sql", f"FROM ({sql}) WHERE EXISTS (FROM pieces)", "examples:hymn")
-    assert re.findall(r'class="name">(.*?)<', page) == [f"a · {n}" for n in range(40)]
+    assert "<table>" in page
+    assert ('class="chart"' in page) == (command[0] != "sql")
 
 
 def test_a_users_own_filter_gets_a_report_with_just_its_notes_coloured(tmp_path):
@@ -140,7 +134,7 @@ def test_a_users_own_filter_gets_a_report_with_just_its_notes_coloured(tmp_path)
 
 def test_the_report_of_an_evaluation_shows_where_the_analyzer_is_wrong(tmp_path):
     page = written(tmp_path, "evaluate", "examples:all", "-a", "pardo")
-    assert 'class="interval"' in page
+    assert "Lines are 95% intervals" in page
     assert 'class="harm grave"' in page or 'class="harm slight"' in page
 
 

@@ -23,7 +23,7 @@ def charted(table: Table) -> Table:
     Raise a `UsageError` if there is no obvious one.
     """
     declared = (each for each in (table, *table.appendices.values()) if each.chart)
-    if found := next(declared, None):
+    if (found := next(declared, None)) is not None:
         return replace(found, basis=found.basis or table.basis)
     return replace(table, chart=_obvious(table))
 
