@@ -1,6 +1,8 @@
 import json
 
 from helpers import rameau
+from rameau import Report, Table
+from rameau_plugins.writers import tables
 
 AWKWARD = r"SELECT '=1+1' AS a, 'F#|<b>_{x}\' AS b, -2 AS n, NULL AS missing, e'one\ntwo\x1b' AS c"
 
@@ -35,3 +37,13 @@ def test_a_table_has_one_line_for_each_row_and_no_control_characters():
 def test_bars_are_to_scale():
     lines = written("table", "SELECT unnest([60, 30, 0]) AS percent").splitlines()
     assert [line.count("█") for line in lines[2:]] == [30, 15, 0]
+
+
+def test_the_terminals_bars_say_which_column_they_show():
+    def printed(*columns):
+        return tables.plain(Report(Table(columns, [(50.0, 10.0), (25.0, 90.0)]))).splitlines()
+
+    heading, _, first, second = printed("percent", "percent_of_time")
+    assert heading.rindex("percent") == first.index("█")
+    assert (first.count("█"), second.count("█")) == (30, 15)
+    assert "█" not in printed("percent", "percent")[2]

@@ -226,3 +226,19 @@ def test_the_page_takes_no_option_that_names_a_file(server, tmp_path):
     fields = {"scores": "examples:hymn", "query": "schemata", "option-definitions": str(file)}
     status, text = post(server, "/answer", fields)
     assert status == 200 and "private" not in text
+
+
+def test_groups_are_compared_and_drawn(server):
+    fields = {"scores": "examples:all", "query": "leaps"}
+    status, text = post(server, "/answer", fields | {"by": "mode"})
+    assert status == 200 and "pieces grouped by mode</text>" in text and ">low</th>" in text
+    status, text = post(server, "/answer", fields | {"by": "mode') FROM x --"})
+    assert status == 422 and "has no column" in text
+
+
+def test_the_figure_of_a_long_answer_counts_all_its_rows(server):
+    fields = {"scores": "chorales:1-3", "query": "harmonic-intervals", "places": "on"}
+    text = post(server, "/answer", fields)[1]
+    total = re.search(r"The first 1,000 of ([\d,]+) rows", text)[1]
+    drawn = re.findall(r"font-size: 7px[^>]*>([\d,]+)</text>", text)
+    assert f"{sum(int(n.replace(',', '')) for n in drawn):,}" == total
