@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rameau import (
     AnalysedPiece,
     Analyzer,
+    Chart,
     LeftOut,
     Piece,
     Problem,
@@ -127,7 +128,9 @@ class ScoreView:
         with collecting() as problems:
             rows = [tuple(row[name] for name in _FEEDBACK) for row in self._findings(piece)]
         music, hidden = self.analysed(piece), frozenset({"onset", "duration", "notes"})
-        table = Table(_FEEDBACK, rows, None, hidden, problems=problems)
+        table = Table(
+            _FEEDBACK, rows, None, hidden, problems=problems, chart=Chart(None, ("rule",))
+        )
         return Report(table, "Part-writing", "", lambda _: music, whole=[piece.name])
 
     def tree(self, piece: Piece) -> Shown:
