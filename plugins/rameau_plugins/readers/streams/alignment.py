@@ -23,7 +23,8 @@ def align_measures(staves: Sequence[Contents], builder: ScoreBuilder) -> None:
     together = list(accumulate(map(max, columns), initial=starts[0][0]))
     first = next(index for index, column in enumerate(columns) if len(set(column)) > 1)
     message = f"bar {staves[0].measures[first].item.number} is longer in one part than in another"
-    builder.warn(message, "the parts start together again at each bar line; check the rhythm")
+    hint = "the parts start together again at each bar line; mend the rhythm, or give the file"
+    builder.warn(message, hint)
     for staff, old in zip(staves, starts, strict=True):
         for items in staff.notes, staff.measures, staff.meters, staff.signs:
             for index, timed in enumerate(items):
