@@ -79,6 +79,22 @@ def test_groups_and_bands(corpus, by, groups):
     assert list(dict.fromkeys(table.column(table.columns[1]))) == groups
 
 
+def test_spellings_of_one_name_are_one_group(corpus, tmp_path):
+    lines = [
+        "piece,composer,period,tonic",
+        't0,"Ockeghem, Johannes",early,C',
+        "t1,Johannes Ockeghem,Early ,c",
+        "t2,Johannes Ockeghem,Early,c",
+    ]
+    (tmp_path / "few.csv").write_text("\n".join(lines))
+    for by, groups in (
+        ("composer", {"Johannes Ockeghem"}),
+        ("period", {"Early"}),
+        ("tonic", {*"Cc"}),
+    ):
+        assert set(ask(corpus, by=by, metadata=tmp_path / "few.csv").column(by)) == groups
+
+
 def test_small_groups_and_pieces_with_no_value_are_named(corpus):
     table = ask(corpus, by="sung_by")
     assert "too small to judge, with under 5 pieces: B (1)" in messages(table)

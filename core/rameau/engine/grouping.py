@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from itertools import count
@@ -18,6 +19,8 @@ PIECE_FACTS = "_piece_facts"
 """A view of `pieces` that needs no analysis of its own. `labelled_by` names the labels' source."""
 
 _MOST_BANDS = 8
+_LONGEST_KEY = 3  # Letters, as in Bbb.
+_NAMES_OF_FILES = "piece", "path", "folder"
 _NUMBER = r"-?\d{1,9}(?:\.\d{1,9})?"
 _BANDS = re.compile(rf"(?s)(.+?)\s*(?:/\s*({_NUMBER})|:\s*({_NUMBER}(?:[\s,]+{_NUMBER})*))")
 _METADATA_ITEM = re.compile(r"""(?is)metadata\[['"]?(.+?)['"]?\]""")
@@ -128,12 +131,28 @@ class Grouping(NamedTuple):
                 message = f"{self.name} holds no numbers, so it has no bands"
                 raise UsageError(message, hint=f"write --by {self.name} alone")
         elif not numeric:
-            texts = (" ".join(cell_text(value).split()) for value in values)
-            return [Group(None, (*natural_order(x.casefold()), x), x) if x else None for x in texts]
+            return self._named_groups([" ".join(cell_text(value).split()) for value in values])
         whole = all(number.is_integer() for number in known)
         width = self.width or (_round_width(known) if len(known) > _MOST_BANDS else None)
         found = {number: self._group(number, width, whole) for number in known}
         return [None if number is None else found[number] for number in numbers]
+
+    def _named_groups(self, texts: Sequence[str]) -> list[Group | None]:
+        """Return the group of each text. Spellings of one name are joined under the commonest."""
+        groups: dict[str, Group] = {}
+        for text, _ in Counter(sorted(filter(None, texts))).most_common():
+            groups.setdefault(
+                self._alike(text), Group(None, (*natural_order(text.lower()), text), text)
+            )
+        return [groups.get(self._alike(text)) for text in texts]
+
+    def _alike(self, text: str) -> str:
+        """Return what is equal for all spellings of a name. A key keeps its letter case."""
+        if self.name == "composer":
+            return " ".join(sorted(re.findall(r"\w+", text.casefold()))) or text
+        return (
+            text if len(text) <= _LONGEST_KEY or self.name in _NAMES_OF_FILES else text.casefold()
+        )
 
     def _group(self, number: float, width: float | None, whole: bool) -> Group:
         if self.edges:

@@ -47,8 +47,7 @@ def cadences(
     Modal polyphony has a final and no key; --style overrules which music is that. A cantizans
     rises a step to the final and a tenorizans falls one: a clausula vera, or Phrygian if it falls a
     semitone. With the bass from the fifth to the final it is authentic, and from the fourth plagal.
-    It is evaded if the bass goes elsewhere from the fifth, or the tenorizans is missing. In
-    chansons it finds 87% of those that two analysts mark, and 75% of its own are marked.
+    It is evaded if the bass goes elsewhere from the fifth, or the tenorizans is missing.
 
     Compared by type.
     """
