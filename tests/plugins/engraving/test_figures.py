@@ -115,6 +115,11 @@ def test_a_heat_map_of_two_columns_sums_as_its_table_does():
     assert sums == Counter(rameau.query("cadences", SCORES, jobs=0).column("type"))
 
 
+def test_a_heat_map_keeps_a_chord_that_is_often_reached_and_seldom_left():
+    cells = drawn.cells(rameau.query("transitions", "chorales:1-20", source="sheet").plot())
+    assert cells["mode: minor", "V7", "I"] > 10
+
+
 def test_doublings_have_a_panel_for_each_inversion_and_ambitus_has_pitches():
     panels = {key[0] for key in drawn.bars(rameau.query("doublings", SCORES, jobs=0).plot())}
     assert {"quality: major, inversion: 0", "quality: major, inversion: 1"} <= panels

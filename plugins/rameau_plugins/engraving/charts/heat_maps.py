@@ -99,8 +99,8 @@ def _grid(points: list[Point], most_rows: int, cell: float) -> _Grid:
     rows = labels.distinct(in_order(firsts[:most_rows]), labels.joined, 34, 1)
     most_columns = int(_room(rows) / max(cell, _ROW))
     if _is_square(points):
+        seconds = seconds[: min(most_columns, most_rows + 1)]
         seconds.sort(key=lambda key: list(rows).index(key) if key in rows else len(rows))
-        most_columns = min(most_columns, most_rows + 1)
     columns = labels.distinct(in_order(seconds[:most_columns]), labels.joined, 26, 1)
     letters = min(_WIDEST_CELL, _room(rows) / len(columns)) / LETTER - 1
     wrapped = labels.distinct(columns, labels.joined, letters, 3)
