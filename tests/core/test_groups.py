@@ -1,5 +1,7 @@
 """`--by`, and the columns of `pieces` in `--count-by` and `--where`."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -124,6 +126,13 @@ def test_where_keeps_places_or_results(corpus):
     moving = ask(corpus, by="composer", where="direction != 'same'")
     assert sorted(moving.column("percent")) == [16.7, 16.7, 83.3, 83.3]
     assert set(ask(corpus, by="composer", where="p < 0.05").column("direction")) == {"up", "down"}
+
+
+def test_the_places_behind_a_comparison_have_their_group(corpus):
+    places = ask(corpus, by="year:1800", places=True)
+    counted = {(row["direction"], row["year"]): row["count"] for row in ask(corpus, by="year:1800")}
+    assert Counter((row["direction"], row["year"]) for row in places) == counted
+    assert "measure" in places.columns
 
 
 def test_the_columns_of_pieces_count_and_filter_places(corpus):

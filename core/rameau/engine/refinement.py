@@ -57,7 +57,9 @@ class Refinement(ABC):
     @property
     def counts(self) -> bool:
         """Whether its answer is something other than its places."""
-        counted = self.count_by or self.by or (self.counting and not self.places)
+        counted = (
+            not self.places if self.by else self.count_by or (self.counting and not self.places)
+        )
         return bool(counted) and not self.lists
 
     @property

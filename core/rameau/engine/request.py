@@ -139,6 +139,9 @@ class Request:
         """Return a table and, if it compares groups, the group of each piece."""
         if not isinstance(asked, Refinement):
             return self._table(asked, reduce), {}
+        if asked.by and asked.places:
+            counts, group_of = self._answer(replace(asked, places=False), reduce)
+            return replace(self._places(asked, counts, group_of), problems=counts.problems), {}
         try:
             return self._refined(asked, reduce)
         except UsageError:
