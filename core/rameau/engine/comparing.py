@@ -11,7 +11,7 @@ import numpy as np
 from rameau.base.problems import UsageError
 from rameau.engine.counting import Counting
 from rameau.engine.grouped_pieces import GroupedPieces, grouped_pieces
-from rameau.engine.grouping import Grouping
+from rameau.engine.grouping import Grouping, group_column
 from rameau.evaluation.significance import MOST_TESTED, Counts, Floats, Indices, p_values, shares
 from rameau.model.table import Chart, Table
 
@@ -92,7 +92,7 @@ def _shares(
     rows = [(*values[c], pieces.groups[g].name, count, *rest) for c, g, count, rest in cells]
 
     amounts = counting.unit or "count", *_RESULTS
-    name = _column_name(name, [*names, *amounts])
+    name = group_column(name, [*names, *amounts])
     chart = Chart("percent", tuple(counting.by), tuple(counting.within), name, _positions(pieces))
     return Table((*names, name, *amounts), rows, results.note, chart=chart)
 
@@ -123,7 +123,7 @@ def _rates(
             zip(pieces.groups, results.rows(groups, 0 * groups), strict=True)
         )
     ]
-    name = _column_name(name, [*amounts, *_RESULTS])
+    name = group_column(name, [*amounts, *_RESULTS])
     note = "; ".join(filter(None, [f"percent is of the {unit} that have one", results.note]))
     chart = Chart("percent", (), (), name, _positions(pieces), f"Percent of {unit}")
     return Table((name, *amounts, *_RESULTS), rows, note, chart=chart)
@@ -153,11 +153,6 @@ def _results(counts: Counts, pieces: GroupedPieces) -> _Results:
     if tested and untested > 0:
         note += f"; {untested:,} too rare to test"
     return _Results(found.found, found.pieces, [*percents, p], note)
-
-
-def _column_name(name: str, others: Sequence[str]) -> str:
-    """Return the name of the groups' column: `piece_mode` if the places are counted by `mode`."""
-    return f"piece_{name}" if name.lower() in map(str.lower, others) else name
 
 
 def _positions(pieces: GroupedPieces) -> dict[object, float | None]:

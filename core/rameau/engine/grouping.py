@@ -168,6 +168,11 @@ class Grouping(NamedTuple):
         return Group(low + width / 2, (), _band(low, round(low + width, 9), whole))
 
 
+def group_column(name: str, others: Sequence[str]) -> str:
+    """Return the name of the groups' column: `piece_mode` if the table has another `mode`."""
+    return f"piece_{name}" if name.lower() in map(str.lower, others) else name
+
+
 def _number(value: object) -> float | None:
     if isinstance(value, str) and re.fullmatch(r"-?(0|[1-9]\d{0,8})(\.\d+)?", value.strip()):
         return float(value)

@@ -15,7 +15,7 @@ from rameau.analyzers.sources import Sources
 from rameau.base.options import comma_separated
 from rameau.base.problems import NothingUsableError, Problem, UsageError, collecting, reporting
 from rameau.engine.charts import with_chart
-from rameau.engine.grouping import Grouping
+from rameau.engine.grouping import Grouping, group_column
 from rameau.engine.provenance import Origin
 from rameau.engine.questions import Asked, Question
 from rameau.engine.refinement import FoundPlaces, Refinement
@@ -141,7 +141,10 @@ class Request:
             return self._table(asked, reduce), {}
         if asked.by and asked.places:
             counts, group_of = self._answer(replace(asked, places=False), reduce)
-            return replace(self._places(asked, counts, group_of), problems=counts.problems), {}
+            places = self._places(asked, counts, group_of)
+            *own, group = places.columns
+            columns = *own, group_column(group, own)
+            return replace(places, columns=columns, problems=counts.problems), {}
         try:
             return self._refined(asked, reduce)
         except UsageError:
