@@ -18,11 +18,17 @@ from zipfile import ZipFile
 
 from music21 import converter
 
+from rameau import Reader
 from rameau.base.memory import collector_paused
 from rameau_plugins.readers import rameau_readers
 
 CORPUS = Path(find_spec("music21").origin).parent / "corpus"
-READERS = {suffix: reader.read for reader in rameau_readers() for suffix in reader.suffixes}
+READERS = {
+    suffix: reader.read
+    for reader in rameau_readers()
+    if isinstance(reader, Reader)
+    for suffix in reader.suffixes
+}
 
 SETS = {
     "MusicXML chorales": sorted(CORPUS.glob("bach/*.mxl"))[::10],

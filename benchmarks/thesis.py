@@ -11,8 +11,6 @@ import warnings
 from functools import partial
 from pathlib import Path
 
-from rameau.evaluation.plot import plot_learning_curve
-
 import rameau
 from rameau_plugins.writers.tables import markdown
 
@@ -68,7 +66,7 @@ def reproduce(genos, example, figure):
     rows = [(n, None if n else "about 40", full) for n, full in enumerate(curve.column("full"))]
     show("Figure 3.1: hmm on chorales 42 and 54", ["Chorales", "Published", "Measured"], rows)
     if figure:
-        figure.write_bytes(plot_learning_curve(curve, "full", figure.suffix))
+        curve.plot().savefig(figure)
 
     experts = sorted((sheets / "bach-chorales").glob("019-*.fun"))
     *_, pooled = rameau.agreement(*chorales([19]), *experts).appendices["errors"]

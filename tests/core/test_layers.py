@@ -113,7 +113,7 @@ def everything(score):
 )
 def test_what_is_read_back_equals_what_was_computed(score, cache, monkeypatch):
     computed = everything(score)
-    monkeypatch.setattr("rameau.cache.codecs.encode", lambda *_: pytest.fail("computed again"))
+    monkeypatch.setattr("rameau.cache.entries.save_entries", lambda *_: pytest.fail("made again"))
     assert everything(score) == computed
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rameau import Reader
 from rameau.base.problems import RameauError
 from rameau_plugins.readers import rameau_readers
 
@@ -17,7 +18,8 @@ class Scores:
 
     def __init__(self, folder):
         self.folder = folder
-        self._readers = {s: reader for reader in rameau_readers() for s in reader.suffixes}
+        readers = [each for each in rameau_readers() if isinstance(each, Reader)]
+        self._readers = {suffix: reader for reader in readers for suffix in reader.suffixes}
 
     def open(self, path):
         pieces = self._readers[path.suffix.lower()].read(path)
