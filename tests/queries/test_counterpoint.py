@@ -85,6 +85,15 @@ def test_each_kind_of_dissonance(ask, upper, lower, expected):
     assert found[: len(expected) or None] == expected
 
 
+def test_a_note_inside_a_triplet_is_no_syncopation(ask):
+    upper = "\\tuplet 3/2 { e''4 d'' c'' } c''2 c''1"
+    assert ask("dissonances", "pitch kind", upper, "c'1 c'") == ["D5, passing"]
+
+
+def test_a_dissonance_that_is_struck_again_counts_once(ask):
+    assert len(ask("dissonances", "pitch", "e''4 d'' d'' d'' c''1", "c'1 c'")) == 1
+
+
 def test_a_fourth_is_dissonant_only_above_the_lowest_line(ask):
     assert ask("dissonances", "pitch", "c''1 c''", "g'1 g'", "e'1 c'") == []
     assert ask("dissonances", "pitch kind", "b'2 c'' b'1", "g'1 g'") == ["C5, neighbour"]

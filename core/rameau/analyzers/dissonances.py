@@ -14,6 +14,7 @@ SUSPENSION, OTHER = "suspension", "other"
 
 _SECOND, _FOURTH, _FIFTH, _SEVENTH = 1, 3, 4, 6  # In steps.
 _MOST_ORNAMENTS = 3  # Notes between a suspension and its resolution.
+_IN_A_TUPLET = 1 / 64  # The strength of a moment that no division of the beat reaches.
 
 # How well a reading explains a clash. Of two notes, the one with the better reading is dissonant.
 _UNEXPLAINED, _DOUBTFUL, _BY_STEP, _PREPARED = range(4)
@@ -82,7 +83,17 @@ class _Classifier:
         for segment in self._piece.held_segments():
             if pairs := list(_clashes(segment, quality)):
                 self._judge(pairs, segment.start)
-        return sorted(self._found.values(), key=lambda x: (x.start, x.note.written[0].voice))
+        found = (each for each in self._found.values() if not self._is_repetition(each))
+        return sorted(found, key=lambda x: (x.start, x.note.written[0].voice))
+
+    def _is_repetition(self, dissonance: Dissonance) -> bool:
+        """Return whether a note only strikes again a dissonance that is counted already."""
+        note = dissonance.note
+        before = neighbours(note, self._piece)[0]
+        earlier = self._found.get(before) if before and before.pitch == note.pitch else None
+        if not earlier or earlier.kind == "anticipation" or dissonance.start > note.start:
+            return False
+        return earlier.against.pitch == dissonance.against.pitch
 
     def _judge(self, pairs: Sequence[tuple[Note, Note]], now: int) -> None:
         """Explain the clashes of one moment by as few dissonant notes as will do.
@@ -128,7 +139,7 @@ class _Classifier:
         if approach not in (1, -1):
             return _Reading(_UNEXPLAINED, Dissonance(note, now, OTHER, against))
         kinds = {approach: "passing", -approach: "neighbour", 2 * approach: "cambiata"}
-        if self._strength(now) < self._strength(note.end):
+        if self._strength(now) < self._strength(note.end) and against.end <= note.end:
             kinds[0] = "anticipation"
         kind = OTHER if departure is None else kinds.get(departure, OTHER)
         outlasts = against.start == now and against.end < note.end
@@ -153,8 +164,8 @@ class _Classifier:
         return _Reading(_DOUBTFUL, suspension) if possible else None
 
     def _is_syncopated(self, note: Note) -> bool:
-        middle = self._strength((note.start + note.end) // 2)
-        return middle > max(self._strength(note.start), self._strength(note.end))
+        start, middle = self._strength(note.start), self._strength((note.start + note.end) // 2)
+        return start > _IN_A_TUPLET and middle > max(start, self._strength(note.end))
 
     def _resolution(self, note: Note, now: int) -> Note | None:
         """Return the step below a note, if only repetitions and short notes come before it."""

@@ -130,7 +130,7 @@ class Layers:
     def phrases(self) -> Phrases:
         """Return people's phrases, or the analyzer's. It also finds the cadences they left out."""
         marked, analyzer = self.peoples_phrases(), self.sources.analyzer("phrases")
-        if any(phrase.cadence or phrase.other_cadences for phrase in marked):
+        if self.has_peoples_cadences():
             return marked
         if modal := self.modal_analyzer():
             analyzer = modal
@@ -139,6 +139,9 @@ class Layers:
         assert analyzer
         compute = partial(analyzer.phrases, self.piece, marked)
         return self._run(analyzer, "marked" if marked else "", compute)
+
+    def has_peoples_cadences(self) -> bool:
+        return any(phrase.cadence or phrase.other_cadences for phrase in self.peoples_phrases())
 
     def style(self) -> Style:
         return self.sources.style or self._memoized("style", partial(style_of, self.piece))
