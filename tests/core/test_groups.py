@@ -219,3 +219,53 @@ def test_p_and_the_intervals_are_calibrated_on_random_groups():
         false_findings.append((p_values(counts, group, seed) < 0.05).any())
     assert 0.025 < np.mean(false_findings) < 0.075
     assert 0.93 < np.mean(covered) < 0.97
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "year < 1870",
+        "piece NOT LIKE '%t9' AND piece NOT LIKE '%t1_'",
+        "piece IN (SELECT piece FROM pieces WHERE year < 1870)",
+    ],
+)
+def test_pieces_that_a_condition_excludes_are_not_compared(corpus, condition):
+    where = f"direction = 'down' AND interval = 'M2' AND {condition} -- early"
+    table = ask(corpus, by="composer", count_by=(), where=where)
+    files = [next(corpus.glob(f"*/t{number}.ly")) for number in range(9)]
+    options = {
+        "by": "composer",
+        "where": "direction = 'down' AND interval = 'M2'",
+        "metadata": corpus / "table.csv",
+    }
+    assert table.rows == rameau.query("leaps", *files, **options).rows
+    assert table.column("pieces") == [3, 6]
+    assert "9 are compared" in table.basis
+
+
+def test_a_term_that_also_tests_the_places_excludes_no_piece(corpus):
+    table = ask(corpus, by="composer", where="year < 1870 OR direction = 'up'")
+    assert set(table.column("pieces")) == {6}
+
+
+def test_one_category_is_compared_as_a_share_of_the_bars():
+    table = rameau.query("cadences", "chorales:1-12", by="mode", where="type = 'half'")
+    assert "bars" in table.columns
+    assert all(0 < percent < 50 for percent in table.column("percent"))
+
+
+def test_a_group_with_no_places_is_named(corpus):
+    table = ask(corpus, by="composer", where="direction = 'up' AND measure = 1")
+    assert "no shares, in Down" in messages(table)
+
+
+def test_opus_numbers_that_look_like_one_decimal_stay_apart(corpus, tmp_path):
+    (tmp_path / "t.csv").write_text("piece,work\nt0,18.1\nt1,18.10\nt2,18.2", encoding="utf-8")
+    table = ask(corpus, by="work", metadata=tmp_path / "t.csv")
+    assert set(table.column("work")) == {"18.1", "18.10", "18.2"}
+
+
+@pytest.mark.parametrize("option", ["by", "where"])
+def test_a_list_in_place_of_a_text_is_refused(corpus, option):
+    with pytest.raises(rameau.UsageError, match=f"{option} takes one text"):
+        ask(corpus, **{option: ["composer"]})

@@ -8,12 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rameau.base.problems import UsageError
+from rameau.base.problems import Problem, UsageError, some_of, warn
 from rameau.engine.counting import Counting
 from rameau.engine.grouped_pieces import GroupedPieces, grouped_pieces
 from rameau.engine.grouping import Grouping, group_column
-from rameau.evaluation.significance import MOST_TESTED, Counts, Floats, Indices, p_values, shares
-from rameau.model.table import Chart, Table
+from rameau.evaluation.significance import (
+    FEWEST_PIECES,
+    MOST_TESTED,
+    Counts,
+    Floats,
+    Indices,
+    p_values,
+    shares,
+)
+from rameau.model.table import Chart, Table, cell_text
 
 _SEED = 0
 _MOST_CELLS = 5_000_000  # Groups times categories, and groups times pieces.
@@ -58,8 +66,16 @@ def compare(
     else:
         table = _rates(listing["bars"], categories, pieces, grouping.name)
     names = (pieces.groups[index].name for index in pieces.group)
-    basis = "; ".join(filter(None, [per_piece.basis, table.basis]))
+    compared = f"{len(pieces.names):,} are compared" if grouping.condition or pieces.lacking else ""
+    basis = "; ".join(filter(None, [per_piece.basis, compared, table.basis]))
     return replace(table, basis=basis), dict(zip(pieces.names, names, strict=True))
+
+
+def has_one_category(per_piece: Table, counting: Counting) -> bool:
+    """Return whether every share in the rows of `Grouping.sql` would be 100%."""
+    _, *categories = per_piece
+    numbers = range(len(counting.within), len(counting.within) + len(counting.by))
+    return len({repr([row[f"category{n}"] for n in numbers]) for row in categories}) <= 1
 
 
 def _shares(
@@ -76,6 +92,7 @@ def _shares(
     np.add.at(sizes, (piece, stratum[category]), count)
     results = _results(Counts(piece, category, count, stratum, sizes), pieces)
 
+    _warn_of_absent_groups(results, pieces)
     totals = results.found.sum(0)
     keys = {
         "as found": list(strata.values()),
@@ -95,6 +112,21 @@ def _shares(
     name = group_column(name, [*names, *amounts])
     chart = Chart("percent", tuple(counting.by), tuple(counting.within), name, _positions(pieces))
     return Table((*names, name, *amounts), rows, results.note, chart=chart)
+
+
+def _warn_of_absent_groups(results: _Results, pieces: GroupedPieces) -> None:
+    """Say why a group has no row, or why groups that are large enough have no p."""
+    has_places = results.found.sum(1) > 0
+    absent = [
+        cell_text(g.name) for g, has in zip(pieces.groups, has_places, strict=True) if not has
+    ]
+    large = has_places & (np.bincount(pieces.group) >= FEWEST_PIECES)
+    if absent and has_places.any():
+        message = f"no places, and so no shares, in {some_of(absent)}"
+        warn(Problem(message, hint="shares are of a group's places"))
+    if large.sum() > 1 and not results.note:
+        message = f"there is no p: no share rests on {FEWEST_PIECES} pieces in each of two groups"
+        warn(Problem(message, hint="choose broader categories with --count-by"))
 
 
 def _rates(

@@ -23,6 +23,8 @@ class GroupedPieces(NamedTuple):
     groups: list[Group]
     numbers: Indices
     """For each piece that the SQL lists, its index among these, or -1."""
+    lacking: int
+    """How many pieces were used but have no value."""
 
 
 def grouped_pieces(
@@ -35,6 +37,8 @@ def grouped_pieces(
         unused |= {name for name, labelled_by, _ in listed if not labelled_by}
     used = [number for number, (name, *_) in enumerate(listed) if name not in unused]
     kept = {number: group for number in used if (group := found[number])}
+    if grouping.condition and not used:
+        raise UsageError("no piece meets the condition", hint="check the values in --where")
     if not kept:
         hint = "give the pieces one with --metadata, or compare them by folder"
         raise UsageError(f"no piece that was used has a value for {grouping.name}", hint=hint)
@@ -47,9 +51,13 @@ def grouped_pieces(
     numbers = np.full(len(listed), -1)
     numbers[list(kept)] = np.arange(len(kept))
     names, members = [listed[n][0] for n in kept], [indices[group] for group in kept.values()]
-    pieces = GroupedPieces(names, np.array(members), groups, numbers)
-    sources = (dict.fromkeys(filter(None, listed[number][1:])) for number in kept)
-    _warn_of_sources(pieces, [" with ".join(each) for each in sources])
+    pieces = GroupedPieces(names, np.array(members), groups, numbers, len(lacking))
+    _, labelled_by, of_places = zip(*(listed[number] for number in kept), strict=True)
+    if unlike := _unlike_sources(pieces, labelled_by) or _unlike_sources(pieces, of_places):
+        message = "the groups differ in the source of their labels, which can make a difference"
+        option = "--style tonal or modal" if "modal" in labelled_by else "--source default"
+        hint = f"add {option} to have every piece labelled alike"
+        warn(Problem(f"{message}: {some_of(unlike)}", hint=hint))
     _warn_of_small_groups(pieces)
     return pieces
 
@@ -65,17 +73,18 @@ def _warn_of_small_groups(pieces: GroupedPieces) -> None:
         warn(Problem(f"{message}, so there is no p", hint="to compare, name more scores"))
 
 
-def _warn_of_sources(pieces: GroupedPieces, sources: Sequence[str]) -> None:
+def _unlike_sources(pieces: GroupedPieces, sources: Sequence[str | None]) -> list[str]:
+    """Return each group's sources in words, if they differ, given that of each piece with one."""
     by_group: dict[int, Counter[str]] = defaultdict(Counter)
     for group, source in zip(pieces.group.tolist(), sources, strict=True):
-        by_group[group][source] += 1
-    shares = ([own[source] / own.total() for own in by_group.values()] for source in set(sources))
+        if source:
+            by_group[group][source] += 1
+    known = set(filter(None, sources))
+    shares = ([own[source] / own.total() for own in by_group.values()] for source in known)
     if all(max(each) - min(each) < _SOURCES_DIFFER for each in shares):
-        return
-    described = []
-    for group, own in sorted(by_group.items()):
-        counts = (f"{count} from {source or 'none'}" for source, count in own.most_common())
-        described.append(f"{cell_text(pieces.groups[group].name)} has {' and '.join(counts)}")
-    message = "the groups differ in the source of their labels, which alone can make a difference"
-    hint = "add --source default to have every piece labelled alike"
-    warn(Problem(f"{message}: {some_of(described)}", hint=hint))
+        return []
+    return [
+        f"{cell_text(pieces.groups[group].name)} has "
+        + " and ".join(f"{count} from {source}" for source, count in own.most_common())
+        for group, own in sorted(by_group.items())
+    ]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rameau.base.problems import UsageError, did_you_mean
 from rameau.engine.counting import Counting
 from rameau.inputs.naming import natural_order
+from rameau.inputs.numbers import are_codes
 from rameau.model.table import cell_text
 from rameau.store.schema import quoted, text_literal
 
@@ -42,6 +43,8 @@ class Grouping(NamedTuple):
     in_metadata: bool = False
     width: float | None = None
     edges: tuple[float, ...] = ()
+    condition: str | None = None
+    """SQL that says which pieces take part."""
 
     @staticmethod
     def parse(text: str, columns: Collection[str]) -> "Grouping":
@@ -101,7 +104,7 @@ class Grouping(NamedTuple):
             ), _pieces AS (
                 SELECT piece AS _piece, row_number() OVER (ORDER BY piece) - 1 AS _number,
                     {value} AS _value, {items} AS _items, bar_count, labelled_by
-                FROM {PIECE_FACTS}
+                FROM {PIECE_FACTS} WHERE {self.condition or "true"}
             )
             SELECT 0 AS first_place, list([_piece, labelled_by, _source] ORDER BY _number) AS names,
                 list(_value ORDER BY _number) AS "values",
@@ -126,11 +129,12 @@ class Grouping(NamedTuple):
             number is not None or not cell_text(v).strip()
             for number, v in zip(numbers, values, strict=True)
         )
+        texts = {cell_text(value).strip() for value in values if _number(value) is not None}
         if self.width or self.edges:
             if not known and not numeric:
                 message = f"{self.name} holds no numbers, so it has no bands"
                 raise UsageError(message, hint=f"write --by {self.name} alone")
-        elif not numeric:
+        elif not numeric or are_codes(texts):
             return self._named_groups([" ".join(cell_text(value).split()) for value in values])
         whole = all(number.is_integer() for number in known)
         width = self.width or (_round_width(known) if len(known) > _MOST_BANDS else None)

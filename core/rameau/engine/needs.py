@@ -6,7 +6,7 @@ an error about a missing name and never a wrong count.
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -62,16 +62,50 @@ def needs_of(sql: str) -> Needs:
     return Needs(words, names, bool(kinds & _EVERY_COLUMN or rows & columns))
 
 
+def terms_about(condition: str, columns: Collection[str]) -> str | None:
+    """Return those of a condition's terms, between its ANDs, that test nothing but `columns`."""
+    nodes = _nodes(f"SELECT 1 WHERE {condition}\n")
+    select = nodes[-1]["statements"][0]["node"] if nodes else {}
+    whole = select.get("where_clause")
+    terms = whole["children"] if whole and whole["type"] == "CONJUNCTION_AND" else [whole]
+    kept = []
+    for term in terms:
+        if (tested := set(_tested_columns(term))) and tested.issubset(columns):
+            select["where_clause"] = term
+            sql = _parsers_answer("json_deserialize_sql(?::JSON)", json.dumps(nodes[-1]))
+            kept.append(f"({sql.removeprefix('SELECT 1 WHERE ')})")
+    return " AND ".join(kept) or None
+
+
+def _tested_columns(node: object) -> Iterator[str]:
+    """Yield the columns that an expression names outside its subqueries."""
+    if isinstance(node, dict):
+        if "column_names" in node:
+            yield ".".join(node["column_names"]).lower()
+        node = [value for name, value in node.items() if name != "subquery"]
+    for child in node if isinstance(node, list) else ():
+        yield from _tested_columns(child)
+
+
 def _nodes(sql: str) -> list[dict[str, Any]]:
-    """Return every node of a SELECT's syntax tree; none for a PIVOT, or for faulty SQL."""
+    """Return every node of a SELECT's syntax tree, the root last; none for a PIVOT or a fault."""
     nodes: list[dict[str, Any]] = []
+
+    def noted(node: dict[str, Any]) -> dict[str, Any]:
+        nodes.append(node)
+        return node
+
     try:
-        with _parser().cursor() as cursor:
-            [(tree,)] = cursor.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()
-        json.loads(tree, object_hook=nodes.append)
+        json.loads(_parsers_answer("json_serialize_sql(?)", sql), object_hook=noted)
     except (duckdb.Error, RecursionError):
         return []
     return [] if nodes[-1]["error"] else nodes
+
+
+def _parsers_answer(expression: str, parameter: str) -> str:
+    with _parser().cursor() as cursor:
+        [(answer,)] = cursor.execute(f"SELECT {expression}", [parameter]).fetchall()
+    return str(answer)
 
 
 @cache

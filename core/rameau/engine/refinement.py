@@ -4,15 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from rameau.base.problems import UsageError
 from rameau.engine.counting import Counting
 from rameau.engine.grouping import PIECE_FACTS, Grouping
 from rameau.model.table import Table
 from rameau.store.schema import quoted
 
+_HINTS = {"where": "join conditions with AND", "by": 'name one column, as in by="composer"'}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Refinement(ABC):
-    """The options that every query and search has. `Request` fills in the last four fields."""
+    """The options that every query and search has. `Request` fills in the last five fields."""
 
     where: str | None = None
     count_by: Sequence[str] = ()
@@ -27,6 +30,13 @@ class Refinement(ABC):
     piece_columns: tuple[str, ...] = ()
     """The columns of `pieces` that `where` or `count_by` names."""
     grouping: Grouping | None = None
+    rates: bool = False
+    """Whether groups are compared in how often it occurs, whatever its default categories."""
+
+    def __post_init__(self) -> None:
+        for name, text in ("where", self.where), ("by", self.by):
+            if not isinstance(text, str | None):
+                raise UsageError(f"{name} takes one text, not {text!r}", hint=_HINTS[name])
 
     @property
     @abstractmethod
@@ -52,6 +62,8 @@ class Refinement(ABC):
         """What the places are counted by, if they are counted or compared."""
         if self.count_by:
             return Counting(self.count_by)
+        if self.rates:
+            return None
         return self.comparing if self.by else self.counting
 
     @property

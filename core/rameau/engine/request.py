@@ -162,8 +162,11 @@ class Request:
             empty = {c for c in table.columns if table and all(x is None for x in table.column(c))}
             return replace(table, details=_PLACE_DETAILS | empty), {}
         from rameau.engine.asking import filtered
-        from rameau.engine.comparing import compare
+        from rameau.engine.comparing import compare, has_one_category
 
+        default = None if asked.count_by or asked.filters_counts else asked.categories
+        if asked.where and default and has_one_category(table, default):
+            return self._refined(replace(asked, rates=True), reduce)
         with reporting() as problems:
             compared, group_of = compare(table, asked.grouping, asked.categories)
             if asked.where and asked.filters_counts:
@@ -205,6 +208,11 @@ class Request:
             with collecting():
                 items = self._table("SELECT DISTINCT unnest(map_keys(metadata)) FROM pieces", list)
             grouping.checked_name([name for (name,) in items.rows], columns)
+        if asked.where:
+            from rameau.engine.needs import terms_about
+
+            condition = terms_about(asked.where, {*asked.piece_columns, "piece"})
+            grouping = grouping._replace(condition=condition)
         return replace(asked, grouping=grouping)
 
     def _table(self, asked: Asked, reduce: RowReducer) -> Table:

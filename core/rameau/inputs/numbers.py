@@ -19,10 +19,16 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING or cell.lower() in _FORMULA_ERRORS
 
 
+def are_codes(cells: Iterable[str]) -> bool:
+    """Return whether some numerals count as opus 18.1 and 18.10 do, which are no one number."""
+    texts = set(cells)
+    return any(re.fullmatch(r"[1-9]\d*[.,][1-9]", text) and f"{text}0" in texts for text in texts)
+
+
 def as_numbers(cells: Iterable[str], decimal: str) -> Numbers | None:
     """Return the values of a column with this decimal mark, or `None` if it holds text.
 
-    Digits with a leading zero, such as 007, are text.
+    Digits with a leading zero, such as 007, are text, and so is a column of 18.1 and 18.10.
     """
     marks = _SPACES + ("," if decimal == "." else ".")
     whole = rf"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{marks}][0-9]{{3}})+)"
@@ -41,4 +47,5 @@ def as_numbers(cells: Iterable[str], decimal: str) -> Numbers | None:
         if not isfinite(float(text)) or (integral and abs(float(text)) >= _LARGEST):
             return None
         numbers[cell] = int(text) if integral else float(text)
-    return numbers if any(value is not None for value in numbers.values()) else None
+    known = any(value is not None for value in numbers.values())
+    return numbers if known and not are_codes(numbers) else None

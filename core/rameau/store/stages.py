@@ -140,7 +140,7 @@ class PhraseLabelling(Labelling):
 
     def rows(self, score: LoadedScore, piece: Piece) -> Rows:
         layers = Layers(piece, self.sources, score)
-        if (modal := layers.modal_analyzer()) and not layers.peoples_phrases():
+        if (modal := layers.modal_analyzer()) and not layers.has_peoples_cadences():
             yield "pieces_analysed", [(*rows.piece_row(piece), None, None, modal.name, None)]
         else:
             yield from super().rows(score, piece)

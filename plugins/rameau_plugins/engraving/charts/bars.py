@@ -75,7 +75,7 @@ def draw_bars(chart: Chart, points: list[Point], caption: Caption) -> Figure:
     rows = [max(len(p.categories) for p in layout.panels[n : n + layout.columns]) for n in starts]
     title = partial(labels.described, layout.titles)
     wholes = (panel.whole for panel in layout.panels)
-    titles = labels.distinct(wholes, title, _axes_width(layout) / LETTER / 1.15, 3)
+    titles = labels.distinct(wholes, title, _axes_width(layout) / LETTER / 1.15, 4)
     title_height = LINE * max(text.count("\n") for text in titles.values())
     legend = []
     if chart.group and not layout.same_labels:

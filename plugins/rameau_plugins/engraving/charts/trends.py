@@ -54,7 +54,7 @@ def draw_trends(chart: Chart, points: list[Point], caption: Caption) -> Figure:
     omission = labels.omission(chart._replace(within=()), shown, points, "rows")
     figure = new_figure(caption, 3.2 if columns == 1 else 1.8 * rows + 0.2, omission, notes)
     title = partial(labels.described, (*chart.within, *chart.by))
-    titles = labels.distinct(series, title, (WIDTH / columns - 0.7) / LETTER / 1.15, 3)
+    titles = labels.distinct(series, title, (WIDTH / columns - 0.7) / LETTER / 1.15, 4)
     grid = panels(figure, len(series), columns, [1] * rows)
     for index, (axes, key) in enumerate(zip(grid, series, strict=True)):
         _draw_trend(axes, series[key], positions)
