@@ -130,7 +130,7 @@ class Layers:
     def phrases(self) -> Phrases:
         """Return people's phrases, or the analyzer's. It also finds the cadences they left out."""
         marked, analyzer = self.peoples_phrases(), self.sources.analyzer("phrases")
-        if self.has_peoples_cadences():
+        if has_cadences(marked):
             return marked
         if modal := self.modal_analyzer():
             analyzer = modal
@@ -139,9 +139,6 @@ class Layers:
         assert analyzer
         compute = partial(analyzer.phrases, self.piece, marked)
         return self._run(analyzer, "marked" if marked else "", compute)
-
-    def has_peoples_cadences(self) -> bool:
-        return any(phrase.cadence or phrase.other_cadences for phrase in self.peoples_phrases())
 
     def style(self) -> Style:
         return self.sources.style or self._memoized("style", partial(style_of, self.piece))
@@ -251,3 +248,7 @@ class Layers:
 def default_layer(layer: str, subject: Any) -> Any:
     """Return a piece's lines or style, or an analysis's roles, by the default analyzers."""
     return Layers(subject.piece if layer == "roles" else subject)._provide(layer, subject)
+
+
+def has_cadences(phrases: Phrases) -> bool:
+    return any(phrase.cadence or phrase.other_cadences for phrase in phrases)

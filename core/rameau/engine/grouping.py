@@ -129,12 +129,11 @@ class Grouping(NamedTuple):
             number is not None or not cell_text(v).strip()
             for number, v in zip(numbers, values, strict=True)
         )
-        texts = {cell_text(value).strip() for value in values if _number(value) is not None}
         if self.width or self.edges:
             if not known and not numeric:
                 message = f"{self.name} holds no numbers, so it has no bands"
                 raise UsageError(message, hint=f"write --by {self.name} alone")
-        elif not numeric or are_codes(texts):
+        elif not numeric or are_codes(cell_text(value).strip() for value in values):
             return self._named_groups([" ".join(cell_text(value).split()) for value in values])
         whole = all(number.is_integer() for number in known)
         width = self.width or (_round_width(known) if len(known) > _MOST_BANDS else None)

@@ -31,7 +31,7 @@ class Refinement(ABC):
     """The columns of `pieces` that `where` or `count_by` names."""
     grouping: Grouping | None = None
     rates: bool = False
-    """Whether groups are compared in how often it occurs, whatever its default categories."""
+    """Whether groups are compared in the share of their bars with a place, not by category."""
 
     def __post_init__(self) -> None:
         for name, text in ("where", self.where), ("by", self.by):
@@ -54,7 +54,7 @@ class Refinement(ABC):
 
     @property
     def comparing(self) -> Counting | None:
-        """What groups are compared in, by default. With `None`, in how often it occurs."""
+        """The categories that groups are compared in by default, or `None` for a rate per bar."""
         return self.counting
 
     @property

@@ -20,7 +20,7 @@ def is_missing(cell: str) -> bool:
 
 
 def are_codes(cells: Iterable[str]) -> bool:
-    """Return whether some numerals count as opus 18.1 and 18.10 do, which are no one number."""
+    """Return whether the cells are identifiers, not decimals: both 18.1 and 18.10 occur."""
     texts = set(cells)
     return any(re.fullmatch(r"[1-9]\d*[.,][1-9]", text) and f"{text}0" in texts for text in texts)
 

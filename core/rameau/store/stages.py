@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from rameau.analyzers.layers import Layers
+from rameau.analyzers.layers import Layers, has_cadences
 from rameau.analyzers.sources import Sources
 from rameau.base.memory import collector_paused
 from rameau.base.options import Setting
@@ -140,7 +140,7 @@ class PhraseLabelling(Labelling):
 
     def rows(self, score: LoadedScore, piece: Piece) -> Rows:
         layers = Layers(piece, self.sources, score)
-        if (modal := layers.modal_analyzer()) and not layers.has_peoples_cadences():
+        if (modal := layers.modal_analyzer()) and not has_cadences(layers.peoples_phrases()):
             yield "pieces_analysed", [(*rows.piece_row(piece), None, None, modal.name, None)]
         else:
             yield from super().rows(score, piece)
