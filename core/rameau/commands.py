@@ -3,6 +3,7 @@
 from rameau.analyzers.comparing import Comparison
 from rameau.analyzers.layers import Layers
 from rameau.analyzers.sources import Sources
+from rameau.base.files import write_bytes
 from rameau.base.lazy import lazy
 from rameau.base.options import comma_separated
 from rameau.base.problems import (
@@ -14,6 +15,7 @@ from rameau.base.problems import (
     reporting,
     some_of,
 )
+from rameau.base.progress import Cancelled, cancelled_when, check_cancelled, showing_progress
 from rameau.base.wording import in_python
 from rameau.cli import options
 from rameau.cli.messages import say
@@ -26,8 +28,9 @@ from rameau.engine.request import Request
 from rameau.formats.lilypond.inclusion import included_names
 from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.loading import LoadedScore
-from rameau.inputs.naming import file_name
+from rameau.inputs.naming import file_name, natural_order
 from rameau.inputs.selection import Input, select
+from rameau.model.draft import Draft
 from rameau.model.report import options_text
 from rameau.plugin.extensions import help_of, summary
 from rameau.plugin.faults import problem_of
@@ -37,8 +40,13 @@ from rameau.store.schema import text_literal
 from rameau.workers.dispatch import Workers
 from rameau.workers.process import Process
 
-# These need DuckDB, which a command should only import when it runs.
-confined_table = lazy("rameau.engine.sandbox:confined_table")
+# These are slow to import, and a command should only do so when it runs.
+confined = lazy("rameau.engine.sandbox:confined")
 count = lazy("rameau.engine.asking:count")
 describe_tables = lazy("rameau.engine.catalogue:describe_tables")
+extract_zip = lazy("rameau.inputs.archives:extract_zip")
 without_folders = lazy("rameau.engine.relative_paths:without_folders")
+draft_text = lazy("rameau.formats.sheets.drafts:draft_text")
+read_draft = lazy("rameau.formats.sheets.romantext:read_draft")
+typed_draft = lazy("rameau.formats.sheets.typed_analysis:typed_draft")
+typed_label = lazy("rameau.formats.sheets.typed_analysis:typed_label")

@@ -8,7 +8,7 @@ from rameau.analyzers.marked_phrases import has_fermata, phrases_between, with_c
 from rameau.analyzers.melodies import is_lone_melody
 from rameau.evaluation.metrics import label_reader
 from rameau.evaluation.side_by_side import compare_analyses
-from rameau.model.analysis import SHEET
+from rameau.model.analysis import PARTLY_CHECKED, SHEET
 from rameau.model.bars import COMMON_TIME, bar_ticks
 from rameau.model.chord import MEMBERS, stack
 from rameau.model.chord_names import as_chord_names

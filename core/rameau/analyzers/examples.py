@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rameau.base.problems import Problem, left_out, warn
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.sheet_files import SheetFile, automatic_sheet
-from rameau.model.analysis import SHEET, Analysis
+from rameau.model.analysis import PARTLY_CHECKED, SHEET, Analysis
 from rameau.model.chord_names import as_chord_names
 from rameau.model.piece import Piece
 from rameau.model.sheet import PhraseLesson
@@ -31,7 +31,10 @@ def examples_in(task: Task, score: LoadedScore) -> list[AnyExample]:
         for file in sorted(files, key=lambda f: f.chord_names != (task == "chords")):
             wanted = file.analyst not in sheets and suits(file, task)
             analysis = score.sheet(file, piece).analysis if wanted else None
-            if analysis and analysis.source != SHEET:
+            if analysis and analysis.source == PARTLY_CHECKED:
+                message = "a person has checked only part of its analysis, so that is no sheet here"
+                warn(Problem(message, hint="check the rest on the page", piece=piece.name))
+            elif analysis and analysis.source != SHEET:
                 warn(automatic_sheet(piece.name))
             elif analysis:
                 sheets[file.analyst] = as_chord_names(analysis) if task == "chords" else analysis

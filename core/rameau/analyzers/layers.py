@@ -18,6 +18,7 @@ from rameau.cache.digests import digest
 from rameau.inputs.loading import LoadedScore, cached, report
 from rameau.inputs.tree_files import WHERE_TREES_GO
 from rameau.model.analysis import DECLARED, Analysis
+from rameau.model.draft import NO_CADENCES
 from rameau.model.key import Key
 from rameau.model.label import Label
 from rameau.model.layers import Layer, Phrases
@@ -130,7 +131,7 @@ class Layers:
     def phrases(self) -> Phrases:
         """Return people's phrases, or the analyzer's. It also finds the cadences they left out."""
         marked, analyzer = self.peoples_phrases(), self.sources.analyzer("phrases")
-        if has_cadences(marked):
+        if has_cadences(marked) or self._denies_cadences():
             return marked
         if modal := self.modal_analyzer():
             analyzer = modal
@@ -139,6 +140,12 @@ class Layers:
         assert analyzer
         compute = partial(analyzer.phrases, self.piece, marked)
         return self._run(analyzer, "marked" if marked else "", compute)
+
+    def _denies_cadences(self) -> bool:
+        """Return whether the sheet says that the piece has no cadences."""
+        with collecting():  # Its flaws have been reported with its phrases.
+            sheet = self.sheet() if self.sources.takes_marked_phrases else None
+        return bool(sheet and any(mark.text == NO_CADENCES for mark in sheet.marks))
 
     def style(self) -> Style:
         return self.sources.style or self._memoized("style", partial(style_of, self.piece))

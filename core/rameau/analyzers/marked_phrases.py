@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 from rameau.analyzers.cadence_readings import CadenceReader
-from rameau.model.analysis import DECLARED, SHEET, Analysis
+from rameau.model.analysis import DECLARED, PARTLY_CHECKED, SHEET, Analysis
 from rameau.model.bars import bar_ticks
 from rameau.model.layers import Cadence, Lines, Phrase, Phrases
 from rameau.model.notation import Annotation
@@ -17,6 +17,7 @@ _MIN_COVERAGE = 0.75  # Editors of piano music mark a phrase here and there, and
 def labelled_phrases(marks: Sequence[PhraseMark], lines: Lines, analysis: Analysis) -> Phrases:
     """Return the phrases that an analyst has labelled, with all the labelled cadences."""
     piece, reader = lines.piece, CadenceReader(lines, analysis)
+    source = PARTLY_CHECKED if analysis.source == PARTLY_CHECKED else SHEET
     marks = [mark for mark in marks if mark.tick < piece.bars.bars[-1].end]
     opens = sorted({mark.tick for mark in marks if mark.text == OPEN})
     types = {mark.tick: mark.text for mark in marks if mark.text not in (OPEN, CLOSE)}
@@ -25,9 +26,9 @@ def labelled_phrases(marks: Sequence[PhraseMark], lines: Lines, analysis: Analys
     for tick, name in sorted(types.items()):
         if cadence := reader.reading(tick, name) or reader.plain(tick, name):
             sign = "fermata" if has_fermata(piece, tick) else "label"
-            cadences.append(cadence._replace(type=name, sign=sign, source=SHEET))
+            cadences.append(cadence._replace(type=name, sign=sign, source=source))
     found = phrases_between(opens, closes, cadences, analysis)
-    return Phrases(phrase._replace(source=SHEET) for phrase in found)
+    return Phrases(phrase._replace(source=source) for phrase in found)
 
 
 def has_fermata(piece: Piece, tick: int) -> bool:

@@ -11,6 +11,7 @@ from rameau.analyzers.marked_phrases import marked_phrases, marked_spans
 from rameau.analyzers.sources import Sources
 from rameau.base.problems import warn
 from rameau.inputs.loading import LoadedScore
+from rameau.model.draft import NO_CADENCES
 from rameau.model.analysis import SHEET, Analysis
 from rameau.model.piece import Piece
 from rameau.model.sheet import CLOSE, OPEN, PhraseLesson, PhraseMark
@@ -29,6 +30,7 @@ def phrase_lessons(harmony: Sources, score: LoadedScore) -> Iterator[PhraseLesso
         if person and person.source != SHEET:  # Rameau wrote it.
             person = None
         shown, marks = piece, sheet.marks if sheet and person else ()
+        marks = tuple(mark for mark in marks if mark.text != NO_CADENCES)
         if all(mark.text == OPEN for mark in marks):
             marks = tuple(_score_marks(score, person or Analysis(piece, SHEET, ())))
         if not marks and fermatas_mark_phrases(piece):

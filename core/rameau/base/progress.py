@@ -1,4 +1,4 @@
-"""Showing how far long work has come. Only the command line shows anything."""
+"""Showing how far long work has come, and stopping it. By default nothing is shown."""
 
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
@@ -9,6 +9,12 @@ T = TypeVar("T")
 Display = Callable[[Iterable[Any], str, int], Iterable[Any]]
 
 _display: ContextVar[Display | None] = ContextVar("display", default=None)
+is_cancelled: ContextVar[Callable[[], bool]] = ContextVar("is_cancelled", default=bool)
+"""Returns whether the work in hand is no longer wanted."""
+
+
+class Cancelled(BaseException):
+    """Stops work that is no longer wanted. Like Ctrl-C, it is not taken for an input's fault."""
 
 
 def progress(items: Iterable[T], doing: str, total: int = 0) -> Iterable[T]:
@@ -25,3 +31,18 @@ def showing_progress(display: Display) -> Iterator[None]:
         yield
     finally:
         _display.reset(outer)
+
+
+@contextmanager
+def cancelled_when(condition: Callable[[], bool]) -> Iterator[None]:
+    """Make a block raise `Cancelled` if a condition holds while it waits for another process."""
+    outer = is_cancelled.set(condition)
+    try:
+        yield
+    finally:
+        is_cancelled.reset(outer)
+
+
+def check_cancelled() -> None:
+    if is_cancelled.get()():
+        raise Cancelled

@@ -161,7 +161,6 @@ class Request:
                 return table, {}
             empty = {c for c in table.columns if table and all(x is None for x in table.column(c))}
             return replace(table, details=_PLACE_DETAILS | empty), {}
-        from rameau.engine.asking import filtered
         from rameau.engine.comparing import compare, has_one_category
 
         default = None if asked.count_by or asked.filters_counts else asked.categories
@@ -170,8 +169,13 @@ class Request:
         with reporting() as problems:
             compared, group_of = compare(table, asked.grouping, asked.categories)
             if asked.where and asked.filters_counts:
-                compared = filtered(compared, asked.where)
+                compared = self._filtered(compared, asked.where)
         return replace(with_chart(compared, asked), problems=[*table.problems, *problems]), group_of
+
+    def _filtered(self, table: Table, condition: str) -> Table:
+        from rameau.engine.asking import filtered
+
+        return filtered(table, condition)
 
     def _found(self, asked: FoundPlaces) -> Table:
         """Return the answer about places that have been found, with their basis and problems."""

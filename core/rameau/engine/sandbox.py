@@ -1,56 +1,90 @@
 """Answering untrusted SQL, in a process that can access no file but the store."""
 
 import atexit
-import threading
+import re
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass, fields, replace
-from decimal import Decimal
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
-from rameau.base.problems import Problem, collecting, warn
-from rameau.engine.asking import session_for
-from rameau.engine.questions import Asked
+import duckdb
+
+from rameau.base.problems import Problem, UsageError, collecting, reporting, warn
+from rameau.engine.asking import filtered, session_for
+from rameau.engine.questions import Asked, statements_of
 from rameau.engine.request import Request
-from rameau.model.table import Table, cell_text
+from rameau.model.table import Table
 from rameau.store import database
+from rameau.store.rows import RowReducer
 from rameau.workers.attempts import Outcome, Task
 from rameau.workers.dispatch import Workers
 from rameau.workers.process import Process
 
-_MOST_ROWS = 1000
-_MOST_DRAWN = 200_000
-_LONGEST_CELL = 500
+_STORE = re.compile(r"stored_[0-9a-f]{8}|rameau-store|\bu&['\"]")
+"""The store's schema and its file, and the escapes in which they could be spelled."""
+_MAKING_ROWS = {"range", "generate_series", "unnest", "repeat", "json_each", "json_tree"}
+"""The table functions that read nothing but their arguments."""
+
 _process = Process("the query", 30, 1_500, "ask for less, or use `rameau sql`, which has no limits")
-_lock = threading.Lock()
 atexit.register(_process.stop)
 
 
-def confined_table(request: Request, asked: Asked) -> tuple[Table, int]:
-    """Return the first rows of an answer, and how many there are. The analysis has no limits.
+def confined(request: Request) -> Request:
+    """Return a request whose SQL can reach only its own scores, within limits of time and memory.
 
-    If rows are left out, the chart goes with an appendix that has them all.
+    The analysis has no limits. Nor has SQL that comes with a `reduce`, which is a command's own.
     """
-    failures: list[Problem] = []
-    with _lock:
-        answer = _process.call(_answer, _ConfinedRequest(**_arguments_of(request)), asked)
-        if answer is None:
-            metadata = request.user_metadata[0]
-            inputs, resolved = request.selection[0], request.resolved(asked)
-            session = session_for(resolved, inputs, request.sources, (), metadata)
-            with collecting():  # The confined process reports them.
-                session.run(lambda _: None, request.workers)
-            failures = session.problems
-            answer = _process.call(
-                _answer, _ConfinedRequest(**_arguments_of(request), prepared=True), asked
-            )
-    assert answer
-    for problem in dict.fromkeys([*answer[0].problems, *failures]):
-        warn(problem)
-    return answer
+    return _ConfinedRequest(**_arguments_of(request))
 
 
 def _arguments_of(request: Request) -> dict[str, Any]:
-    return {field.name: getattr(request, field.name) for field in fields(request)}
+    return {field.name: getattr(request, field.name) for field in fields(Request)}
+
+
+class _ConfinedRequest(Request):
+    def _table(self, asked: Asked, reduce: RowReducer) -> Table:
+        if reduce is not list:
+            return super()._table(asked, reduce)
+        _refuse_other_scores(statements_of(asked)[-1][0])
+        failures: list[Problem] = []
+        table = _process.call(_answer, _StoredRequest(**_arguments_of(self)), asked)
+        if table is None:
+            session = session_for(asked, self.selection[0], self.sources, (), self.user_metadata[0])
+            with collecting():  # The confined process reports them.
+                session.run(lambda _: None, self.workers)
+            failures = session.problems
+            prepared = _StoredRequest(**_arguments_of(self), prepared=True)
+            table = _process.call(_answer, prepared, asked)
+        assert table is not None
+        problems = list(dict.fromkeys([*table.problems, *failures]))
+        with reporting():
+            for problem in problems:
+                warn(problem)
+        return replace(table, problems=problems)
+
+    def _filtered(self, table: Table, condition: str) -> Table:
+        _refuse_other_scores(condition)
+        return _process.call(_filtered, table, condition)
+
+
+def _refuse_other_scores(sql: str) -> None:
+    """Raise if SQL could read the store itself, which holds every score that any command read."""
+    encoded = sql.lower().encode(errors="replace")
+    starts = [start for start, _ in duckdb.tokenize(encoded.decode())]
+    tokens = [encoded[a:b].decode(errors="replace") for a, b in pairwise([*starts, len(encoded)])]
+    called = (re.findall(r"\w+", name)[:1] for name, after in pairwise(tokens) if after[:1] == "(")
+    if _STORE.search(sql.lower()) or any(_table_functions().intersection(n) for n in called):
+        hint = "name the tables themselves, as in FROM chords"
+        raise UsageError("SQL may read only the tables of the chosen scores here", hint=hint)
+
+
+@cache
+def _table_functions() -> frozenset[str]:
+    """Return the functions that can read a file, or a table whose name they are given as text."""
+    query = "SELECT function_name FROM duckdb_functions() WHERE function_type LIKE 'table%'"
+    with database.in_memory() as connection:
+        return frozenset(name for (name,) in connection.execute(query).fetchall()) - _MAKING_ROWS
 
 
 class _UnpreparedError(Exception):
@@ -72,7 +106,9 @@ class _NoWorkers(Workers):
 
 
 @dataclass(frozen=True)
-class _ConfinedRequest(Request):
+class _StoredRequest(Request):
+    """A request that is answered from what the store holds."""
+
     prepared: bool = False
 
     @property
@@ -80,39 +116,15 @@ class _ConfinedRequest(Request):
         return _NoWorkers(prepared=self.prepared)
 
 
-def _answer(request: Request, asked: Asked) -> tuple[Table, int] | None:
+def _answer(request: Request, asked: Asked) -> Table | None:
     database.confine()
     try:
         with collecting():
-            table = request.table(asked)
+            return request._table(asked, list)
     except _UnpreparedError:
         return None
-    first = _plain_table(replace(table, rows=table.rows[:_MOST_ROWS]))
-    if table.chart and len(table) > _MOST_ROWS:
-        drawn = {"figure": _drawn(table)} if len(table) <= _MOST_DRAWN else {}
-        first = replace(first, chart=None, appendices=drawn)
-    return first, len(table)
 
 
-def _drawn(table: Table) -> Table:
-    """Return every row of a table, with only the columns that its figure may need."""
-    assert table.chart
-    if table.chart.value is None and not table.chart.interval:
-        table = replace(table, details=frozenset(table.columns) - set(table.chart.labels))
-    return _plain_table(replace(table.for_reading(), problems=()))
-
-
-def _plain_table(table: Table) -> Table:
-    return replace(table, rows=[tuple(map(_plain, row)) for row in table.rows])
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Decimal):
-        return float(value)
-    if isinstance(value, bool | int | float | None):
-        return value
-    numbers = isinstance(value, list) and all(isinstance(item, int | None) for item in value)
-    text = cell_text(value)
-    if len(text) > _LONGEST_CELL:
-        return f"{text[:_LONGEST_CELL]}…"
-    return value if numbers else text
+def _filtered(table: Table, condition: str) -> Table:
+    database.confine()
+    return filtered(table, condition)

@@ -7,7 +7,8 @@ import stat
 import struct
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
@@ -35,6 +36,21 @@ def unpack(archive: Path, suffixes: tuple[str, ...]) -> Path:
 
     A zip inside it is left as an empty file, so that a search of the folder can mention it.
     """
+    with _opened(archive, suffixes) as (opened, members):
+        return _unpacked(archive, opened, members)
+
+
+def extract_zip(archive: Path, suffixes: tuple[str, ...], folder: Path) -> list[Path]:
+    """Write a zip's files that have these suffixes to a new folder. Return the others' paths."""
+    with _opened(archive, suffixes) as (opened, members):
+        _write(opened, members, folder)
+        paths = (Path(_name(info)) for info in opened.infolist() if not info.is_dir())
+        return [path for path in paths if path not in members and not _is_hidden(path.parts)]
+
+
+@contextmanager
+def _opened(archive: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[ZipFile, _Members]]:
+    """Yield a zip that is within the limits, and the members that are wanted of it."""
     try:
         with archive.open("rb") as file:
             _check_count(archive, _stated_count(file))
@@ -42,7 +58,7 @@ def unpack(archive: Path, suffixes: tuple[str, ...]) -> Path:
                 _check_count(archive, len(opened.infolist()))
                 members = _members(archive, opened, suffixes)
                 _check_members(archive, members)
-                return _unpacked(archive, opened, members)
+                yield opened, members
     except PermissionError:
         message = "the zip cannot be read"
         raise RameauError(message, Place(archive), "check its permissions") from None
@@ -77,7 +93,7 @@ def _members(archive: Path, opened: ZipFile, suffixes: tuple[str, ...]) -> _Memb
             continue
         if ".." in parts or path.anchor or re.match("/|[A-Za-z]:/", name):
             report(f'"{name}" lies outside the zip, and is not read', "make the zip from a folder")
-        elif any(part.startswith(".") or part == "__MACOSX" for part in parts):
+        elif _is_hidden(parts):
             continue
         elif stat.S_ISLNK(info.external_attr >> 16):
             report(f'"{name}" is a link, and is not followed', "zip the file itself", "warning")
@@ -90,6 +106,10 @@ def _members(archive: Path, opened: ZipFile, suffixes: tuple[str, ...]) -> _Memb
                 report(message, "make the zip again", "warning")
             members[path] = info
     return members
+
+
+def _is_hidden(parts: Sequence[str]) -> bool:
+    return any(part.startswith(".") or part == "__MACOSX" for part in parts)
 
 
 def _name(info: ZipInfo) -> str:

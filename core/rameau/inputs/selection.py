@@ -59,6 +59,14 @@ class Input:
     """Whether it is one piece out of a collection's file, as `essen:altdeu10#5` is."""
     held: Held | None = None
     """A piece that was given as a value. The file at `path`, if there is one, is not read."""
+    chosen_sheets: tuple[SheetFile, ...] = ()
+    """Sheets that a program has given it. They come before those that are found."""
+
+    def with_sheet(self, path: Path, number: int = 1) -> "Input":
+        """Return the input with a preferred sheet for one of the pieces in its file."""
+        sheet = SheetFile.at(path)._replace(score=number)
+        chosen = *self.chosen_sheets, sheet
+        return replace(self, sheets=(sheet, *self.sheets), chosen_sheets=chosen)
 
     @property
     def is_from_file(self) -> bool:
@@ -126,7 +134,10 @@ def select(scores: Sequence[ScoreName | Input], sheets: ScoreName | None = None)
     inputs = [item for identity, item in found.items() if item.named or identity not in included]
     inputs = [item for item in inputs if _whole_file(item) not in found]
     names = _names(inputs, given)
-    sheet_files = [_sheets(item, name, finder) for item, name in zip(inputs, names, strict=True)]
+    sheet_files = [
+        (*item.chosen_sheets, *_sheets(item, name, finder))
+        for item, name in zip(inputs, names, strict=True)
+    ]
     inputs = _with_slots(
         [replace(i, name=n, sheets=s) for i, n, s in zip(inputs, names, sheet_files, strict=True)]
     )

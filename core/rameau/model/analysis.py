@@ -17,6 +17,8 @@ from rameau.model.segment import Segment
 
 SHEET = "sheet"
 """The source of an analysis that a person wrote."""
+PARTLY_CHECKED = "partly checked"
+"""The source of an analyzer's analysis that a person has corrected or checked in part."""
 DECLARED = "file"
 """The source of a lone melody's keys, where its file declares them."""
 DCML = "dcml"

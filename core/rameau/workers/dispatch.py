@@ -11,7 +11,7 @@ from typing import Any
 
 from rameau.base.limits import MAX_SECONDS, TIMEOUT
 from rameau.base.problems import UsageError, check_at_least, warn
-from rameau.base.progress import progress
+from rameau.base.progress import check_cancelled, progress
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.selection import Input
 from rameau.workers.attempts import Outcome, T, Task, attempt
@@ -148,6 +148,7 @@ def _submit(
                 break
             running[threads.submit(work, following[1])] = following[0]
             following = next(chunks, None)
+        check_cancelled()
         # On Windows, only a wait that times out can be interrupted.
         for future in wait(running, 1, FIRST_COMPLETED).done:
             yield from enumerate(future.result(), running.pop(future))

@@ -14,6 +14,7 @@ from typing import IO, TypeVar
 from rameau.base.interrupts import deferred
 from rameau.base.memory import collect_seldom
 from rameau.base.problems import RameauError
+from rameau.base.progress import check_cancelled, is_cancelled
 from rameau.plugin.faults import problem_of
 
 T = TypeVar("T")
@@ -94,19 +95,30 @@ class Process:
         assert child.stdin and child.stdout
         done, error = threading.Event(), ProcessLostError(f"{self.work} crashed", hint=self.hint)
         errors = [error]
-        threading.Thread(target=self._watch, args=[child, done, errors], daemon=True).start()
+        watched = child, done, errors, is_cancelled.get()
+        threading.Thread(target=self._watch, args=watched, daemon=True).start()
         try:
             _send(child.stdin, request)
             return _receive(child.stdout)
         except (OSError, EOFError, ValueError):
+            check_cancelled()
             raise errors[-1] from None
         finally:
             done.set()
 
-    def _watch(self, child: Child, done: threading.Event, errors: list[ProcessLostError]) -> None:
-        """Kill the process if it passes a limit, and append the reason to `errors`."""
+    def _watch(
+        self,
+        child: Child,
+        done: threading.Event,
+        errors: list[ProcessLostError],
+        cancelled: Callable[[], bool],
+    ) -> None:
+        """Kill the process if it is cancelled, or if it passes a limit, which `errors` is told."""
         deadline = time.monotonic() + self.seconds
         while not done.wait(_WATCH_SECONDS):
+            if cancelled():
+                child.kill()
+                return
             if timed_out := time.monotonic() > deadline:
                 cost = f"took more than {self.seconds:g} seconds"
             elif self.megabytes and _memory(child.pid) > self.megabytes * 1e6:

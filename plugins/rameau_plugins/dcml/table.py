@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 from pathlib import Path
@@ -18,11 +19,13 @@ from rameau.reading import (
     dcml_label,
     dcml_marks,
 )
+from rameau.theory import PARTLY_CHECKED
 
 _VERSION_1 = {"measure": "mn", "global_key": "globalkey", "local_key": "localkey"}
 _NEEDED = "mn", "timesig", "globalkey", "localkey", "chord", "numeral"
 _PARTS = "form", "figbass", "changes", "relativeroot"
 _TIME = "quarterbeats_all_endings"
+_NO = "0", "false"
 _ROUNDING = 0.01
 _MOST = 0.9
 _HINT = "export the table again with ms3, with its labels expanded"
@@ -45,6 +48,8 @@ def read(path: Path, piece: Piece) -> Sheet:
     else:
         last_bar, placed = max(e.number for e in entries), [(entries[i], x) for i, x in marks]
         sheet = align_by_bar([entries[i] for i in chords], last_bar, piece, source, marks=placed)
+    if sheet.analysis and any(row.get("checked", "").lower() in _NO for _, row in rows):
+        sheet = replace(sheet, analysis=replace(sheet.analysis, source=PARTLY_CHECKED))
     return sheet.in_convention("dcml")
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from rameau import Bar, Clef, Interval, Piece, Value, Written
+from rameau import Bar, Clef, Interval, Note, Piece, Value, Written
 from rameau.theory import CHOIR, bar_ticks, top_down, with_resumed
 from rameau_plugins.engraving.annotations import Annotations
 from rameau_plugins.engraving.events import Event, Tone, is_printable, mark_groups, note_values
@@ -33,10 +33,14 @@ class Layer(NamedTuple):
 
 
 class Layout:
-    def __init__(self, piece: Piece, short_score: bool = False) -> None:
+    def __init__(self, piece: Piece, short_score: bool = False, only: range | None = None) -> None:
+        """With `only`, just the bars of those indices are set out, which is far quicker."""
         self.piece, self.bars, self.resolution = piece, piece.bars.bars, piece.bars.resolution
         self.staves, self._staff_of = staves_of(piece, short_score)
         self._starts = [bar.start for bar in self.bars]
+        first, last = (only[0] - 1, only[-1] + 1) if only else (0, len(self.bars))  # For the ties.
+        self._ticks = range(self.bars[max(0, first)].start, self.bars[: last + 1][-1].end + 1)
+        self._notes = with_resumed([n for n in piece.notes if self._is_set_out(n)])
         self._count = 0
         self._tones: dict[int, list[Tone]] = defaultdict(list)
         self.voices: list[int] = []
@@ -46,7 +50,7 @@ class Layout:
         for voice, chords in self._lines():
             self._add_line(len(self.voices), chords)
             self.voices.append(voice)
-        for note in with_resumed(piece.notes):
+        for note in self._notes:
             tones = [tone for head in note.written for tone in self._tones[id(head)]]
             for before, after in pairwise(tones):
                 before.tied_to, after.tied_from = after, before
@@ -59,6 +63,9 @@ class Layout:
         self.annotations = Annotations(piece, self._staff_of, len(self.staves))
         shared = {index for index, stave in enumerate(self.staves) if stave.shared}
         self.syllables = underlay(self._events_by_line(), shared)
+
+    def _is_set_out(self, note: Note) -> bool:
+        return bool(note.resumed) or (note.end >= self._ticks[0] and note.start <= self._ticks[-1])
 
     def tones(self, head: Written) -> Sequence[Tone]:
         return self._tones.get(id(head), ())
@@ -115,10 +122,11 @@ class Layout:
         """
         piece = self.piece
         rank = {piece.voices.index(voice): place for place, voice in enumerate(top_down(piece))}
-        earlier = {id(b): a for n in with_resumed(piece.notes) for a, b in pairwise(n.written)}
+        earlier = {id(b): a for n in self._notes for a, b in pairwise(n.written)}
         line_of: dict[int, tuple[int, int]] = {}
         lines: dict[tuple[int, int], list[list[Written]]] = defaultdict(list)
-        shown = [h for h in piece.notation.written if h.voice in rank and self._staff_of(h) >= 0]
+        shown = [h for h in piece.notation.written if h.start in self._ticks]
+        shown = [h for h in shown if h.voice in rank and self._staff_of(h) >= 0]
         shown = [head for head in shown if not head.silent and (head.pitch or not head.grace)]
 
         def fits(chords: list[list[Written]], head: Written) -> bool:

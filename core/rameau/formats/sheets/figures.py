@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
@@ -163,3 +164,13 @@ def _augmented_sixth(kind: Triad, figures: str) -> Numeral:
     if figures not in _PLAIN or _PLAIN[figures][1] >= len(stack(kind, None)):
         raise ValueError(f"{figures!r} names no inversion of this chord")
     return replace(usual, inversion=_PLAIN[figures][1])
+
+
+def parse_beat(word: str) -> Fraction:
+    """Read b2, b1.5, b1.33 (a third) and b1.66.5 (two thirds and half a third)."""
+    whole, decimals, part = [*word[1:].split("."), "0", "0"][:3]
+    written = Fraction(f"{whole}.{decimals}")
+    slack = Fraction(1, 10 ** max(2, len(decimals)))
+    nearest = (Fraction(round(written * n), n) for n in (1, 2, 3, 4, 6, 8, 12, 16, 24))
+    beat = next((near for near in nearest if abs(near - written) < slack), written)
+    return beat + Fraction(f"0.{part}") / beat.denominator

@@ -173,10 +173,10 @@ def _changes(
             previous = word
             if diatonic and (plain := re.fullmatch(r"([IV]+)([\d/]*)", word)):
                 word = _DIATONIC[key.mode].get(plain[1], plain[1]) + plain[2]
-            yield Change(label.start, _label(word, key, piece, label.start), label.place)
+            yield Change(label.start, suitable_label(word, key, piece, label.start), label.place)
 
 
-def _label(word: str, key: Key, piece: Piece, tick: int) -> Label:
+def suitable_label(word: str, key: Key, piece: Piece, tick: int) -> Label:
     """Return the reading of a chord that suits the notes at a tick best."""
     sounding = [note for s in piece.segments_between(tick, tick + 1) for note in s.notes]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
@@ -11,17 +12,23 @@ from lark import Tree
 
 from rameau.base.limits import MAX_BARS, MAX_LABELS
 from rameau.base.problems import Place, RameauError
+from rameau.formats.sheets import drafts
 from rameau.formats.sheets.by_bar import SheetEntry, align_by_bar
+from rameau.formats.sheets.chord_rhythm import is_pivot, placed
 from rameau.formats.sheets.figures import (
     BY_QUALITY,
     DegreeRule,
     MinorDegrees,
     key_of,
     numeral_of,
+    parse_beat,
     parse_word,
 )
 from rameau.formats.sheets.text import SheetText
+from rameau.formats.sheets.writing import whole_bars
+from rameau.model.analysis import PARTLY_CHECKED
 from rameau.model.bars import Meter
+from rameau.model.draft import Draft
 from rameau.model.key import Key
 from rameau.model.label import Label
 from rameau.model.piece import Piece
@@ -32,6 +39,7 @@ _BAR = re.compile(rf"\s*{_BARS}(\s*var\w*)?:?(?=[\s=]|$)", re.IGNORECASE)
 _COPY = re.compile(r"\s*=\s*m?\s*(\d{1,9})")
 _TAG = re.compile(r"\s*([^:\d]+):(.*)")
 _METER = re.compile(r"\s*(slow|fast)?\s*(?:([1-9]\d?)\s*/\s*([1-9]\d?)|(cut|c\b))", re.IGNORECASE)
+_PLACED = re.compile(r"m(\d{1,9})([a-h]?)((?: +b\d{1,2}(?:\.\d{1,6})?)+)(?: +([^\d]+))?")
 _SPARE_BARS = 200
 _HINT = "write a bar as in m12 G: I6 b2.5 viio7/V b3 V"
 
@@ -60,6 +68,14 @@ class _Change(NamedTuple):
     label: Label | None
     place: Place
     section: int
+    tag: str = ""
+    """The name of the tag that it comes from, if it is no label."""
+    text: str = ""
+
+    @property
+    def placed(self) -> drafts.Placed:
+        name = f"{self.number}{self.suffix}"
+        return drafts.Placed(name, self.beat, self.place, self.label, self.tag, self.text)
 
 
 @dataclass
@@ -80,6 +96,9 @@ class _SheetParser:
     words_read: int = 0
     repeated: int = 0
     """How many changes stand before the first repeat sign."""
+    tags: dict[str, list[str]] = field(default_factory=dict)
+    tagged: list[_Change] = field(default_factory=list)
+    """The places that tags such as `Cadence:` name."""
 
     def line(self, number: int, line: str) -> None:
         place = Place(self.source.path, number, 1 + len(line) - len(line.lstrip()))
@@ -92,8 +111,14 @@ class _SheetParser:
             self.source.warn(line.split()[0], place, "is not a bar, so its line is left out", _HINT)
 
     def tag(self, name: str, value: str, place: Place) -> None:
+        self.tags.setdefault(name, []).append(value)
         if name == "analyst":
             self.analyst = value or None
+        elif name in drafts.PLACED_TAGS and (found := _PLACED.fullmatch(value)):
+            number, suffix, beats, text = found.groups("")
+            at = _Change(int(number), suffix, Fraction(1), None, place, len(self.meters) - 1)
+            for beat in map(parse_beat, beats.split()):
+                self.tagged.append(at._replace(beat=beat, tag=name, text=text))
         elif name in ("sixthminor", "seventhminor"):
             degree = name.removesuffix("minor")
             harmonic = "flat" if degree == "sixth" else "sharp"
@@ -177,7 +202,7 @@ class _SheetParser:
             elif item.type == "KEY":
                 self.key = key_of(item)
             elif item.type == "BEAT":
-                return _beat(item)
+                return parse_beat(item)
             elif item.startswith(":|"):
                 self.repeated = self.repeated or len(self.changes)
         return here.beat
@@ -192,36 +217,73 @@ class _SheetParser:
 
 def read(path: Path, piece: Piece) -> Sheet:
     """Read a sheet, without its variants. A pivot is in the new key, the old its alternative."""
+    parser = _parsed(path, piece)
+    if draft := _draft(parser, piece):
+        return drafts.as_sheet(draft, path, parser.source.problems)
+    entries = _entries(parser.changes, parser, piece)
+    tagged = [change for change in parser.tagged if change.text]
+    tagged.sort(key=lambda change: (change.number, change.suffix, change.beat))
+    marks = list(zip(_entries(tagged, parser, piece), (x.text for x in tagged), strict=True))
+    sheet = align_by_bar(entries, parser.last_bar, piece, parser.source, parser.repeated, marks)
+    if sheet.analysis and drafts.is_partly_checked(parser.tags):
+        sheet = replace(sheet, analysis=replace(sheet.analysis, source=PARTLY_CHECKED))
+    return replace(sheet, analyst=parser.analyst)
+
+
+def read_draft(path: Path, piece: Piece) -> Draft | None:
+    """Return the draft in a RomanText file, or `None` if it is not one of this very piece."""
+    return _draft(_parsed(path, piece), piece)
+
+
+def _parsed(path: Path, piece: Piece) -> _SheetParser:
     parser = _SheetParser(SheetText.read(path), len(piece.bars))
     for number, line in parser.source.lines():
         parser.line(number, line)
     if not parser.changes:
         raise RameauError("the sheet has no chords", Place(path), _HINT)
-    entries = _entries(parser, piece)
-    sheet = align_by_bar(entries, parser.last_bar, piece, parser.source, parser.repeated)
-    return replace(sheet, analyst=parser.analyst)
+    lines = groupby(parser.changes, lambda change: (change.number, change.place.line))
+    parser.changes = [each for _, line in lines for each in _with_beats(list(line), parser, piece)]
+    return parser
 
 
-def _entries(parser: _SheetParser, piece: Piece) -> list[SheetEntry]:
+def _draft(parser: _SheetParser, piece: Piece) -> Draft | None:
+    if drafts.CHECKSUM not in parser.tags or parser.tags[drafts.CHECKSUM] != [drafts.checksum(piece)]:
+        return None
+    changes, tagged = ([each.placed for each in x] for x in (parser.changes, parser.tagged))
+    return drafts.draft_of(changes, tagged, parser.tags, piece, parser.source)
+
+
+def _with_beats(line: list[_Change], parser: _SheetParser, piece: Piece) -> list[_Change]:
+    """Return a bar's changes. Several chords that have no beats get those of the score's chords."""
+    labels = [change.label for change in line if change.label and change.beat == 1]
+    differ = any(a.key == b.key and a.chord != b.chord for a, b in pairwise(labels))
+    if not differ or len(labels) < len(line):
+        return line
+    name = f"{line[0].number}{line[0].suffix}"
+    bars = next((bars for other, bars in whole_bars(piece.bars.bars) if other == name), None)
+    begins = [True, *(not is_pivot(old, new) for old, new in pairwise(labels))]
+    chords = [label for label, begin in zip(labels, begins, strict=True) if begin]
+    segments = piece.segments_between(bars[0].start, bars[-1].end) if bars else ()
+    if not (ticks := placed(chords, piece, segments)):
+        return line
+    meter = piece.bars.bar_at(ticks[0]).meter
+    stated = parser.meters[line[0].section] or _Meter(*meter[:2])
+    in_section = (change.beat for change in parser.changes if change.section == line[0].section)
+    scale = Fraction(stated.beats(max(in_section)), meter.beats)
+    beats = [1 + (piece.bars.position(tick).beat - 1) * scale for tick in ticks]
+    return [x._replace(beat=beats[sum(begins[: n + 1]) - 1]) for n, x in enumerate(line)]
+
+
+def _entries(changes: Iterable[_Change], parser: _SheetParser, piece: Piece) -> list[SheetEntry]:
     """Turn beats into shares of the bar, by the sheet's time signature or else the score's."""
     highest: dict[int, Fraction] = {}
     for change in parser.changes:
         highest[change.section] = max(change.beat, highest.get(change.section, change.beat))
     scored = {bar.number: bar.meter for bar in piece.bars}
     entries = []
-    for number, suffix, beat, label, place, section in parser.changes:
+    for number, suffix, beat, label, place, section, *_ in changes:
         meter = parser.meters[section] or _Meter(*scored.get(number, piece.bars.bars[0].meter)[:2])
-        share = (beat - 1) / meter.beats(highest[section])
+        share = (beat - 1) / meter.beats(highest.get(section, beat))
         stated = Meter(meter.numerator, meter.denominator) if parser.meters[section] else None
         entries.append(SheetEntry(number, suffix, share, label, place, stated))
     return entries
-
-
-def _beat(word: str) -> Fraction:
-    """Read b2, b1.5, b1.33 (a third) and b1.66.5 (two thirds and half a third)."""
-    whole, decimals, part = [*word[1:].split("."), "0", "0"][:3]
-    written = Fraction(f"{whole}.{decimals}")
-    slack = Fraction(1, 10 ** max(2, len(decimals)))
-    nearest = (Fraction(round(written * n), n) for n in (1, 2, 3, 4, 6, 8, 12, 16, 24))
-    beat = next((near for near in nearest if abs(near - written) < slack), written)
-    return beat + Fraction(f"0.{part}") / beat.denominator

@@ -1,6 +1,7 @@
 """Analyses as RomanText, `.fun` and `.pop`, watermarked so that none is taken for a sheet."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from fractions import Fraction
 from itertools import groupby
 
@@ -13,6 +14,7 @@ from rameau.model.analysis import Analysis
 from rameau.model.bars import Bar, Meter
 from rameau.model.chord_names import as_chord_names
 from rameau.model.label import Label
+from rameau.model.piece import Piece
 from rameau.model.segment import Segment
 
 
@@ -21,22 +23,32 @@ def romantext(analysis: Analysis) -> str:
     if not any(span.label.key for span in analysis.spans):
         hint = "choose an analyzer or a sheet that gives keys"
         raise RameauError(f"{analysis.source} names no key, which RomanText needs", hint=hint)
+    changes: dict[int, Label] = {}
+    for span in analysis.spans:
+        changes |= {span.start: span.label, span.end: Label()}
+    header, lines = title_lines(piece), ["", *bar_lines(piece, changes)]
+    return "\n".join([*header, f"Analyst: {mark(analysis.source, header + lines)}", *lines, ""])
+
+
+def title_lines(piece: Piece) -> list[str]:
     tags = {"Composer": piece.composer, "Title": piece.title}
-    header = [f"{tag}: {' '.join(text.split())}" for tag, text in tags.items() if text]
-    lines = [""]
-    words = _words_by_bar(analysis)
-    meter = None
-    for name, bars in _whole_bars(piece.bars.bars):
+    return [f"{tag}: {' '.join(text.split())}" for tag, text in tags.items() if text]
+
+
+def bar_lines(piece: Piece, changes: Mapping[int, Label]) -> list[str]:
+    """Return the RomanText of labels by tick, in order, with the time signatures."""
+    lines, meter, words = [], None, _words_by_bar(piece, changes)
+    for name, bars in whole_bars(piece.bars.bars):
         if bars[0].meter[:2] != meter:
             meter = bars[0].meter[:2]
             lines.append(f"Time Signature: {_signature(bars[0].meter)}")
         bar_words = [word for bar in bars for word in words[bar]]
         if bar_words or bars[-1] == piece.bars.bars[-1]:
             lines.append(" ".join([f"m{name}", *bar_words]))
-    return "\n".join([*header, f"Analyst: {mark(analysis.source, header + lines)}", *lines, ""])
+    return lines
 
 
-def _whole_bars(bars: tuple[Bar, ...]) -> list[tuple[str, list[Bar]]]:
+def whole_bars(bars: tuple[Bar, ...]) -> list[tuple[str, list[Bar]]]:
     """Return the named bars, split ones joined. A reused number, as in endings, gets a letter."""
     groups: list[list[Bar]] = []
     for bar in bars:
@@ -60,18 +72,15 @@ def _signature(meter: Meter) -> str:
     return f"slow {meter}" if meter.numerator == 3 and meter.denominator >= 8 else str(meter)
 
 
-def _words_by_bar(analysis: Analysis) -> dict[Bar, list[str]]:
-    changes: dict[int, Label] = {}
-    for span in analysis.spans:
-        changes |= {span.start: span.label, span.end: Label()}
+def _words_by_bar(piece: Piece, changes: Mapping[int, Label]) -> dict[Bar, list[str]]:
     words: dict[Bar, list[str]] = defaultdict(list)
     key = None
     for tick, label in changes.items():
-        if tick >= analysis.piece.segments[-1].end or not (key or label.key):
+        if tick >= piece.segments[-1].end or not (key or label.key):
             continue
-        bar, beat = analysis.piece.bars.position(tick)
+        bar, beat = piece.bars.position(tick)
         if beat != 1:
-            words[bar].append(_beat(beat))
+            words[bar].append(beat_word(beat))
         for reading in *label.alternatives, label:
             if reading.key and reading.key != key:
                 key = reading.key
@@ -80,7 +89,7 @@ def _words_by_bar(analysis: Analysis) -> dict[Bar, list[str]]:
     return words
 
 
-def _beat(beat: Fraction) -> str:
+def beat_word(beat: Fraction) -> str:
     return f"b{float(beat):.3f}".rstrip("0").rstrip(".")
 
 

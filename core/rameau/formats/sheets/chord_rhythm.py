@@ -1,0 +1,87 @@
+"""Where numerals that come without beats stand: on the chords, as the rhythm shows them."""
+
+from collections.abc import Sequence
+
+from rameau.model.label import Label
+from rameau.model.piece import Piece
+from rameau.model.segment import Segment
+
+# The numerals may be wrong, so the rhythm outweighs their agreement with the notes.
+_NEW_CHORD, _REPEATED_CHORD, _METRE, _AGREEMENT = 1.0, 0.6, 0.2, 0.8
+_MOST_CELLS = 3_000_000
+
+
+def chord_starts(piece: Piece, segments: Sequence[Segment]) -> list[Segment]:
+    """Return those of some consecutive segments at which the rhythm suggests a new chord."""
+    weights = _rhythm(piece, segments)
+    return [s for s, weight in zip(segments, weights, strict=True) if weight >= _NEW_CHORD]
+
+
+def is_pivot(old: Label, new: Label) -> bool:
+    """Return whether two labels are one chord in two keys."""
+    return bool(old.key != new.key and old.chord and new.chord and old.chord.root == new.chord.root)
+
+
+def placed(labels: Sequence[Label], piece: Piece, segments: Sequence[Segment]) -> list[int] | None:
+    """Return the tick of each label, in order, or `None` if the segments cannot take them all.
+
+    The first label is on the first segment.
+    """
+    if len(labels) > len(segments) or len(labels) * len(segments) > _MOST_CELLS:
+        return None
+    rhythm = _rhythm(piece, segments)
+    agreements = {label: _agreements(label, piece, segments) for label in set(labels)}
+    impossible = float("-inf")
+    # `best[n]` is the score of the labels so far on the first n segments.
+    best = [0.0] + [impossible] * len(segments)
+    begins_here: list[list[bool]] = []
+    for label in labels:
+        row, begins = [impossible], []
+        for index, agreement in enumerate(agreements[label]):
+            begins.append(best[index] + rhythm[index] > row[-1])
+            row.append(max(best[index] + rhythm[index], row[-1]) + agreement)
+        best = row
+        begins_here.append(begins)
+    ticks, index = [], len(segments)
+    for begins in reversed(begins_here):
+        index = next(n for n in reversed(range(index)) if begins[n])
+        ticks.append(segments[index].start)
+    return ticks[::-1]
+
+
+def _rhythm(piece: Piece, segments: Sequence[Segment]) -> list[float]:
+    """Return for each segment how likely it is, by its notes alone, that a numeral is under it."""
+    weights: list[float] = []
+    chord: Segment | None = None
+    for segment in segments:
+        struck = len(segment.struck)
+        weight = _METRE * float(piece.bars.strength(segment.start))
+        on_beat = piece.bars.position(segment.start).on_beat
+        with_bass = segment.notes[0] in segment.struck
+        if not chord or (on_beat and (with_bass or struck > 1)) or struck > 2:
+            same = chord and _sonority(chord) == _sonority(segment)
+            weight += _REPEATED_CHORD if same else _NEW_CHORD
+            chord = segment
+        elif on_beat and struck:
+            weight += _REPEATED_CHORD
+        weights.append(weight)
+    return weights
+
+
+def _sonority(segment: Segment) -> tuple[object, ...]:
+    return segment.bass.pitch_class, segment.pitch_classes
+
+
+def _agreements(label: Label, piece: Piece, segments: Sequence[Segment]) -> list[float]:
+    """Return how well a label suits each segment. One shorter than a beat counts for less."""
+    if not (chord := label.chord):
+        return [0.0] * len(segments)
+    members, agreements = set(chord.members), []
+    for segment in segments:
+        meter, heard = piece.bars.bar_at(segment.start).meter, segment.pitch_classes
+        beats = (segment.end - segment.start) / segment.resolution * meter.beats
+        beats *= meter.denominator / (4 * meter.numerator)
+        shared = len(heard & members) / len(heard | members)
+        in_the_bass = segment.notes[0].pitch.pitch_class == chord.bass
+        agreements.append(_AGREEMENT * min(1, beats) * (0.75 * shared + 0.25 * in_the_bass))
+    return agreements
