@@ -43,7 +43,7 @@ class Request:
     The fields are the options of `rameau query`. DuckDB is only imported to answer.
     """
 
-    scores: Sequence[Scores] | None = None
+    scores: Sequence[Scores | Input] | None = None
     source: str | Sequence[str] | None = None
     model: GivenModel | None = None
     trees: GivenModel | None = None

@@ -135,7 +135,7 @@ def select(scores: Sequence[ScoreName | Input], sheets: ScoreName | None = None)
     inputs = [item for item in inputs if _whole_file(item) not in found]
     names = _names(inputs, given)
     sheet_files = [
-        (*item.chosen_sheets, *_sheets(item, name, finder))
+        tuple(dict.fromkeys([*item.chosen_sheets, *_sheets(item, name, finder)]))
         for item, name in zip(inputs, names, strict=True)
     ]
     inputs = _with_slots(

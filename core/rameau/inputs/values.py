@@ -29,7 +29,7 @@ Score = ScoreName | Piece | Stream
 Scores = Score | Iterable[Score]
 
 
-def listed_scores(scores: Sequence[Scores]) -> list[ScoreName | Input]:
+def listed_scores(scores: Sequence[Scores | Input]) -> list[ScoreName | Input]:
     """Return the names, and an input for each piece, in one list.
 
     No argument means the chorales, but an empty list nothing. An object that is given twice is
@@ -39,7 +39,7 @@ def listed_scores(scores: Sequence[Scores]) -> list[ScoreName | Input]:
     seen: dict[int, object] = {}  # It keeps the objects alive, so that no id is used again.
     keys: dict[str, str] = {}
     for score in flattened(scores or DEFAULT_SCORES):
-        if isinstance(score, str | os.PathLike):
+        if isinstance(score, str | os.PathLike | Input):
             listed.append(score)
         elif id(score) not in seen:
             seen[id(score)] = score

@@ -71,7 +71,9 @@ class Draft:
     @cached_property
     def analysis(self) -> Analysis:
         changes = ((tick, self.labels[tick].label) for tick in sorted(self.labels))
-        return Analysis.of_changes(self.piece, SHEET if self.is_checked else PARTLY_CHECKED, changes)
+        return Analysis.of_changes(
+            self.piece, SHEET if self.is_checked else PARTLY_CHECKED, changes
+        )
 
     @cached_property
     def unchecked(self) -> frozenset[int]:

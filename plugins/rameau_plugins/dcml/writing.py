@@ -12,10 +12,11 @@ from rameau.reading import AUTOMATIC_MARK
 from rameau.theory import CLOSE, M7, OPEN, degree_of, m7, stack
 
 _COLUMNS = (
-    "mc mn quarterbeats quarterbeats_all_endings duration_qb mc_onset mn_onset timesig volta label "
-    "globalkey localkey chord numeral form figbass changes relativeroot cadence phraseend "
-    "globalkey_is_minor localkey_is_minor checked source"
-).split()
+    *("mc", "mn", "quarterbeats", "quarterbeats_all_endings", "duration_qb", "mc_onset"),
+    *("mn_onset", "timesig", "volta", "label", "globalkey", "localkey", "chord", "numeral"),
+    *("form", "figbass", "changes", "relativeroot", "cadence", "phraseend"),
+    *("globalkey_is_minor", "localkey_is_minor", "checked", "source"),
+)
 _CADENCES = {
     "perfect authentic": "PAC",
     "imperfect authentic": "IAC",
@@ -110,7 +111,9 @@ def _degree(numeral: Numeral, mode: Mode) -> str:
 def _form(numeral: Numeral) -> str:
     if numeral.triad in (Triad.DIMINISHED, Triad.HALF_DIMINISHED):
         return "%" if numeral.seventh == m7 else "o"
-    return ("+" if numeral.triad is Triad.AUGMENTED else "") + ("M" if numeral.seventh == M7 else "")
+    return ("+" if numeral.triad is Triad.AUGMENTED else "") + (
+        "M" if numeral.seventh == M7 else ""
+    )
 
 
 def _changes(figures: str) -> str:

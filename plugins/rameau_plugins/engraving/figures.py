@@ -34,10 +34,14 @@ _ROW_STYLE = {"fill": "#666", "class": "row"}
 class EngravedScore:
     music: AnalysedPiece
     open_score: bool = False
+    only: range | None = None
+    """The indices of the only bars that will be engraved, which makes a long piece far quicker."""
+    is_line: bool = False
+    """Whether those are one line of a longer score."""
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.music.piece, short_score=not self.open_score)
+        return Layout(self.music.piece, short_score=not self.open_score, only=self.only)
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -74,7 +78,10 @@ class EngravedScore:
         options: dict[str, object] = {"pageWidth": round(width / SCALE), "pageMarginLeft": margin}
         options["mnumInterval"] = 1 if colours else 0  # With notes in colour, number every bar.
         mei = Mei(layout, bars, rows, colours, brackets=len(self.phrase_rows))
-        pages = _engrave(str(mei), options, excerpt=len(bars) < len(layout.bars))
+        if self.is_line:
+            mei.is_line, is_last = True, bars[-1] == len(layout.bars) - 1
+            options |= {"breaks": "encoded"} | ({} if is_last else {"minLastJustification": 0})
+        pages = _engrave(str(mei), options, len(bars) < len(layout.bars) and not self.is_line)
         entries = {
             label_id(r, n): (r, e) for r, row in enumerate(rows) for n, e in enumerate(row.entries)
         }

@@ -40,9 +40,12 @@ class Mei:
     """The first of the staves that show note heads alone."""
     brackets: int = 0
     """Rows of phrases, for which room is kept under the numerals."""
+    is_line: bool = False
+    """Whether the bars are one line of a longer score: never broken, and with no repeated metre."""
 
     def __str__(self) -> str:
-        score = wrap("score", self._definition(), wrap("section", *self._endings()))
+        section = wrap("section", "<pb/>" if self.is_line else "", *self._endings())
+        score = wrap("score", self._definition(), section)
         head = "<meiHead><fileDesc><titleStmt><title/></titleStmt><pubStmt/></fileDesc></meiHead>"
         version = {"xmlns": "http://www.music-encoding.org/ns/mei", "meiversion": "5.0"}
         return element("mei", version, head, wrap("music", wrap("body", wrap("mdiv", score))))
@@ -70,6 +73,9 @@ class Mei:
 
     def _staff(self, staff: int, bar: Bar, label: str) -> str:
         clef, hidden = _clef(self.layout.staves[staff].clef(bar.start)), self._stemless(staff)
+        first = self.bars[0]
+        if self.is_line and first and self.layout.bars[first - 1].meter == bar.meter:
+            hidden = True
         signs = clef, self._signature(staff, bar), _meter(bar.meter, hidden)
         return element("staffDef", {"n": staff + 1, "lines": 5}, label, *signs)
 

@@ -1,5 +1,6 @@
 """`rameau serve`: a page on the user's own machine."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -20,13 +21,17 @@ def serve(
         str, Option(metavar="NAME", help="The address to listen on. There is no password.")
     ] = "127.0.0.1",
     browser: Annotated[bool, Option(help="Open the page, if this is a terminal.")] = True,
+    library: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Where your work is kept. By default, your data folder."),
+    ] = None,
     sheets: options.Sheets = None,
     jobs: options.Jobs = None,
 ) -> None:
-    """Open a page on which to analyse, hear and query scores."""
+    """Open a page on which to analyse, correct, mark and query scores."""
     from rameau_plugins.web.server import run
 
-    run(scores or [], sheets, jobs, host, port, browser)
+    run(scores or [], library, sheets, jobs, host, port, browser)
 
 
 @hookimpl

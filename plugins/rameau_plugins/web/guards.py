@@ -7,7 +7,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from rameau import Problem, RameauError
 from rameau.commands import problem_of
-from rameau_plugins.web.workspace import MAX_UPLOAD_BYTES
+from rameau_plugins.web.uploads import MAX_FILES, MAX_UPLOAD_BYTES, TOO_MUCH
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -24,6 +24,7 @@ def guard(app: Flask, host: str) -> None:
     app.config |= {
         "TRUSTED_HOSTS": ["localhost", "127.0.0.1", host.lower()],
         "MAX_CONTENT_LENGTH": MAX_UPLOAD_BYTES,
+        "MAX_FORM_PARTS": MAX_FILES + 10,
     }
     app.before_request(_refuse_other_sites)
     app.after_request(_with_headers)
@@ -35,7 +36,7 @@ def _refuse_other_sites() -> None:
     origin = request.host_url.rstrip("/")
     foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
     if request.headers.get("Origin", origin) != origin or (foreign and request.path != "/"):
-        abort(403, "the request came from another site")
+        abort(403, "the request came from another site; copy its address into the address bar")
 
 
 def _with_headers(response: Response) -> Response:
@@ -49,10 +50,11 @@ def _error_page(error: Exception) -> tuple[str, int]:
     if isinstance(error, RameauError):
         problem, status = error.problem, 422
     elif isinstance(error, RequestEntityTooLarge):
-        message = f"the page takes files of up to {MAX_UPLOAD_BYTES // 10**6} MB, and far less text"
-        problem, status = Problem(message, hint="use the command line for this one"), 413
+        problem, status = TOO_MUCH, 413
     elif isinstance(error, HTTPException):
-        problem, status = Problem(str(error.description), hint="reload the page"), error.code or 400
+        problem, status = Problem(str(error.description)), error.code or 400
     else:
         problem, status = problem_of(error), 500
-    return render_template("error.html", problem=problem), status
+    # A refused `Host` leaves no way to build the links of a whole page.
+    is_whole = "Rameau-Fragment" not in request.headers and status != 400
+    return render_template("error.html", problem=problem, is_whole=is_whole), status

@@ -1,7 +1,6 @@
 """The HTTP server of `rameau serve`."""
 
 import logging
-import os
 import signal
 import socket
 import sys
@@ -9,7 +8,6 @@ import webbrowser
 from collections.abc import Sequence
 from ipaddress import ip_address
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import typer
 from waitress.server import create_server
@@ -17,8 +15,11 @@ from waitress.server import create_server
 from rameau import RameauError, UsageError, warn
 from rameau.commands import say
 from rameau_plugins.web.app import create_app
-from rameau_plugins.web.workspace import MAX_UPLOAD_BYTES, Workspace
+from rameau_plugins.web.library import Library, default_folder
+from rameau_plugins.web.uploads import MAX_UPLOAD_BYTES
+from rameau_plugins.web.workspace import Workspace
 
+_THREADS = 12
 _STOP_SIGNALS = [
     getattr(signal, n) for n in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, n)
 ]
@@ -26,29 +27,32 @@ _STOP_SIGNALS = [
 
 def run(
     scores: Sequence[str],
+    library: Path | None,
     sheets: Path | None,
     jobs: int | None,
     host: str,
     port: int,
     browser: bool,
 ) -> None:
-    """Serve the page. A temporary cache keeps it from locking commands out or leaving uploads."""
+    """Serve the page until a signal stops it."""
     for number in _STOP_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, _stop)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    with (
-        _listener(host, port) as listener,
-        TemporaryDirectory(prefix="rameau-", ignore_cleanup_errors=True) as folder,
-    ):
-        os.environ["RAMEAU_CACHE"] = folder
-        app = create_app(Workspace(Path(folder), scores, sheets), jobs, host)
-        # The page explains a file that is too large; far larger ones are not even received.
-        limit = 5 * MAX_UPLOAD_BYTES
-        server = create_server(app, sockets=[listener], max_request_body_size=limit)
+    with _listener(host, port) as listener:
+        workspace = Workspace(Library(library or default_folder()), scores, sheets, jobs)
+        server = create_server(
+            create_app(workspace, host),
+            sockets=[listener],
+            threads=_THREADS,
+            # The page explains an upload that is too large; a far larger one is not even received.
+            max_request_body_size=2 * MAX_UPLOAD_BYTES,
+            channel_request_lookahead=1,  # Without it, long work is not told that it is cancelled.
+        )
         address = f"http://{host}:{listener.getsockname()[1]}/"
         typer.echo(address)
         say("The page is at that address until you press Ctrl-C.")
+        say(f"Your work is kept in {workspace.library.folder}")
         if browser and sys.stdout.isatty():
             webbrowser.open(address)
         server.run()
@@ -73,5 +77,5 @@ def _listener(host: str, port: int) -> socket.socket:
         hint = "if it is open already, use that; else choose another --port or --host"
         raise RameauError(message, hint=hint) from None
     if not address.is_loopback:
-        warn(f"whoever can reach {host} can use the page, and see the scores on it")
+        warn(f"whoever can reach {host} can use the page, and see or delete your work on it")
     return listener

@@ -1,10 +1,13 @@
-"""Voices as a beginner types them, `E4 F#4/2 r/4`, turned into LilyPond."""
+"""Voices as a beginner types them, `E4 F#4/2 r/4`, turned into LilyPond; and the form's texts."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from rameau import RameauError
+from rameau import Key, RameauError
+from rameau.commands import Draft, draft_text
+from rameau_plugins.web.library import Entry
 
 _NOTE = re.compile(
     r"(?:(?P<letter>[A-Ga-g])(?P<sign>##|bb|[#b♯♭])?(?P<octave>[0-8])?|[Rr])"
@@ -24,6 +27,36 @@ _TONICS = {
     "minor": "A E B F# C# G# D# D G C F Bb Eb",
 }
 KEYS = tuple(f"{tonic} {mode}" for mode, tonics in _TONICS.items() for tonic in tonics.split())
+EXAMPLE = {
+    "key": "C major",
+    "meter": "4/4",
+    "pickup": "0",
+    "Soprano": "E5 C5 D5 E5 | F5 E5 D5/2 | C5/1^",
+    "Alto": "G4 A4 G4 G4 | A4 G4 G4 F4 | E4/1^",
+    "Tenor": "C4 C4 B3 C4 | D4 C4 B3/2 | G3/1^",
+    "Bass": "C3 F3 G3 C3 | F3 G3 G3/2 | C3/1^",
+}
+"""The fields of an exercise, as a new form has them."""
+
+
+def fields_of(entry: Entry) -> dict[str, str]:
+    """Return the fields that an exercise was typed in."""
+    return dict(json.loads(entry.voices))
+
+
+def numerals_of(draft: Draft | None) -> str:
+    """Return the user's numerals as text. An analyzer's labels are never offered as theirs."""
+    if not (draft and draft.is_checked):
+        return ""
+    if draft.typed or draft.cadences is not None or draft.phrase_marks:
+        return draft.typed
+    return "\n".join(re.findall(r"(?m)^m\d.*", draft_text(draft)))
+
+
+def key_of(name: str) -> Key:
+    """Return one of `KEYS` as a key."""
+    tonic, mode = name.split()
+    return Key.parse(tonic if mode == "major" else tonic.lower())
 
 
 def as_lilypond(voices: Mapping[str, str], key: str, meter: str, pickup: str) -> str:

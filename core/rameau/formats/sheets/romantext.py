@@ -247,7 +247,9 @@ def _parsed(path: Path, piece: Piece) -> _SheetParser:
 
 
 def _draft(parser: _SheetParser, piece: Piece) -> Draft | None:
-    if drafts.CHECKSUM not in parser.tags or parser.tags[drafts.CHECKSUM] != [drafts.checksum(piece)]:
+    if drafts.CHECKSUM not in parser.tags or parser.tags[drafts.CHECKSUM] != [
+        drafts.checksum(piece)
+    ]:
         return None
     changes, tagged = ([each.placed for each in x] for x in (parser.changes, parser.tagged))
     return drafts.draft_of(changes, tagged, parser.tags, piece, parser.source)

@@ -197,7 +197,9 @@ def _by_bar(runs: Sequence[_Run], reader: _Reader, piece: Piece) -> tuple[list[i
     for run, start, following in zip(filled, starts, [*starts[1:], None], strict=True):
         name, bars = reader.bars[run.bar]
         if following is not None and following <= start:
-            raise RameauError(f"bar {name} has a beat twice or out of order", hint="check its beats")
+            raise RameauError(
+                f"bar {name} has a beat twice or out of order", hint="check its beats"
+            )
         end = min(bars[-1].end, following or bars[-1].end)
         ticks += _ticks(run.chords, piece, start, end, f"bar {name}")
     # After the last bar line the text has ended, but a bar that it names holds the last chord.

@@ -193,7 +193,7 @@ class _Drawing:
             turn = layout.groups.index(point.group)
             y = panel.categories.index(point.category) + (turn - (count - 1) / 2) * thickness
             if point.value is not None:
-                axes.barh(y, point.value, thickness, **_fill(turn))
+                axes.barh(y, point.value, thickness, gid=point.id, **_fill(turn))
             if point.interval:
                 axes.plot(point.interval, [y, y], "|-", color=INK, lw=0.8, ms=3.5, mew=0.8)
             end = max(0, point.value or 0, point.high or 0)

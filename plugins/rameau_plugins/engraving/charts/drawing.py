@@ -69,4 +69,5 @@ def inline(table: Table) -> Markup:
     svg = svg[svg.index("<svg") :]
     for element in "metadata", "style":
         svg = re.sub(rf"(?s)<{element}\b.*?</{element}>", "", svg, count=1)
+    svg = re.sub(r'<g id="row:(\d+)"', r'<g data-row="\1"', svg)
     return Markup(re.sub(r'<g id="[\w.]+"', "<g", svg))

@@ -119,7 +119,8 @@ def _draw(axes: Axes, grid: _Grid, darkest: float) -> None:
             values[y][x] = point.value
             colour = "white" if point.value > 0.7 * darkest else INK
             text = labels.number(point.value)
-            axes.text(x, y, text, ha="center", va="center", size=7, c=colour, in_layout=False)
+            drawn = axes.text(x, y, text, ha="center", va="center", size=7, c=colour)
+            drawn.set(gid=point.id, in_layout=False)
     xs, ys = ([n - 0.5 for n in range(len(side) + 1)] for side in (columns, rows))
     axes.pcolormesh(xs, ys, values, cmap=_SHADES, vmin=0, vmax=darkest)
     axes.hlines(ys, xs[0], xs[-1], color="#e6e6e3", lw=0.5, clip_on=False)

@@ -25,6 +25,13 @@ class Point(NamedTuple):
     high: float | None = None
     p: float | None = None
     pieces: float | None = None
+    row: int | None = None
+    """The index of its row in the table; of places that are counted, the first."""
+
+    @property
+    def id(self) -> str | None:
+        """The id of its bar or its number in SVG, by which a page leads to its examples."""
+        return None if self.row is None else f"row:{self.row}"
 
     @property
     def interval(self) -> tuple[float, float] | None:
@@ -43,15 +50,17 @@ def points_of(table: Table, chart: Chart) -> list[Point]:
             if values[row] is not None
         ]
     if chart.value is None:
-        counts = Counter(zip(wholes, categories, strict=True)).most_common()
-        return [Point(whole, category, None, n, n) for (whole, category), n in counts]
+        pairs = list(zip(wholes, categories, strict=True))
+        first = {pair: row for row, pair in reversed(list(enumerate(pairs)))}
+        return [Point(*x, None, n, n, row=first[x]) for x, n in Counter(pairs).most_common()]
     groups = [key[0] for key in keys(table, [chart.group])] if chart.group else [None] * len(table)
     if len(set(zip(wholes, categories, groups, strict=True))) < len(table):
         message = f"several rows have the same {' and '.join(chart.labels)}, so there is no figure"
         raise UsageError(message, hint='in the line "Drawn as", name columns that tell them apart')
     names = chart.value, chart.amount, *(chart.interval or (None, None)), chart.p, chart.pieces
     numbers = (_numbers(table, name) for name in names)
-    return [Point(*row) for row in zip(wholes, categories, groups, *numbers, strict=True)]
+    rows = zip(wholes, categories, groups, *numbers, range(len(table)), strict=True)
+    return [Point(*row) for row in rows]
 
 
 def keys(table: Table, names: Sequence[str]) -> list[Key]:

@@ -1,0 +1,1 @@
+"""The page's routes, a module for each view."""

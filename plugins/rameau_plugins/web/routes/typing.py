@@ -1,0 +1,104 @@
+"""What is typed: the voices of an exercise, and the numerals of any piece."""
+
+import json
+import re
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from flask import Blueprint, render_template, request
+
+from rameau import Key, Piece, Reader, UsageError, read_sheet
+from rameau.commands import Draft, collecting, registry, typed_draft
+from rameau_plugins.web import typing_in
+from rameau_plugins.web.addresses import address
+from rameau_plugins.web.library import Entry
+from rameau_plugins.web.open_piece import ROMANTEXT, OpenPiece, open_piece
+from rameau_plugins.web.routes.scores import requested_piece
+from rameau_plugins.web.workspace import workspace
+
+routes = Blueprint("typing", __name__)
+
+_WHOLE_SHEET = re.compile(
+    r"(?im)^\s*(time signature|composer|analyst|title|note) *:|= *m\d|^m\d+var"
+)
+"""What only the reader of RomanText files understands."""
+
+
+@routes.get("/type")
+def new_exercise() -> str:
+    return render_template("type.html", fields=typing_in.EXAMPLE, keys=typing_in.KEYS, numerals="")
+
+
+@routes.post("/type")
+def save_exercise() -> dict[str, str]:
+    """Keep typed voices as a score, with their numerals. If either has a mistake, keep neither."""
+    form, space = request.form, workspace()
+    fields = {name: form.get(name, "") for name in typing_in.EXAMPLE}
+    score = typing_in.as_lilypond(fields, fields["key"], fields["meter"], fields["pickup"])
+    key = typing_in.key_of(fields["key"])
+    _typed(_read(score), key)
+    with space.library.lock:
+        entry = space.library.entry(form.get("piece", ""))
+        if not (entry and entry.voices):
+            entry = _new_entry()
+        before = (
+            typing_in.numerals_of(open_piece(space, entry.name).own_draft) if entry.voices else ""
+        )
+        space.library.add(entry._replace(voices=json.dumps(fields)), score.encode())
+        _save_numerals(open_piece(space, entry.name), key, before)
+    return {"go": address("/score", piece=entry.name, view=form.get("view") or "feedback")}
+
+
+@routes.post("/score/numerals")
+def save_numerals() -> dict[str, str]:
+    with workspace().library.lock:
+        opened = requested_piece()
+        first = next((span.label.key for span in opened.draft.analysis.spans), None)
+        _save_numerals(opened, first, typing_in.numerals_of(opened.own_draft))
+    return {"go": ""}
+
+
+def _new_entry() -> Entry:
+    space = workspace()
+    names = space.names()
+    entries = (Entry(f"exercise {number}", f"exercise {number}.ly") for number in count(1))
+    free = (entry for entry in entries if names.take(entry.name) == entry.name)
+    return next(entry for entry in free if not space.library.path(entry).exists())
+
+
+def _read(score: str) -> Piece:
+    with TemporaryDirectory(dir=workspace().library.scratch) as folder, collecting():
+        path = Path(folder, "The exercise.ly")
+        path.write_text(score, encoding="utf-8")
+        [piece] = registry().reader_for(Reader, path).item.read(path)
+    if not (isinstance(piece, Piece) and piece.notes):
+        raise UsageError("the voices have only rests", hint="type some notes, such as G4")
+    return piece
+
+
+def _typed(piece: Piece, key: Key | None) -> Draft | None:
+    """Return the draft of the form's numerals, which may be a whole RomanText file."""
+    text = request.form.get("numerals", "").replace("\r\n", "\n").strip()
+    if not _WHOLE_SHEET.search(text):
+        return typed_draft(text, piece, key) if text else None
+    with TemporaryDirectory(dir=workspace().library.scratch) as folder, collecting():
+        path = Path(folder, f"your text{ROMANTEXT}")
+        path.write_text(text, encoding="utf-8")
+        sheet = read_sheet(path, replace(piece))  # The copy is not cached.
+    if faults := [problem for problem in sheet.problems if problem.excerpt or not sheet.analysis]:
+        raise UsageError.of(faults[0])
+    assert sheet.analysis
+    return replace(Draft.of(sheet.analysis, sheet.marks, sheet.analyst), typed=text)
+
+
+def _save_numerals(opened: OpenPiece, key: Key | None, before: str) -> None:
+    """Make the form's numerals the piece's sheet. Emptying a box that had some removes them."""
+    library, location = workspace().library, opened.location
+    if draft := _typed(opened.piece, key):
+        opened.saved(draft)
+    elif before:
+        sheets = library.sheets(location.stem)
+        sheets.pop(ROMANTEXT, None)
+        library.replace_sheets(location.stem, sheets, location.owner)
