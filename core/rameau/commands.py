@@ -14,6 +14,7 @@ from rameau.base.problems import (
     reporting,
     some_of,
 )
+from rameau.base.unpacked_paths import shown_path
 from rameau.base.wording import in_python
 from rameau.cli import options
 from rameau.cli.messages import say
@@ -41,4 +42,5 @@ from rameau.workers.process import Process
 confined_table = lazy("rameau.engine.sandbox:confined_table")
 count = lazy("rameau.engine.asking:count")
 describe_tables = lazy("rameau.engine.catalogue:describe_tables")
+other_files = lazy("rameau.inputs.other_files:other_files")
 without_folders = lazy("rameau.engine.relative_paths:without_folders")

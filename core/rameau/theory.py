@@ -12,9 +12,16 @@ from rameau.model.analysis import SHEET
 from rameau.model.bars import COMMON_TIME, bar_ticks
 from rameau.model.chord import MEMBERS, stack
 from rameau.model.chord_names import as_chord_names
+from rameau.model.figured_bass import (
+    FiguredInterval,
+    figured_intervals,
+    lowest_of_part,
+    placed_figures,
+)
 from rameau.model.harmonies import Harmony, harmonies, member, require_chords
 from rameau.model.key import degree_of, scale_step
 from rameau.model.label_equivalence import Function, five_fields, function_of, plain_numeral
+from rameau.model.layers import own_note
 from rameau.model.melody import line_of, top_line
 from rameau.model.note import with_resumed
 from rameau.model.pitch import A4, A5, A6, M2, M3, M6, M7, P1, P4, P5, d5, d7, m2, m3, m6, m7

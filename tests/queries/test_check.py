@@ -7,7 +7,7 @@ import pytest
 import rameau
 from helpers import lilypond, rows
 from helpers import rameau as run
-from rameau_queries.voice_leading.check import BACH
+from rameau_queries.check import BACH
 
 # Four voices with fifths and octaves, a unison between tenor and bass, and a rising seventh.
 VOICES = "g'2 a' | g' b' | c''1", "e'2 f' | d' f' | g'1", "c'2 c' | b g | e'1", "c2 f | g g | c1"

@@ -70,8 +70,6 @@ class Layers:
         if not self.score or self.sources.sheets == "never":
             return None
         for file in self.score.sheet_files(self.piece):
-            if not (file.reader or self.sources.score_labels or self.sources.sheets == "only"):
-                continue
             sheet = self.score.sheet(file, self.piece)
             if sheet.analysis and self.sources.sheets == "only":
                 return sheet

@@ -32,8 +32,6 @@ class Sources:
     """The analyzers that stand in for the default ones, at most one for each layer."""
     sheets: Literal["first", "only", "never"] = "first"
     analysts_trees: bool = False
-    score_labels: bool = True
-    """Whether labels in the score may stand in for an analyzer."""
     style: Style | None = None
     """The style of every piece, if it is not to be told from each."""
 
@@ -137,7 +135,7 @@ class Sources:
             analyzer = self.analyzer(layer)
             parts.append(f"{analyzer.variant} {analyzer.implicit}" if analyzer else SHEET)
             if layer == "harmony" and self.sheets != "never":
-                parts.append(f"{SHEET} {self.score_labels} {not item or item.uses_own_labels}")
+                parts.append(f"{SHEET} {not item or item.uses_own_labels}")
         return ", ".join(parts)
 
     def key(self, layers: Iterable[Layer], item: Input | None) -> str:

@@ -34,6 +34,7 @@ from rameau.model.display import Engraving
 from rameau.model.key import Key, Mode
 from rameau.model.label import Label
 from rameau.model.layers import Cadence, Line, Lines, Phrase, Phrases, Roles
+from rameau.model.marked import MarkedPiece, Remark
 from rameau.model.melody import Group, Melody
 from rameau.model.motion import Motion
 from rameau.model.notation import (

@@ -15,7 +15,7 @@ from rameau.base.wording import in_python
 from rameau.engine.questions import Question
 from rameau.engine.request import Request
 from rameau.inputs.selection import ScoreName
-from rameau.inputs.values import Scores
+from rameau.inputs.values import Score, Scores
 from rameau.model.key import Mode
 from rameau.model.piece import Style
 from rameau.model.table import Table
@@ -187,19 +187,23 @@ def check(
     only: str | Sequence[str] = (),
     rules: bool = False,
     summary: bool = False,
+    rubric: ScoreName | None = None,
+    given: Score | None = None,
     source: str | Sequence[str] | None = None,
     model: GivenModel | None = None,
     sheets: ScoreName | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Table:
-    """Return where part-writing breaks the textbook's rules, and how often Bach breaks each.
+    """Return the faults of harmony exercises: in their voices, chords, numerals and figures.
 
     `skip` switches rules off, and `only` keeps some. `check(rules=True)` lists them. `summary`
-    gives one row for each piece. Every copy of a piece is checked. The rest is as for `sql`.
+    gives one row for each piece. `rubric` is the teacher's TOML file of rules, ranges and costs,
+    and `given` the bass or the melody that was set. The rest is as for `sql`.
     """
     request = Request(scores, source, model, sheets=sheets, jobs=jobs, scheduler=scheduler)
-    return table_of(answer_of("check")(request, skip=skip, only=only, rules=rules, summary=summary))
+    choices = {"skip": skip, "only": only, "rubric": rubric, "given": given}
+    return table_of(answer_of("check")(request, rules=rules, summary=summary, **choices))
 
 
 @in_python

@@ -18,6 +18,7 @@ Kind = Literal[
     "no score",
     "duplicate",
     "edition",
+    "fit",
     "unused sheet",
     "sheet",
     "correction",

@@ -136,13 +136,19 @@ def _label(text: str) -> Label:
     return msgspec.json.decode(text, type=Label)
 
 
-def _pack_sheet(sheet: Sheet, piece: Piece) -> tuple[Sheet, _Analysis | None]:
-    packed = _pack_analysis(sheet.analysis, piece) if sheet.analysis else None
-    return replace(sheet, analysis=None), packed
+_Sheet = tuple[Sheet, _Analysis | None, _Analysis | None]
 
 
-def _unpack_sheet(packed: tuple[Sheet, _Analysis | None], piece: Piece) -> Sheet:
-    return replace(packed[0], analysis=packed[1] and _unpack_analysis(packed[1], piece))
+def _pack_sheet(sheet: Sheet, piece: Piece) -> _Sheet:
+    analysis, written = (
+        _pack_analysis(each, piece) if each else None for each in (sheet.analysis, sheet.written)
+    )
+    return replace(sheet, analysis=None, written=None), analysis, written
+
+
+def _unpack_sheet(packed: _Sheet, piece: Piece) -> Sheet:
+    analysis, written = (_unpack_analysis(each, piece) if each else None for each in packed[1:])
+    return replace(packed[0], analysis=analysis, written=written)
 
 
 _Lines = tuple[dict[str, list[int]], list[int], list[int], dict[str, VoiceKind]]
@@ -171,7 +177,7 @@ _CODECS = {
         lambda pieces, _: list(map(_pack_piece, pieces)),
         lambda packed, _: [_unpack_piece(*piece) for piece in packed],
     ),
-    "sheet": _Codec(tuple[Sheet, _Analysis | None], _pack_sheet, _unpack_sheet),
+    "sheet": _Codec(_Sheet, _pack_sheet, _unpack_sheet),
     "harmony": _Codec(_Analysis, _pack_analysis, _unpack_analysis),
     "lines": _Codec(_Lines, _pack_lines, _unpack_lines),
     "roles": _Codec(

@@ -135,11 +135,15 @@ class Destination:
 
     def save(self, report: Report, inputs: Iterable[Path] = ()) -> None:
         """Write a report, and print nothing else."""
-        protected = real_paths(chain(inputs, report.files())) if self.path else set()
+        files = chain(inputs, report.files())
         if self.pictured:
-            self._write_picture(report.table, protected)
+            self._write_picture(report.table, real_paths(files) if self.path else ())
         else:
-            self.write(self.report_text(report), self.path, protected)
+            self.save_text(self.report_text(report), files)
+
+    def save_text(self, text: str, inputs: Iterable[Path] = ()) -> None:
+        """Write a text, but never over one of the files that it was made from."""
+        self.write(text, self.path, real_paths(inputs) if self.path else ())
 
     def _write_picture(self, table: Table, inputs: Container[str]) -> None:
         assert self.writer.item.picture
@@ -151,15 +155,23 @@ class Destination:
         else:
             typer.echo(content, nl=False)
 
-    def write_each(self, texts: Iterable[tuple[str, str]], inputs: Iterable[Path] = ()) -> int:
-        """Write each piece's text to its own file in the folder, and return how many were."""
+    def write_each(
+        self,
+        texts: Iterable[tuple[str, str]],
+        inputs: Iterable[Path] = (),
+        reserved: Iterable[str] = (),
+    ) -> dict[str, str]:
+        """Write each piece's text to its own file in the folder, whose stem is not `reserved`.
+
+        Return the names of the files that were written, by piece.
+        """
         assert self.path
-        protected, taken, written = real_paths(inputs), set[str](), 0
+        protected, taken, written = real_paths(inputs), set(reserved), {}
         for piece, text in texts:
             name = unused_file_name(piece, taken) + self.writer.item.suffixes[0]
             try:
                 self.write(text, self.path / name, protected)
-                written += 1
+                written[piece] = name
             except RameauError as error:
                 warn(replace(error.problem, piece=piece))
         return written

@@ -33,7 +33,7 @@ def write_pieces(
     texts = partial(_texts, make, write, destination)
     if destination.folder:
         pairs = (pair for found in workers.each(inputs, texts) for pair in found.items())
-        count = destination.write_each(pairs, files)
+        count = len(destination.write_each(pairs, files))
     else:
         protected = real_paths(files)
         if destination.path:

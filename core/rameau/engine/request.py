@@ -54,8 +54,6 @@ class Request:
     _: KW_ONLY
     task: Task | None = None
     db: ScoreName | None = None
-    score_labels: bool = True
-    """Whether labels in the score are used when no source is named."""
     metadata: ScoreName | Table | None = None
     style: Style | None = None
     tables: Mapping[str, object] = field(default_factory=dict, compare=False)
@@ -66,7 +64,7 @@ class Request:
         sources = Sources.named(self.source, self.model, self.task, self.trees)
         if self.style not in (None, *get_args(Style)):
             raise UsageError(f'there is no style "{self.style}"', hint="give tonal or modal")
-        return replace(sources, score_labels=self.score_labels, style=self.style)
+        return replace(sources, style=self.style)
 
     @property
     def workers(self) -> Workers:
@@ -107,8 +105,14 @@ class Request:
             places = partial(self._places, asked, table, group_of)
         music = None if self.db else self.pieces(asked)
         report = Report(table, music=music, places=places, files=partial(self._files, asked))
+        return self.described(report, asked, group_of)
+
+    def described(
+        self, report: Report, asked: Asked, groups: Mapping[str, object] | None = None
+    ) -> Report:
+        """Return a report that states a question, these settings, the pieces and the versions."""
         origin = Origin(asked, self.table, self.sources, None if self.db else self.selection[0])
-        return origin.described(report, vars(self), group_of)
+        return origin.described(report, vars(self), groups or {})
 
     def pieces(self, asked: Asked) -> PieceLookup:
         """Return a function from a piece's name to the piece, with the labels that are used."""

@@ -70,7 +70,7 @@ def _members(archive: Path, opened: ZipFile, suffixes: tuple[str, ...]) -> _Memb
 
     members: _Members = {}
     for info in opened.infolist():
-        name = _name(info).replace("\\", "/")
+        name = member_name(info).replace("\\", "/")
         parts = [part for part in name.split("/") if part not in ("", ".")]
         path = Path(*parts)
         if not name.lower().endswith((*suffixes, ".zip")):
@@ -92,7 +92,7 @@ def _members(archive: Path, opened: ZipFile, suffixes: tuple[str, ...]) -> _Memb
     return members
 
 
-def _name(info: ZipInfo) -> str:
+def member_name(info: ZipInfo) -> str:
     """Return a member's name. macOS and Linux write UTF-8 without saying so, and Windows cp437."""
     if info.flag_bits & _UTF8_NAME or info.filename.isascii():
         return info.filename

@@ -159,7 +159,7 @@ def _in_voice(head: Written, note: Note, voice: int) -> Written:
     return head._replace(voice=voice, sounds_at=sounds_at, tie_start=tied)
 
 
-def by_sound(piece: Piece) -> dict[tuple[int, str], list[Note]]:
+def _by_sound(piece: Piece) -> dict[tuple[int, str], list[Note]]:
     """Return a piece's notes by their start and the name of their pitch."""
     notes = defaultdict(list)
     for note in with_resumed(piece.notes):
@@ -167,7 +167,17 @@ def by_sound(piece: Piece) -> dict[tuple[int, str], list[Note]]:
     return dict(notes)
 
 
-def same_note(note: Note, unison: Sequence[Note]) -> Note:
+def own_note(piece: Piece, note: Note) -> Note | None:
+    """Return the piece's note that a note of it, or of another voicing of it, stands for."""
+    if note.number <= len(piece.notes) and piece.notes[note.number - 1] is note:
+        return note
+    if "by sound" not in piece.memo:
+        piece.memo["by sound"] = _by_sound(piece)
+    unison = piece.memo["by sound"].get((note.start, note.pitch.name))
+    return _same_note(note, unison) if unison else None
+
+
+def _same_note(note: Note, unison: Sequence[Note]) -> Note:
     """Return which of some notes in unison is this note of another voicing of their piece."""
     head = note.written[0]
 
@@ -194,18 +204,10 @@ class Roles:
         if len(self.names) != len(self.piece.notes):
             raise ValueError(f"there are {len(self.names)} roles for {len(self.piece.notes)} notes")
 
-    @cached_property
-    def _by_sound(self) -> dict[tuple[int, str], list[Note]]:
-        return by_sound(self.piece)
-
     def __getitem__(self, note: Note) -> str | None:
-        notes = self.piece.notes
-        if note.number <= len(notes) and notes[note.number - 1] is note:
-            return self.names[note.number - 1]
-        unison = self._by_sound.get((note.start, note.pitch.name))
-        if not unison:
+        if not (own := own_note(self.piece, note)):
             raise ValueError(f"{note!r} is not a note of {self.piece.name or 'this piece'}")
-        return self.names[same_note(note, unison).number - 1]
+        return self.names[own.number - 1]
 
 
 LAYER_TYPES: dict[Layer, type] = {

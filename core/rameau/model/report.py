@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rameau.model.analysis import Analysis
 from rameau.model.layers import Phrases
+from rameau.model.marked import MarkedPiece
 from rameau.model.piece import Piece
 from rameau.model.table import Table, cell_text
 
@@ -50,6 +51,10 @@ class Report:
     versions: Callable[[], Table] | None = None
     """Returns the `VERSION_COLUMNS` of each analyzer, reader and query that was used."""
     places_heading: str = "In the score"
+    marked: Callable[[str], MarkedPiece] | None = None
+    """Returns a piece by its name with its numbered faults, if the rows are those of `check`."""
+    links: Mapping[str, str] = field(default_factory=dict)
+    """For the name of a piece, the file beside the report that its row leads to."""
 
 
 def options_text(options: Mapping[str, object]) -> str:

@@ -41,6 +41,13 @@ class Sheet:
     analyst: str | None = None
     problems: tuple[Problem, ...] = ()
     marks: tuple[PhraseMark, ...] = ()
+    written: Analysis | None = None
+    """The labels as they stand, if `analysis` differs: it may be transposed, cut or refused."""
+
+    def as_written(self) -> "Sheet":
+        """Return the sheet with its labels as they stand, and no problem about how they fit."""
+        slips = tuple(each for each in self.problems if each.kind not in ("fit", "edition"))
+        return replace(self, analysis=self.written or self.analysis, written=None, problems=slips)
 
     def in_convention(self, convention: str) -> "Sheet":
         """Return the sheet with the `convention` of its analysis set."""

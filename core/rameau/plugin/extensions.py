@@ -16,6 +16,7 @@ from rameau.base.problems import RameauError
 from rameau.model.analysis import Analysis
 from rameau.model.label import Label
 from rameau.model.layers import LAYER_TYPES, Layer
+from rameau.model.marked import MarkedPiece
 from rameau.model.notation import Notation
 from rameau.model.piece import Piece
 from rameau.model.report import AnalysedPiece, Report
@@ -229,6 +230,8 @@ class Writer:
     """Returns that figure as a file."""
     recognises_picture: Callable[[bytes], bool] | None = None
     """Whether a file is such a picture, which `-o` may replace. By default, by suffix."""
+    marked: Callable[[MarkedPiece], str] | None = None
+    """Returns what a student gets back from `rameau check`."""
 
     @property
     def help(self) -> str:

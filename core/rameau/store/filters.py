@@ -3,14 +3,14 @@
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from rameau.analyzers.layers import Layers
 from rameau.base.options import Option, Options, Setting
 from rameau.model.analysis import SHEET, Analysis
-from rameau.model.layers import LAYER_TYPES, Layer, by_sound, same_note
+from rameau.model.layers import LAYER_TYPES, Layer, own_note
 from rameau.model.note import Note
 from rameau.model.piece import Piece
 from rameau.plugin.extensions import Filter, layer_of
@@ -18,6 +18,7 @@ from rameau.store.rows import Row, place
 from rameau.store.schema import HIT_NOTES, PIECE, PLACE, PLACE_DETAILS, SQL_TYPES, Column
 
 _PLACING = "notes", "ticks"
+_ALL_LAYERS: tuple[Layer, ...] = "lines", "harmony", "roles", "phrases"
 _TYPES: dict[str, type] = {"VARCHAR": str, "BOOLEAN": bool, "BIGINT": int, "DOUBLE": float}
 
 
@@ -28,6 +29,8 @@ class FilterShape:
     function: Filter
     layers: tuple[Layer | None, ...]
     """What each positional parameter takes: a layer, or with `None` the piece."""
+    takes_all: bool
+    """Whether its one positional parameter is `Layers`, from which it takes what it needs."""
     placed: bool
     """Whether its rows have `notes`, and so a place."""
     fields: tuple[Column, ...]
@@ -52,13 +55,15 @@ class FilterShape:
         parameters = inspect.signature(function).parameters.values()
         keywords = {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY}
         kinds = {p.name: _without_metadata(types.get(p.name)) for p in parameters}
-        layers = _positional_layers([p for p in parameters if p.name not in keywords], kinds)
+        positional = [p for p in parameters if p.name not in keywords]
+        takes_all = [kinds[p.name] for p in positional] == [Layers]
+        layers = _ALL_LAYERS if takes_all else _positional_layers(positional, kinds)
         optional = {kind | None: layer for layer, kind in LAYER_TYPES.items()}
         flags = {name: optional[kinds[name]] for name in keywords if kinds[name] in optional}
         others = tuple(name for name in keywords if kinds[name] is Analysis)
         keywords |= dict.fromkeys(flags, False) | dict.fromkeys(others, SHEET)
         options = {name: _option(name, value, types.get(name)) for name, value in keywords.items()}
-        return FilterShape(function, layers, placed, fields, options, flags, others)
+        return FilterShape(function, layers, takes_all, placed, fields, options, flags, others)
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -69,12 +74,10 @@ class FilterShape:
     def rows(self, layers: Layers, options: Mapping[str, object]) -> Iterator[Row]:
         """Yield the stored form of each row that the filter gives for a piece."""
         piece = layers.piece
-        arguments = [layers[layer] if layer else piece for layer in self.layers]
+        arguments = [layers] if self.takes_all else [layers[x] if x else piece for x in self.layers]
         flags = {name: layers[x] if options.get(name) else None for name, x in self.flags.items()}
         hits: Any = self.function(*arguments, **{**options, **flags})
-        unisons = cache(partial(by_sound, piece))
-
-        own_notes, nowhere = piece.notes, (None,) * len(PLACE + PLACE_DETAILS)
+        nowhere = (None,) * len(PLACE + PLACE_DETAILS)
         fields_of: Callable[[Any], list[tuple[int, type, Column]]] = cache(self._fields_of)
 
         @cache
@@ -85,10 +88,8 @@ class FilterShape:
             """Return a note's number in the piece, even if it is from another voicing."""
             if not isinstance(note, Note):
                 raise TypeError("the field `notes` must be a tuple of the piece's notes")
-            if note.number <= len(own_notes) and own_notes[note.number - 1] is note:
-                return note.number
-            unison = unisons().get((note.start, note.pitch.name))
-            return same_note(note, unison).number if unison else None
+            own = own_note(piece, note)
+            return own.number if own else None
 
         for hit in hits:
             fields = fields_of(type(hit))

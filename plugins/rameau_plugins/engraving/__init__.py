@@ -32,6 +32,7 @@ def rameau_writers() -> list[Writer]:
             report=lazy(f"{__name__}.reports:html_report"),
             trees=lazy(f"{__name__}.pages:trees_html"),
             scores=lazy(f"{__name__}.pages:scores_html"),
+            marked=lazy(f"{__name__}.feedback:feedback_html"),
             description="One page that works offline: a report, a score or a tree, engraved.",
             recognises=lazy(f"{__name__}.pages:is_page"),
         ),
@@ -54,6 +55,7 @@ def rameau_writers() -> list[Writer]:
             "musicxml",
             (".musicxml",),
             analysis=lazy(f"{__name__}.musicxml:as_musicxml"),
+            marked=lazy(f"{__name__}.musicxml_feedback:marked_musicxml"),
             description="MusicXML with one analysis. A score that came as MusicXML keeps all else.",
         ),
     ]

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil, inf
@@ -11,11 +11,12 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from rameau import AnalysedPiece, Note, RameauError
 from rameau_plugins.engraving import engraver
 from rameau_plugins.engraving.annotation_lettering import draw_figures, draw_symbols
+from rameau_plugins.engraving.badges import Badge, draw_badges
 from rameau_plugins.engraving.layout import Layout
 from rameau_plugins.engraving.lettering import LINE, Lettering, spread_labels, text_width
 from rameau_plugins.engraving.lyric_lettering import fix_widths, raise_lyrics
 from rameau_plugins.engraving.markup import printable
-from rameau_plugins.engraving.mei import Mei, bracket_id, label_id
+from rameau_plugins.engraving.mei import Mei, badge_id, bracket_id, label_id
 from rameau_plugins.engraving.numerals import COLOURS, Entry, Row, crop_row, key_name, rows_of
 from rameau_plugins.engraving.phrase_brackets import PhraseRow, TimeAxis, draw_phrases, phrase_rows
 
@@ -59,7 +60,11 @@ class EngravedScore:
         return range(chosen[0] - pickup, chosen[-1] + 1)
 
     def pages(
-        self, bars: range | None = None, hits: Iterable[Note] = (), width: int = WIDTH
+        self,
+        bars: range | None = None,
+        hits: Iterable[Note] = (),
+        width: int = WIDTH,
+        badges: Sequence[Badge] = (),
     ) -> list[Element]:
         layout, name = self.layout, self.music.piece.name
         if not layout.staves:
@@ -67,13 +72,19 @@ class EngravedScore:
         bars = bars or range(len(layout.bars))
         start, end = layout.bars[bars[0]].start, layout.bars[bars[-1]].end
         rows = [crop_row(row, start, end) for row in self.rows]
-        colours = {t: _HIGHLIGHT for note in hits for h in note.written for t in layout.tones(h)}
+        coloured = [(note, badge.colour) for badge in badges[::-1] for note in badge.notes]
+        coloured += ((note, _HIGHLIGHT) for note in hits)
+        colours = {t: c for note, c in coloured for h in note.written for t in layout.tones(h)}
+        numbers: dict[int, list[Badge]] = defaultdict(list)
+        for badge in (badge for badge in badges if start <= badge.tick < end):
+            numbers[badge.tick].append(badge)
         names = [*(row.source for row in rows), *(row.name for row in self.phrase_rows)]
         longest = max((len(name[:_LONGEST_NAME]) for name in names), default=0)
         margin = 60 + 13 * longest
         options: dict[str, object] = {"pageWidth": round(width / SCALE), "pageMarginLeft": margin}
-        options["mnumInterval"] = 1 if colours else 0  # With notes in colour, number every bar.
-        mei = Mei(layout, bars, rows, colours, brackets=len(self.phrase_rows))
+        options["mnumInterval"] = int(bool(colours or badges))  # If so, number every bar.
+        counts = {tick: len(own) for tick, own in numbers.items()}
+        mei = Mei(layout, bars, rows, colours, brackets=len(self.phrase_rows), badges=counts)
         pages = _engrave(str(mei), options, excerpt=len(bars) < len(layout.bars))
         entries = {
             label_id(r, n): (r, e) for r, row in enumerate(rows) for n, e in enumerate(row.entries)
@@ -84,6 +95,7 @@ class EngravedScore:
             for system in _systems(page):
                 edge = 10 * (size_of(page)[0] - margin)
                 fix_widths(system, edge)
+                _draw_badges(system, numbers, edge)
                 y = self._draw_labels(system, entries, edge, _draw_annotations(system, mei, edge))
                 self._draw_phrases(system, bars, onsets, y)
             _bring_forward(page)
@@ -169,6 +181,12 @@ def _draw_annotations(system: Element, mei: Mei, edge: float) -> float:
     return lowest
 
 
+def _draw_badges(system: Element, numbers: Mapping[int, Sequence[Badge]], edge: float) -> None:
+    groups = {group.get("id", ""): group for group in system.iter("g")} if numbers else {}
+    here = (tick for tick in sorted(numbers) if badge_id(tick) in groups)
+    draw_badges([(numbers[tick], groups[badge_id(tick)]) for tick in here], edge)
+
+
 def _bring_forward(page: Element) -> None:
     """Draw each coloured note again over its staff, since another voice may have the same head.
 
@@ -177,14 +195,14 @@ def _bring_forward(page: Element) -> None:
     for staff in [group for group in page.iter("g") if group.get("class") == "staff"]:
         notes = [group for group in staff.iter("g") if group.get("class") == "note"]
         heads = [
-            (note.get("color") == _HIGHLIGHT, use)
+            (note.get("color"), use)
             for note in notes
             for use in note.iterfind("g[@class='notehead']/use")
         ]
-        black = {use.get("transform") for coloured, use in heads if not coloured}
-        for coloured, use in heads:
-            if coloured and use.get("transform") in black:
-                SubElement(staff, "g", {"class": "unison", "fill": _HIGHLIGHT}).append(use)
+        black = {use.get("transform") for colour, use in heads if not colour}
+        for colour, use in heads:
+            if colour and use.get("transform") in black:
+                SubElement(staff, "g", {"class": "unison", "fill": colour}).append(use)
 
 
 def _engrave(mei: str, options: dict[str, object], excerpt: bool) -> list[Element]:

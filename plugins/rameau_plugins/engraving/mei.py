@@ -8,6 +8,7 @@ from itertools import count, groupby
 from rameau import Bar, Clef, Meter, Value
 from rameau_plugins.engraving.annotation_lettering import figure_placeholder, symbol_lettering
 from rameau_plugins.engraving.annotations import Stack, Symbol
+from rameau_plugins.engraving.badges import badge_placeholder
 from rameau_plugins.engraving.events import Event, Tone
 from rameau_plugins.engraving.layout import Layer, Layout, is_full
 from rameau_plugins.engraving.lettering import Lettering
@@ -29,6 +30,10 @@ def bracket_id(row: int, bar: int) -> str:
     return f"bracket-{row}-{bar}"
 
 
+def badge_id(tick: int) -> str:
+    return f"badge-{tick}"
+
+
 @dataclass
 class Mei:
     layout: Layout
@@ -40,6 +45,8 @@ class Mei:
     """The first of the staves that show note heads alone."""
     brackets: int = 0
     """Rows of phrases, for which room is kept under the numerals."""
+    badges: Mapping[int, int] = field(default_factory=dict)
+    """For some ticks, how many numbers stand there. Room is kept for them over the top staff."""
 
     def __str__(self) -> str:
         score = wrap("score", self._definition(), wrap("section", *self._endings()))
@@ -261,6 +268,9 @@ class Mei:
             place = {"n": next(rows), "staff": staff + 1, "place": "above"}
             for name, symbol in symbols.items():
                 yield symbol.start, {"xml:id": name, **place}, symbol_lettering(symbol).placeholder
+        place = {"n": next(rows), "staff": 1, "place": "above"}
+        for tick, badges in self.badges.items():
+            yield tick, {"xml:id": badge_id(tick), **place}, badge_placeholder(badges)
         for row, (_, entries) in enumerate(self.rows):
             place = {"n": next(rows), "staff": len(self.layout.staves), "place": "below"}
             for number, entry in enumerate(entries):

@@ -2,18 +2,18 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from rameau import Analysis, Bar, Clef, Interval
+from rameau import Analysis, Bar, Clef, Interval, Piece, Written
 from rameau_plugins.engraving.annotations import Stack, Symbol
 from rameau_plugins.engraving.events import Event, Tone
 from rameau_plugins.engraving.layout import Layer, Layout, is_full
 from rameau_plugins.engraving.markup import element, escaped, leaf, wrap
 from rameau_plugins.engraving.musicxml_labels import (
-    Harmony,
+    Words,
     add_watermark,
-    harmonies,
-    insert_labels,
+    insert_words,
+    labels_of,
     source_document,
 )
 from rameau_plugins.engraving.musicxml_words import chord_symbol, figured_bass, lyrics
@@ -28,13 +28,18 @@ _BARLINES = {"double": "light-light", "final": "light-heavy", "dashed": "dashed"
 
 
 def as_musicxml(analysis: Analysis) -> str:
-    """Return a score with one analysis: notation programs do not keep several rows apart.
+    """Return a score with one analysis: notation programs do not keep several rows apart."""
+    return add_watermark(with_words(analysis.piece, list(labels_of(analysis)), {}), analysis.source)
+
+
+def with_words(piece: Piece, texts: Sequence[Words], colours: Mapping[Written, str]) -> str:
+    """Return a score with some texts, and some notes in colour.
 
     A piece that was read from MusicXML keeps its file, and any other is written from its notes.
     """
-    if document := source_document(analysis.piece):
-        return insert_labels(document, analysis)
-    piece, layout = analysis.piece, Layout(analysis.piece)
+    if document := source_document(piece):
+        return insert_words(document, piece, texts, colours)
+    layout = Layout(piece)
     lines = [_PROLOGUE, '<score-partwise version="3.1">']
     lines += [wrap("work", leaf("work-title", piece.title))] if piece.title else []
     composer = leaf("creator", piece.composer, type="composer") if piece.composer else ""
@@ -45,18 +50,24 @@ def as_musicxml(analysis: Analysis) -> str:
         name = leaf("part-name", stave.part, **{"print-object": None if stave.label else "no"})
         entries.append(element("score-part", {"id": f"P{number}"}, name))
     lines.append(wrap("part-list", *entries))
-    labels: dict[int, list[Harmony]] = {}
-    for harmony in harmonies(analysis):
-        labels.setdefault(layout.bar_index(harmony.start), []).append(harmony)
     for number, part in enumerate(layout.parts, 1):
-        shown = labels if number == len(layout.parts) else {}
-        lines += [f'<part id="P{number}">', *_Part(layout, part).measures(shown), "</part>"]
-    return add_watermark("\n".join([*lines, "</score-partwise>", ""]), analysis)
+        shown: dict[int, list[Words]] = {}
+        for words in texts:
+            if number == (1 if words.above else len(layout.parts)):
+                shown.setdefault(layout.bar_index(words.start), []).append(words)
+        lines += [
+            f'<part id="P{number}">',
+            *_Part(layout, part, colours).measures(shown),
+            "</part>",
+        ]
+    return "\n".join([*lines, "</score-partwise>", ""])
 
 
 class _Part:
-    def __init__(self, layout: Layout, staves: Sequence[int]) -> None:
-        self.layout, self.staves = layout, staves
+    def __init__(
+        self, layout: Layout, staves: Sequence[int], colours: Mapping[Written, str]
+    ) -> None:
+        self.layout, self.staves, self.colours = layout, staves, colours
         self.transpositions = layout.transpositions(staves[0])
         lines = {layer.line for bar in layout.layers for layer in bar if layer.staff in staves}
         self.voices = {line: number for number, line in enumerate(sorted(lines), 1)}
@@ -66,7 +77,7 @@ class _Part:
         stacks = layout.annotations.figures.get(lowest, ())
         self.lines_below = verses + max((len(stack.figures) for stack in stacks), default=0)
 
-    def measures(self, labels: dict[int, list[Harmony]]) -> Iterator[str]:
+    def measures(self, labels: dict[int, list[Words]]) -> Iterator[str]:
         for index, bar in enumerate(self.layout.bars):
             uncounted = ' implicit="yes"' if bar.lead else ""
             yield f'  <measure number="{escaped(bar.name)}"{uncounted}>'
@@ -135,7 +146,7 @@ class _Part:
         for location, signs in ("left", left), ("right", right):
             yield element("barline", {"location": location}, signs) if signs else ""
 
-    def _layers(self, index: int, labels: Sequence[Harmony]) -> Iterator[str]:
+    def _layers(self, index: int, labels: Sequence[Words]) -> Iterator[str]:
         layout, bar = self.layout, self.layout.bars[index]
         layers = [layer for layer in layout.layers[index] if layer.staff in self.staves]
         duration = leaf("duration", bar.end - bar.start)
@@ -163,19 +174,19 @@ class _Part:
         yield wrap("attributes", clefs[None]) if None in clefs else ""
 
     def _label_places(
-        self, bar: Bar, layers: Sequence[Layer], labels: Sequence[Harmony]
+        self, bar: Bar, layers: Sequence[Layer], labels: Sequence[Words]
     ) -> dict[Event | None, list[str]]:
-        """Return the labels by the latest event that starts by then. MuseScore ignores offsets."""
+        """Return the labels by the latest event that starts by then."""
         events = [event for layer in reversed(layers) for event in layer.events if not event.grace]
         texts: dict[Event | None, list[str]] = defaultdict(list)
         for label in labels:
             begun = (event for event in events if event.start <= label.start)
             event = max(begun, key=lambda event: event.start, default=None)
-            text = label.xml(0, len(self.staves), self.lines_below)
-            if offset := label.start - (event or bar).start:
-                duration = leaf("duration", offset)
-                text = wrap("forward", duration) + text + wrap("backup", duration)
-            texts[event].append(text)
+            offset, staff = (
+                label.start - (event or bar).start,
+                1 if label.above else len(self.staves),
+            )
+            texts[event].append(label.xml(offset, staff, self.lines_below))
         return texts
 
     def _event(self, event: Event, voice: int, stem: str | None) -> Iterator[str]:
@@ -197,7 +208,8 @@ class _Part:
             tags += [leaf("stem", stem) if stem else "", staff]
             if event.beam and not place:
                 tags.append(leaf("beam", event.beam, number=1))
-            yield wrap("note", *tags, _notations(event, tone), *(() if place else words))
+            tags += [_notations(event, tone), *(() if place else words)]
+            yield element("note", {"color": self.colours.get(tone.head)}, *tags)
 
 
 def _during(items: Sequence[Stack | Symbol], start: int, end: int) -> slice:

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from xml.dom.minidom import Comment, Document, Element, parseString
 
 from rameau import Analysis, Bar, Label, Piece, Written
 from rameau.reading import AUTOMATIC_MARK, mark, read_bytes
-from rameau_plugins.engraving.markup import element, escaped, printable, wrap
+from rameau_plugins.engraving.markup import element, escaped, leaf, printable, wrap
 from rameau_plugins.engraving.numerals import entries_of
 from rameau_plugins.readers.musicxml.archive import unpack
 
@@ -18,37 +18,46 @@ _ID_PREFIX = "rameau-"
 """The prefix of the ids of Rameau's labels, so that it can replace them and no others."""
 
 
-class Harmony(NamedTuple):
+class Words(NamedTuple):
+    """A text at a tick: a label under the lowest staff, or a remark `above` the top one."""
+
     start: int
     name: str
+    """Unique in the score."""
     text: str
+    above: bool = False
+    colour: str | None = None
 
     def xml(self, offset: float, staff: int | str | None, below: int = 0) -> str:
-        """Return a `<direction>`. `offset` is in divisions from where the element stands.
+        """Return a `<direction>`, `offset` divisions after where the element stands.
 
         It stands `below` so many lines of lyrics or figures. It is not a `<harmony>`: music21
-        refuses a file with a key in one, and MuseScore 3.2 sets them above the staff.
+        refuses a file with a key in one, and MuseScore 3.2 sets them above the staff. That also
+        ignores an `<offset>`, so the time is reached by moving forward and back.
         """
-        style = {"default-y": -90 - 25 * below, "font-style": "normal"}
-        words = element("words", style, escaped(self.text))
-        children = [wrap("direction-type", words)]
-        if offset:
-            children.append(f'<offset sound="yes">{offset:.10g}</offset>')
-        if staff:
-            children.append(wrap("staff", escaped(str(staff))))
-        return element("direction", {"id": self.name, "placement": "below"}, *children)
+        height = 30 if self.above else -90 - 25 * below
+        style = {"default-y": height, "font-style": "normal", "color": self.colour}
+        words = element("words", style, "\n".join(map(escaped, self.text.split("\n"))))
+        children = wrap("direction-type", words), leaf("staff", staff) if staff else ""
+        place = {"id": _ID_PREFIX + self.name, "placement": "above" if self.above else "below"}
+        direction = element("direction", place, *children)
+        if not offset:
+            return direction
+        there, back = ("forward", "backup") if offset > 0 else ("backup", "forward")
+        duration = leaf("duration", f"{abs(offset):.10g}")
+        return wrap(there, duration) + direction + wrap(back, duration)
 
 
-def harmonies(analysis: Analysis) -> Iterator[Harmony]:
+def labels_of(analysis: Analysis) -> Iterator[Words]:
     for number, (start, _, label, new_key, *_) in enumerate(entries_of(analysis, {}), 1):
         text = label.figure or str(Label(None, None, label.chord, label.non_chord_tones))
-        yield Harmony(start, f"{_ID_PREFIX}{number}", f"{label.key}: {text}" if new_key else text)
+        yield Words(start, str(number), f"{label.key}: {text}" if new_key else text)
 
 
-def add_watermark(text: str, analysis: Analysis) -> str:
+def add_watermark(text: str, source: str) -> str:
     """Return the XML with Rameau's watermark after the declaration, which must be a whole line."""
     declaration, *rest = (line for line in text.split("\n") if f"<!-- {AUTOMATIC_MARK}" not in line)
-    source = printable(analysis.source).replace("--", "- - ")
+    source = printable(source).replace("--", "- - ")
     return "\n".join([declaration, f"<!-- {mark(source, [declaration, *rest])} -->", *rest])
 
 
@@ -63,9 +72,14 @@ def source_document(piece: Piece) -> Document | None:
     return document if root and root.tagName in _ROOTS else None
 
 
-def insert_labels(document: Document, analysis: Analysis) -> str:
-    """Insert each label before the latest note or rest on the lowest possible staff."""
-    piece, notes = analysis.piece, list(_notes(document))
+def insert_words(
+    document: Document, piece: Piece, texts: Iterable[Words], colours: Mapping[Written, str]
+) -> str:
+    """Return a file with some texts in place of Rameau's earlier ones, and some notes in colour.
+
+    Each text goes before the latest note or rest on the outermost staff that has begun by then.
+    """
+    notes = list(_notes(document))
     for old in document.getElementsByTagName("direction"):
         if old.getAttribute("id").startswith(_ID_PREFIX) and old.parentNode:
             old.parentNode.removeChild(old)
@@ -73,24 +87,28 @@ def insert_labels(document: Document, analysis: Analysis) -> str:
     for head in piece.notation.written:
         if head.place and head.place.element and not head.grace:
             in_bar[piece.bars.bar_at(head.start)].append(head)
+            if head in colours:
+                notes[head.place.element - 1].own.setAttribute("color", colours[head])
     all_heads = [head for heads in in_bar.values() for head in heads]
-    for harmony in harmonies(analysis):
-        near = (h for h in in_bar[piece.bars.bar_at(harmony.start)] if h.start <= harmony.start)
-        latest = max(near, key=lambda h: (h.staff, h.start), default=None)
-        head = latest or min(all_heads, key=lambda h: abs(h.start - harmony.start))
+    for words in texts:
+        near = (h for h in in_bar[piece.bars.bar_at(words.start)] if h.start <= words.start)
+        side = -1 if words.above else 1
+        latest = max(near, key=lambda h: (side * h.staff, h.start), default=None)
+        head = latest or min(all_heads, key=lambda h: abs(h.start - words.start))
         assert head.place and head.place.element
-        note, divisions = notes[head.place.element - 1]
-        offset = (harmony.start - head.start) * divisions / piece.bars.resolution
+        _, note, divisions = notes[head.place.element - 1]
+        offset = (words.start - head.start) * divisions / piece.bars.resolution
         staff = next((_content(staff) for staff in note.getElementsByTagName("staff")), None)
-        added = parseString(harmony.xml(offset, staff)).documentElement
-        if added and note.parentNode:
-            note.parentNode.insertBefore(document.importNode(added, True), note)
+        added = parseString(wrap("measure", words.xml(offset, staff))).documentElement
+        for child in added.childNodes if added else ():
+            if note.parentNode and isinstance(child, Element):
+                note.parentNode.insertBefore(document.importNode(child, True), note)
     _allow_ids(document)
     lines = ['<?xml version="1.0" encoding="UTF-8"?>']
     for node in document.childNodes:
         if not (isinstance(node, Comment) and AUTOMATIC_MARK in node.data):
             lines.append(node.toxml())
-    return add_watermark("\n".join(lines) + "\n", analysis)
+    return "\n".join(lines) + "\n"
 
 
 def _allow_ids(document: Document) -> None:
@@ -107,8 +125,15 @@ def _content(element: Element) -> str:
     return "".join(filter(None, texts)).strip()
 
 
-def _notes(document: Document) -> Iterator[tuple[Element, float]]:
-    """Yield for each `<note>` the first note of its chord, and the divisions of a quarter note."""
+class _Note(NamedTuple):
+    own: Element
+    first: Element
+    """The first `<note>` of its chord."""
+    divisions: float
+    """Those of a quarter note."""
+
+
+def _notes(document: Document) -> Iterator[_Note]:
     divisions: dict[str, float] = {}
     first = None
     for part in document.getElementsByTagName("part"):
@@ -118,4 +143,4 @@ def _notes(document: Document) -> Iterator[tuple[Element, float]]:
                 divisions[name] = float(_content(node))
             elif node.tagName == "note":
                 first = first if first and node.getElementsByTagName("chord") else node
-                yield first, divisions.get(name, 1)
+                yield _Note(node, first, divisions.get(name, 1))

@@ -3,7 +3,9 @@
 import hashlib
 from base64 import b64encode
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -11,7 +13,8 @@ from xml.etree.ElementTree import Element
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from rameau import AnalysedPiece, Piece, Tree
+from rameau import AnalysedPiece, Piece, Problem, Tree
+from rameau.commands import DISTRIBUTION, without_folders
 from rameau_plugins.engraving.figures import WIDTH, EngravedScore, as_text, stack_figures
 from rameau_plugins.engraving.tree_figure import tree_pages
 
@@ -87,6 +90,23 @@ def page(template: str, **values: object) -> str:
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     compiled = _environment().get_template(template)
     return compiled.render(values, style=Markup(style), script=Markup(script), digest=digest)
+
+
+def made_by() -> dict[str, str]:
+    """Return Rameau's `version` and the `date`, for the foot of a page."""
+    return {"version": _version(), "date": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
+
+
+@cache
+def _version() -> str:
+    return version(DISTRIBUTION)
+
+
+def problem_text(problem: Problem) -> tuple[str, str]:
+    """Return a problem's message and hint, without the folders of the user's machine."""
+    where = problem.piece or (problem.place and problem.place.path.name)
+    message = f"{where}: {problem.message}" if where else problem.message
+    return without_folders(message), without_folders(problem.hint or "")
 
 
 def scores_html(pieces: Sequence[AnalysedPiece], view: View | None = None) -> str:

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import lru_cache
-from importlib.metadata import version
 from typing import NamedTuple
+from urllib.parse import quote
 
 from markupsafe import Markup
 
 from rameau import Problem, RameauError, Report, Table, lazy, warn
-from rameau.commands import DISTRIBUTION, collecting, grouped, without_folders
+from rameau.commands import collecting, grouped
 from rameau_plugins.engraving.charts.choosing import has_figure
 from rameau_plugins.engraving.excerpts import (
     MAX_EXCERPTS,
@@ -20,8 +19,9 @@ from rameau_plugins.engraving.excerpts import (
     excerpts_of,
     listed_places,
 )
+from rameau_plugins.engraving.feedback import Feedback, feedback_of
 from rameau_plugins.engraving.figures import EngravedScore
-from rameau_plugins.engraving.pages import Figure, heading_of, page
+from rameau_plugins.engraving.pages import Figure, heading_of, made_by, page, problem_text
 from rameau_plugins.engraving.places import has_place, locate
 
 _inline = lazy("rameau_plugins.engraving.charts.drawing:inline")
@@ -39,13 +39,22 @@ def html_report(report: Report) -> str:
     with collecting() as problems:
         counted = _fetched(report.places)
         places = table if counted is None else counted
-        if counted is not None:
+        marked = list(_marked_pieces(report))
+        if marked:
+            sections = []  # Each piece is shown whole, with all its places.
+        elif counted is not None:
             sections = counted_places(table, counted)
         else:
             sections = listed_places(table) if scores else []
         excerpts = excerpts_of(sections, places, scores)
-        wholes = list(_whole_pieces(report, places, scores)) if scores else []
-        results = [_Result("", table.for_reading(), figure_of(replace(table, appendices={})))]
+        wholes = list(_whole_pieces(report, places, scores)) if scores and not marked else []
+        results = [
+            _Result(
+                "",
+                table.for_reading(),
+                None if report.links else figure_of(replace(table, appendices={})),
+            )
+        ]
         for name, each in table.appendices.items():
             figure = figure_of(each) if each.chart else None
             results.append(_Result(name.capitalize(), each.for_reading(), figure))
@@ -63,10 +72,11 @@ def html_report(report: Report) -> str:
         "report.html",
         report=report,
         about=[paragraph for paragraph in report.about.split("\n\n") if paragraph.strip()],
-        caveats=[_text(p) for p in grouped(p for p in every if p.severity != "note")],
-        notes=[_text(problem) for problem in every if problem.severity == "note"],
+        caveats=[problem_text(p) for p in grouped(p for p in every if p.severity != "note")],
+        notes=[problem_text(problem) for problem in every if problem.severity == "note"],
         results=results,
-        links=_links(sections, is_counted=counted is not None),
+        links=_links(sections, is_counted=counted is not None) or _piece_links(report, marked),
+        marked=marked,
         unlinked=sum(not section.shown for section in sections),
         wholes=wholes,
         sections=[section for section in sections if section.shown],
@@ -75,8 +85,7 @@ def html_report(report: Report) -> str:
         limit=MAX_EXCERPTS,
         pieces=pieces,
         versions=versions,
-        version=version(DISTRIBUTION),
-        date=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        **made_by(),
     )
 
 
@@ -116,15 +125,25 @@ def _without_empty_columns(table: Table | None) -> Table | None:
 def _links(sections: Sequence[Section], is_counted: bool) -> dict[int, str]:
     """Return the anchor that each row of the table leads to."""
     if is_counted:
-        return {s.row: f"row-{s.row + 1}" for s in sections if s.row is not None and s.shown}
-    return {number: f"place-{number + 1}" for section in sections for number in section.shown}
+        return {s.row: f"#row-{s.row + 1}" for s in sections if s.row is not None and s.shown}
+    return {number: f"#place-{number + 1}" for section in sections for number in section.shown}
 
 
-def _text(problem: Problem) -> tuple[str, str]:
-    """Return a problem's message and hint, without the folders of the user's machine."""
-    where = problem.piece or (problem.place and problem.place.path.name)
-    message = f"{where}: {problem.message}" if where else problem.message
-    return without_folders(message), without_folders(problem.hint or "")
+def _piece_links(report: Report, marked: Sequence[tuple[str, Feedback]]) -> dict[int, str]:
+    """Return the file or the anchor of each row's piece, where that has one."""
+    links = {piece: f"./{quote(name)}" for piece, name in report.links.items()}
+    links |= {piece: f"#piece-{number}" for number, (piece, _) in enumerate(marked, 1)}
+    pieces = report.table.column("piece") if links else ()
+    return {row: links[piece] for row, piece in enumerate(pieces) if piece in links}
+
+
+def _marked_pieces(report: Report) -> Iterator[tuple[str, Feedback]]:
+    for piece in report.whole if report.marked else ():
+        assert report.marked
+        try:
+            yield piece, feedback_of(report.marked(piece))
+        except RameauError as error:
+            warn(error.problem)
 
 
 def _whole_pieces(report: Report, places: Table, scores: Scores) -> Iterator[Figure]:

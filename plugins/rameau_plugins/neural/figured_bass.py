@@ -1,6 +1,5 @@
 """The network's input from a composer's figured bass: the pitches that it asks for."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,27 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rameau import Piece
+from rameau.theory import figured_intervals
 from rameau_plugins.arrays import Array
 from rameau_plugins.neural.steps import Steps
-
-_FIGURE = re.compile(r"(1[0-4]|\d)([#bn+\\/]?)|([#bn+])")
-_COMPLETED = {
-    (): (3, 5),
-    (2,): (2, 4, 6),
-    (4,): (4, 5),
-    (6,): (3, 6),
-    (7,): (3, 5, 7),
-    (9,): (3, 5, 9),
-    (2, 4): (2, 4, 6),
-    (3, 4): (3, 4, 6),
-    (5, 6): (3, 5, 6),
-    (3, 7): (3, 5, 7),
-    (5, 7): (3, 5, 7),
-    (3,): (3, 5),
-    (5,): (3, 5),
-    (3, 9): (3, 5, 9),
-}
-"""The intervals for which the usual abbreviations stand."""
 
 
 class FiguredChord(NamedTuple):
@@ -75,30 +56,8 @@ def figured_chords(piece: Piece) -> Iterator[FiguredChord]:
         bass = lowest[starts[index]]
         assert bass.pitch
         sharps = max((s for s in signatures if s[0] <= start), default=(0, 0))[1]
-        written, implied = _pitches(text, bass.pitch.fifths, sharps)
+        asked = figured_intervals(text, bass.pitch.pitch_class, sharps)
+        written = frozenset(each.pitch.fifths for each in asked if each.written)
+        implied = {bass.pitch.fifths, *(each.pitch.fifths for each in asked if not each.written)}
         previous = written | previous if "_" in text else written
-        yield FiguredChord(start, bass.end, previous, implied - previous)
-
-
-def _pitches(text: str, bass: int, sharps: int) -> tuple[frozenset[int], frozenset[int]]:
-    """Return the pitches that a figure names, and those that go without saying."""
-    signs = {int(number or 3): sign or alone for number, sign, alone in _FIGURE.findall(text)}
-    numbers = tuple(sorted({n - 7 if n > 9 else n for n in signs} - {8}))
-    omitted = set(_COMPLETED.get(numbers, ())) - set(numbers)
-    if text.strip(" _") == "":
-        omitted = set()
-    written = frozenset(_pitch(bass, number, sign, sharps) for number, sign in signs.items())
-    return written, frozenset([bass, *(_pitch(bass, number, "", sharps) for number in omitted)])
-
-
-def _pitch(bass: int, number: int, sign: str, sharps: int) -> int:
-    """Return the note that is an interval above the bass. A sharp on a flat note is a natural."""
-    letter = bass + 2 * (number - 1)
-    natural, in_key = (letter + 1) % 7 - 1, (letter + 1 - sharps) % 7 - 1 + sharps
-    if (number, sign) == (5, "/"):
-        return bass - 6
-    if sign == "n":
-        return natural
-    if sign == "b":
-        return max(in_key - 7, min(in_key, natural - 7))
-    return min(in_key + 7, max(in_key, natural + 7)) if sign else in_key
+        yield FiguredChord(start, bass.end, previous, frozenset(implied - previous))

@@ -119,7 +119,7 @@ class ScoreView:
     def _findings(self, piece: Piece) -> list[dict[str, Any]]:
         """Return the rows of `rameau check`, without DuckDB, which is slower for one piece."""
         with collecting() as problems:
-            layers = Layers(piece, Sources(score_labels=False), self._score)
+            layers = Layers(piece, Sources(), self._score)
             findings = Question.named("part-writing").records(layers)
         _report(piece, problems)
         return findings

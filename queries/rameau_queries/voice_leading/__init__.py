@@ -1,9 +1,8 @@
-"""Queries about how voices move, and `rameau check`."""
+"""Queries about how voices move."""
 
-from rameau import Command, Query, hookimpl
+from rameau import Query, hookimpl
 from rameau_queries import queries_of
 from rameau_queries.voice_leading import (
-    check,
     cross_relations,
     hidden_intervals,
     leading_tones,
@@ -21,7 +20,6 @@ from rameau_queries.voice_leading import (
 def rameau_queries() -> list[Query]:
     return queries_of(
         __file__,
-        check.rules.part_writing,
         parallels.parallel_fifths,
         parallels.parallel_octaves,
         ranges.out_of_range,
@@ -35,8 +33,3 @@ def rameau_queries() -> list[Query]:
         voice_crossings.voice_crossings,
         voice_overlaps.voice_overlaps,
     )
-
-
-@hookimpl
-def rameau_commands() -> list[Command]:
-    return [Command("check", check.check, answer=check.answer)]

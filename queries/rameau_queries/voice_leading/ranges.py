@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, NamedTuple
 
 from rameau import LeftOut, Note, Piece, Pitch, Voice
@@ -68,8 +68,12 @@ def out_of_range(piece: Piece) -> Iterator[Outside]:
 
     The ranges are soprano C4-G5, alto G3-D5, tenor C3-G4 and bass E2-C4, limits included.
     """
-    piece = piece.in_parts
-    ranges = {voice: TEXTBOOK[singer] for voice, singer in singers(piece).items()}
+    return outside(piece.in_parts, TEXTBOOK)
+
+
+def outside(piece: Piece, by_singer: Mapping[str, Range]) -> Iterator[Outside]:
+    """Yield the notes that leave their singer's range, in a piece whose voices are lines."""
+    ranges = {voice: by_singer[singer] for voice, singer in singers(piece).items()}
     if not ranges:
         raise LeftOut("it has no soprano, alto, tenor or bass")
     for note in piece.notes:

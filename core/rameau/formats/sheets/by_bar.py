@@ -60,6 +60,8 @@ class _Edition(NamedTuple):
     remark: str | None
     pinned: bool = False
     """Whether the labels are tied to this very score, and so cannot have slipped by some bars."""
+    unfolded: bool = False
+    """Whether the sheet's first repeat is written out."""
 
 
 class _Attempt(NamedTuple):
@@ -130,22 +132,25 @@ def _onsets(piece: Piece) -> list[int]:
 
 def _judged(best: _Attempt, piece: Piece, source: SheetText, repeated: int) -> Sheet:
     """Return the sheet of an attempt or of another edition that fits, with its problems."""
-    drifts = _drifts(best, piece)
+    drifts, written = _drifts(best, piece), best.analysis
     rejection = _rejection(best, drifts, source)
     for edition in _other_editions(best, repeated) if rejection else ():
         other = _align(edition, piece)
         fits = other.quality > _GOOD_FIT and not _drifts(other, piece)
         if fits and not _rejection(other, [], source):
             best, drifts, rejection = other, [], None
+            written = other.analysis if edition.unfolded else written
             break
     fit, path = best.agreement.fit, source.path
-    if rejection:
-        return Sheet(path, None, fit, problems=(*source.problems, rejection))
+    if rejection and (rejection.kind != "fit" or _lacks_places(best)):
+        return Sheet(path, None, fit, problems=(*source.problems, replace(rejection, kind="other")))
     places = dict.fromkeys((e.number, e.suffix, e.place) for e in best.unplaced)
     for number, suffix, place in places:
         complaint = "has a label on a beat that is missing, taken or past; it is left out"
         hint = "give each chord a beat of its own, and check the time signature"
         source.warn(f"m{number}{suffix}", place, complaint, hint, width=1)
+    if rejection:
+        return Sheet(path, None, fit, problems=(*source.problems, rejection), written=written)
     wrong = [stretch for stretch in drifts if best.agreement.is_wrong(stretch)]
     spans = (s for s in best.analysis.spans if not any(w.holds(s.start) for w in wrong))
     analysis = replace(best.analysis, spans=tuple(spans))
@@ -156,12 +161,13 @@ def _judged(best: _Attempt, piece: Piece, source: SheetText, repeated: int) -> S
             "so their labels are left out" if stretch in wrong else "but are used as they stand"
         )
         message = f"bars {stretch.first.number} to {stretch.last.number} {fault}, {result}"
-        problems.append(Problem(message, Place(path), _HINT))
+        problems.append(Problem(message, Place(path), _HINT, kind="fit"))
     if best.edition.remark:
         message = f"the sheet is taken to be for another edition, and is read {best.edition.remark}"
         problems.append(Problem(message, Place(path), severity="note", kind="edition"))
     partial = _partial(analysis, source)
-    return Sheet(path, analysis, fit, not partial, problems=(*problems, *partial))
+    sheet = Sheet(path, analysis, fit, not partial, problems=(*problems, *partial))
+    return sheet if written.spans == analysis.spans else replace(sheet, written=written)
 
 
 def _best_numbering(entries: Sequence[SheetEntry], last_bar: int, piece: Piece) -> _Attempt:
@@ -181,7 +187,7 @@ def _best_numbering(entries: Sequence[SheetEntry], last_bar: int, piece: Piece) 
 
 
 def _other_editions(attempt: _Attempt, repeated: int) -> Iterator[_Edition]:
-    entries, last_bar, numbers, remark, pinned = attempt.edition
+    entries, last_bar, numbers, remark, pinned, _ = attempt.edition
     key = attempt.analysis.key
     for interval in likely_transpositions(attempt.analysis) if key else ():
         moved = [e._replace(label=transposed(e.label, interval)) if e.label else e for e in entries]
@@ -191,7 +197,8 @@ def _other_editions(attempt: _Attempt, repeated: int) -> Iterator[_Edition]:
     if repeated:
         unfolded, added = _written_out(entries, repeated)
         printed = [bar.number for bar in attempt.analysis.piece.bars]
-        yield _Edition(unfolded, last_bar + added, printed, "with its first repeat written out")
+        remark = "with its first repeat written out"
+        yield _Edition(unfolded, last_bar + added, printed, remark, unfolded=True)
 
 
 def _align(edition: _Edition, piece: Piece) -> _Attempt:
@@ -281,13 +288,19 @@ def _too_long(drifts: Sequence[Stretch], attempt: _Attempt) -> bool:
     return drifted > allowed * len(piece.bars)
 
 
+def _lacks_places(attempt: _Attempt) -> bool:
+    """Return whether too many of the labels have no bar or beat in the score."""
+    allowed = max(_MAX_MISSING * len(attempt.edition.entries), 1) if attempt.analysis.spans else 0
+    return len(attempt.unplaced) > allowed
+
+
 def _rejection(attempt: _Attempt, drifts: Sequence[Stretch], source: SheetText) -> Problem | None:
     piece, hint = attempt.analysis.piece, _HINT
     labels, unplaced = len(attempt.edition.entries), attempt.unplaced
     if _too_long(drifts, attempt):
         message = f"the sheet stops fitting the notes at bar {drifts[0].first.number}"
-        return Problem(f"{message}, so it is not used", Place(source.path), hint)
-    if len(unplaced) > max(_MAX_MISSING * labels, 1) or (unplaced and not attempt.analysis.spans):
+        return Problem(f"{message}, so it is not used", Place(source.path), hint, kind="fit")
+    if _lacks_places(attempt):
         message = (
             f"the score, which ends at bar {piece.bars.bars[-1].number}, has no place for "
             f"{counted(len(unplaced), 'label')} of {labels}, "
@@ -307,7 +320,7 @@ def _partial(analysis: Analysis, source: SheetText) -> tuple[Problem, ...]:
     first, last = piece.bars.bar_at(start), piece.bars.bar_at(end - 1)
     message = f"the sheet covers only bars {first.name} to {last.name} of the score"
     hint = "queries use it only with --source sheet, which leaves the other bars unlabelled"
-    return (Problem(message, Place(source.path), hint),)
+    return (Problem(message, Place(source.path), hint, kind="fit"),)
 
 
 def _written_out(entries: Sequence[SheetEntry], repeated: int) -> tuple[list[SheetEntry], int]:

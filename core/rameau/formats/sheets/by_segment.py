@@ -31,7 +31,7 @@ def align_by_segment(labels: Sequence[Label | None], piece: Piece, source: Sheet
     for stretch in agreement.poor_stretches()[:1]:
         message = f"the sheet stops fitting the notes at bar {stretch.first.number}"
         hint = "it has a label for each segment, so it is used; look for a wrong key or a slip"
-        problems.append(Problem(message, Place(source.path), hint))
+        problems.append(Problem(message, Place(source.path), hint, kind="fit"))
     return Sheet(source.path, analysis, agreement.fit, problems=tuple(problems))
 
 

@@ -148,7 +148,9 @@ def contradictions(analysis: Analysis, path: Path) -> Iterator[Problem]:
         places = [f"{s.label} at {analysis.piece.bars.position(s.start)}" for s in spans[:_SHOWN]]
         listed = "; ".join([*places, "…"] if len(spans) > _SHOWN else places)
         message = f"the notes contradict {counted(len(spans), 'label')}: {listed}"
-        yield Problem(message, Place(path), "the sheet is used as it stands; check those places")
+        hint = "the sheet is used as it stands; check those places"
+        yield Problem(message, Place(path), hint, kind="fit")
     for key in _wrong_modes(analysis):
         message = f'"{key}:" is a {key.mode} key, but none of its tonic chords is {key.mode}'
-        yield Problem(message, Place(path), "a capital letter is major, and a small one minor")
+        hint = "a capital letter is major, and a small one minor"
+        yield Problem(message, Place(path), hint, kind="fit")

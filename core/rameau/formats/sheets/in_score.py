@@ -56,7 +56,8 @@ def _about_labels(problem: Problem, sheet: Sheet) -> Problem:
     """Return a problem in the terms of labels in a score, which cannot be of another edition."""
     if problem.kind == "edition" and sheet.analysis:
         message = f"the numerals in the score fit only if they are read in {sheet.analysis.key}"
-        return Problem(message, problem.place, "they are read so; check the key that they name")
+        hint = "they are read so; check the key that they name"
+        return Problem(message, problem.place, hint, kind="fit")
     if problem is sheet.problems[-1] and not sheet.analysis:
         return replace(problem, hint="the Roman numerals in a score are its sheet; check them")
     return problem
@@ -143,7 +144,10 @@ def _typed(
 
 
 def _likely_keys(piece: Piece) -> list[Key]:
-    """Return the major and the minor key of the lowest staff's signature, the declared first."""
+    """Return the major and the minor key of the lowest staff's signature, the declared first.
+
+    If the bass begins and ends on the tonic of one, that is the key, however badly the labels fit.
+    """
     notation = piece.notation
     opening = min(notation.key_signatures, key=lambda k: (k.start, -k.staff), default=None)
     sharps = opening.sharps if opening else 0
@@ -151,6 +155,8 @@ def _likely_keys(piece: Piece) -> list[Key]:
     if first and first.transposition:
         sharps += first.transposition.fifths
     keys = [Key(PitchClass(sharps), "major"), Key(PitchClass(sharps + 3), "minor")]
+    ends = {segment.bass.pitch_class for segment in piece.segments[:1] + piece.segments[-1:]}
+    keys = [key for key in keys if ends == {key.tonic}] or keys
     return keys[::-1] if opening and opening.mode == "minor" else keys
 
 

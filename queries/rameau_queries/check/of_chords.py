@@ -1,10 +1,11 @@
 """The rules that depend on what the chords are."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from rameau import Analysis, Label, Phrases, Piece
+from rameau import Label, PitchClass
 from rameau.theory import harmonies, member, move, neighbours, top_down
-from rameau_queries.voice_leading.check.findings import Finding, names, the
+from rameau_queries.check.exercise import Exercise
+from rameau_queries.check.findings import Finding, names, the
 from rameau_queries.voice_leading.cross_relations import cross_relations
 from rameau_queries.voice_leading.leading_tones import leading_note, leading_tones
 from rameau_queries.voice_leading.sevenths import seventh_resolution
@@ -12,8 +13,9 @@ from rameau_queries.voice_leading.sevenths import seventh_resolution
 _RESOLUTIONS = "I", "i", "I6", "i6", "vi", "VI"
 
 
-def sevenths(piece: Piece, analysis: Analysis, _: Phrases) -> Iterator[Finding]:
+def sevenths(exercise: Exercise) -> Iterator[Finding]:
     """The seventh of a chord rises or leaps. It may rise over a rising bass in V43 I6."""
+    piece, analysis = exercise.piece, exercise.analysis
     for hit in seventh_resolution(piece, analysis):
         if not hit.next_pitch or hit.resolution not in ("step up", "leap"):
             continue
@@ -29,10 +31,11 @@ def sevenths(piece: Piece, analysis: Analysis, _: Phrases) -> Iterator[Finding]:
             yield Finding(hit.notes, hit.voice.name, message)
 
 
-def leading_notes(piece: Piece, analysis: Analysis, phrases: Phrases) -> Iterator[Finding]:
+def leading_notes(exercise: Exercise) -> Iterator[Finding]:
     """A leading note, applied or not, fails to rise. It may fall in a scale or an inner voice."""
+    piece, analysis = exercise.piece, exercise.analysis
     voices = top_down(piece)
-    for hit in leading_tones(piece, analysis, phrases, applied=True):
+    for hit in leading_tones(piece, analysis, exercise.phrases, applied=True):
         if hit.motion in ("up to the tonic", "none", "held", "chromatic"):
             continue
         note, after = hit.notes[0], hit.notes[-1]
@@ -52,8 +55,9 @@ def leading_notes(piece: Piece, analysis: Analysis, phrases: Phrases) -> Iterato
             yield Finding(hit.notes, hit.voice.name, message, "inner" if inner else "plain")
 
 
-def missing_thirds(piece: Piece, analysis: Analysis, _: Phrases) -> Iterator[Finding]:
+def missing_thirds(exercise: Exercise) -> Iterator[Finding]:
     """A chord of three or more notes, on a beat, never has its third."""
+    piece, analysis = exercise.piece, exercise.analysis
     for harmony in harmonies(analysis, sevenths=False):
         label, segments = harmony.spans[0].label, piece.segments_between(harmony.start, harmony.end)
         if not (label.chord and segments) or len((first := segments[0]).notes) < 3:
@@ -65,22 +69,40 @@ def missing_thirds(piece: Piece, analysis: Analysis, _: Phrases) -> Iterator[Fin
             yield Finding(first.notes[::-1], "all", message, ticks=(harmony.start, harmony.end))
 
 
-def doubled_leading_notes(piece: Piece, analysis: Analysis, _: Phrases) -> Iterator[Finding]:
+def doubled_leading_notes(exercise: Exercise) -> Iterator[Finding]:
     """Two voices have the leading note of a dominant chord, on a beat or as the chord arrives."""
+    return _doubled(exercise, "leading note", lambda label: leading_note(label, applied=True))
+
+
+def doubled_sevenths(exercise: Exercise) -> Iterator[Finding]:
+    """Two voices have the seventh of a chord, on a beat or as the chord arrives."""
+    return _doubled(exercise, "seventh", _seventh) if exercise.is_chordal else iter(())
+
+
+def _seventh(label: Label) -> PitchClass | None:
+    chord = label.chord
+    return chord.root + chord.seventh if chord and chord.root and chord.seventh else None
+
+
+def _doubled(
+    exercise: Exercise, name: str, tone_of: Callable[[Label], PitchClass | None]
+) -> Iterator[Finding]:
+    piece, analysis = exercise.piece, exercise.analysis
     for span in analysis.spans:
-        tone = leading_note(span.label, applied=True)
+        tone = tone_of(span.label)
         for segment in piece.segments_between(span.start, span.end) if tone else ():
-            leading = [note for note in segment.notes[::-1] if note.pitch.pitch_class == tone]
-            notes = [note for note in leading if member(analysis, note, span)]
+            having = [note for note in segment.notes[::-1] if note.pitch.pitch_class == tone]
+            notes = [note for note in having if member(analysis, note, span)] if having[1:] else []
             if len(notes) > 1 and (segment.start <= span.start or piece.position(segment).on_beat):
-                message = f"{tone} is the leading note in {span.label} and should not be doubled."
+                message = f"{tone} is the {name} in {span.label} and should not be doubled."
                 ticks = max(segment.start, span.start), segment.end
                 yield Finding(tuple(notes), names(*(n.voice for n in notes)), message, ticks=ticks)
                 break
 
 
-def false_relations(piece: Piece, analysis: Analysis, _: Phrases) -> Iterator[Finding]:
+def false_relations(exercise: Exercise) -> Iterator[Finding]:
     """A note is chromatically altered in another voice than its own, except after a Neapolitan."""
+    piece, analysis = exercise.piece, exercise.analysis
     for hit in cross_relations(piece):
         before = analysis.span_at(hit.second.start - 1)
         if not hit.fermata and not (before and before.label.figure in ("bII", "bII6")):

@@ -1,8 +1,9 @@
 """A breach of a rule, and helpers for wording it."""
 
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
-from rameau import Interval, Note, Voice
+from rameau import Chord, Interval, Key, Note, Voice
 
 _SIZES = "unison second third fourth fifth sixth seventh octave ninth tenth eleventh twelfth"
 _QUALITIES = {
@@ -22,6 +23,10 @@ class Finding(NamedTuple):
     ticks: tuple[int, int] | None = None
     rule: Annotated[str, "The name by which it is switched off"] = ""
 
+    @property
+    def start(self) -> int:
+        return self.ticks[0] if self.ticks else self.notes[0].start
+
 
 def the(voice: Voice) -> str:
     return f"the {voice.name.lower()}"
@@ -40,3 +45,16 @@ def in_words(interval: Interval) -> str:
     if steps >= len(sizes):
         return "more than a twelfth"
     return f"{_QUALITIES[str(interval)[0]]} {sizes[steps]}"
+
+
+def chord_notes(chord: Chord) -> str:
+    return "–".join(map(str, chord.members))
+
+
+def key_in_words(key: Key) -> str:
+    return f"{key.tonic} {key.mode}"
+
+
+def listed(texts: Sequence[str]) -> str:
+    """Return `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
-from rameau import Analysis, Note, Phrases, Piece
-from rameau.theory import A4, d5, is_instrument, move, neighbours
+from rameau import Note, Piece
+from rameau.theory import A4, P5, d5, is_instrument, move, neighbours
+from rameau_queries.check.exercise import Exercise
+from rameau_queries.check.findings import Finding, in_words, names, note_names, the
 from rameau_queries.voice_leading import parallels
-from rameau_queries.voice_leading.check.findings import Finding, in_words, names, note_names, the
 from rameau_queries.voice_leading.hidden_intervals import hidden_intervals
 from rameau_queries.voice_leading.leaps import leap
-from rameau_queries.voice_leading.ranges import out_of_range
+from rameau_queries.voice_leading.ranges import outside
 from rameau_queries.voice_leading.spacing import spacing
 from rameau_queries.voice_leading.voice_crossings import voice_crossings
 from rameau_queries.voice_leading.voice_overlaps import voice_overlaps
@@ -25,9 +27,8 @@ _ORNAMENTS = {
 }
 
 
-def _consecutive(
-    name: str, query: _Parallels, piece: Piece, analysis: Analysis
-) -> Iterator[Finding]:
+def _consecutive(name: str, query: _Parallels, exercise: Exercise) -> Iterator[Finding]:
+    piece, analysis = exercise.piece, exercise.analysis
     strict = not any(voice.is_free or is_instrument(voice) for voice in piece.voices)
     plain = list(query(piece, roles=analysis, doublings=strict))
     known = {(hit.notes[0].start, hit.upper, hit.lower) for hit in plain}
@@ -65,19 +66,40 @@ def _without_short_rests(piece: Piece) -> Piece:
     return replace(piece, notation=replace(piece.notation, written=tuple(heads)), voiced=True)
 
 
-def fifths(piece: Piece, analysis: Analysis, _: Phrases) -> Iterator[Finding]:
+def fifths(exercise: Exercise) -> Iterator[Finding]:
     """Two voices move from one perfect fifth to another, even across a beat's rest."""
-    return _consecutive("fifths", parallels.parallel_fifths, piece, analysis)
+    return _consecutive("fifths", parallels.parallel_fifths, exercise)
 
 
-def octaves(piece: Piece, analysis: Analysis, _: Phrases) -> Iterator[Finding]:
+def octaves(exercise: Exercise) -> Iterator[Finding]:
     """Two voices move from one octave or unison to another, even across a beat's rest."""
-    return _consecutive("octaves", parallels.parallel_octaves, piece, analysis)
+    return _consecutive("octaves", parallels.parallel_octaves, exercise)
 
 
-def hidden(piece: Piece, *_: object) -> Iterator[Finding]:
+def unequal_fifths(exercise: Exercise) -> Iterator[Finding]:
+    """A diminished fifth over the bass opens to a perfect fifth, and does not close to a third."""
+    piece = exercise.piece
+    for before, after in pairwise(piece.segments):
+        bass = after.notes[0]
+        left = piece.joined_note(bass) if bass.start == after.start else None
+        if left is not before.notes[0] or left is None or left.end in piece.fermata_ends:
+            continue
+        for note in after.struck[1:]:
+            earlier = piece.joined_note(note)
+            if not earlier or note.voice.is_free or earlier.pitch.position == note.pitch.position:
+                continue
+            fifths = (earlier.pitch - left.pitch).simple, (note.pitch - bass.pitch).simple
+            if fifths == (d5, P5) and left.pitch.position != bass.pitch.position:
+                message = (
+                    f"Unequal fifths: the diminished fifth {note_names((left, earlier))} opens to "
+                    f"{note_names((bass, note))}. Over the bass it should close to a third."
+                )
+                yield Finding((note, bass, earlier, left), names(note.voice, bass.voice), message)
+
+
+def hidden(exercise: Exercise) -> Iterator[Finding]:
     """The outer voices reach a fifth or octave in similar motion, with a leap on top."""
-    for hit in hidden_intervals(piece):
+    for hit in hidden_intervals(exercise.piece):
         if not hit.fermata:
             message = (
                 f"Hidden {hit.interval}: both move the same way to {note_names(hit.after)}, "
@@ -86,10 +108,11 @@ def hidden(piece: Piece, *_: object) -> Iterator[Finding]:
             yield Finding(hit.notes, names(hit.upper, hit.lower), message)
 
 
-def ranges(piece: Piece, *_: object) -> Iterator[Finding]:
+def ranges(exercise: Exercise) -> Iterator[Finding]:
     """A voice leaves its range. Notes in a row count once."""
     runs: dict[Note | None, list[Note]] = {}
-    hits = {hit.pitch: hit for hit in out_of_range(piece)}
+    piece = exercise.piece
+    hits = {hit.pitch: hit for hit in outside(piece, exercise.ranges)}
     for note in hits:
         runs[note] = [*runs.pop(piece.previous_note(note), []), note]
     for notes in runs.values():
@@ -102,9 +125,9 @@ def ranges(piece: Piece, *_: object) -> Iterator[Finding]:
         yield Finding((worst, *(n for n in notes if n != worst)), hit.voice.name, message)
 
 
-def crossings(piece: Piece, *_: object) -> Iterator[Finding]:
+def crossings(exercise: Exercise) -> Iterator[Finding]:
     """A voice sounds below the one under it."""
-    for hit in voice_crossings(piece):
+    for hit in voice_crossings(exercise.piece):
         upper, lower = (note.pitch for note in hit.pitches)
         message = (
             f"The voices cross: {the(hit.upper)}'s {upper} is below {the(hit.lower)}'s {lower}."
@@ -112,9 +135,9 @@ def crossings(piece: Piece, *_: object) -> Iterator[Finding]:
         yield Finding(hit.notes, names(hit.upper, hit.lower), message, ticks=hit.ticks)
 
 
-def overlaps(piece: Piece, *_: object) -> Iterator[Finding]:
+def overlaps(exercise: Exercise) -> Iterator[Finding]:
     """A voice moves past the note that its neighbour has just left."""
-    for hit in voice_overlaps(piece):
+    for hit in voice_overlaps(exercise.piece):
         if not hit.fermata:
             side = "above" if hit.past.pitch < hit.pitch.pitch else "below"
             message = (
@@ -124,17 +147,18 @@ def overlaps(piece: Piece, *_: object) -> Iterator[Finding]:
             yield Finding(hit.notes, names(hit.voice, hit.other), message)
 
 
-def gaps(piece: Piece, *_: object) -> Iterator[Finding]:
+def gaps(exercise: Exercise) -> Iterator[Finding]:
     """Two adjacent upper voices are more than an octave apart."""
-    for hit in spacing(piece):
+    for hit in spacing(exercise.piece):
         width = in_words(hit.interval)
         lasting = "At their widest they are" if len(hit.notes) > 2 else "They are"
         message = f"{lasting} {width} apart; keep upper voices within an octave."
         yield Finding(hit.notes, names(hit.upper, hit.lower), message, ticks=hit.ticks)
 
 
-def awkward_leaps(piece: Piece, *_: object) -> Iterator[Finding]:
+def awkward_leaps(exercise: Exercise) -> Iterator[Finding]:
     """A seventh, more than an octave, an augmented leap, or a diminished one not turned back."""
+    piece = exercise.piece
     for note in piece.notes:
         before = piece.joined_note(note)
         if not before or note.voice.is_free or before.pitch.position == note.pitch.position:

@@ -1,0 +1,45 @@
+"""The files in a folder or a zip that are neither scores nor belong with one."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from rameau.base.problems import collecting
+from rameau.base.unpacked_paths import shown_path
+from rameau.inputs.archives import member_name
+from rameau.inputs.folders import walk
+from rameau.inputs.naming import folded
+from rameau.inputs.selection import Input, files_of
+from rameau.inputs.zips import ZIP
+
+_OF_THE_SYSTEM = "thumbs.db", "desktop.ini"
+
+
+def other_files(scores: Sequence[object], inputs: Sequence[Input]) -> list[Path]:
+    """Return the files of the folders and zips among some scores that no input uses.
+
+    A file that has the name of a score beside it, as x.pdf has that of x.mscz, belongs with it.
+    """
+    used = {shown_path(file) for file in files_of(inputs)}
+    stems = {(file.parent, folded(file.stem)) for file in used}
+    named = (os.path.expanduser(s) for s in scores if isinstance(s, str | os.PathLike))
+    with collecting():  # Choosing the inputs has reported what is wrong with the folders.
+        files = [file for name in named for file in _files_in(Path(os.path.abspath(name)))]
+    return [
+        file
+        for file in dict.fromkeys(files)
+        if (file.parent, folded(file.stem)) not in stems and file.name.lower() not in _OF_THE_SYSTEM
+    ]
+
+
+def _files_in(path: Path) -> Iterator[Path]:
+    if path.is_dir():
+        yield from (root / name for root, names in walk(path) for name in names)
+    elif path.suffix.lower() == ZIP:
+        with suppress(OSError, BadZipFile), ZipFile(path) as archive:
+            for member in archive.infolist():
+                parts = member_name(member).replace("\\", "/").split("/")
+                if parts[-1] and not any(part.startswith((".", "__MACOSX")) for part in parts):
+                    yield path.joinpath(*filter(None, parts))

@@ -1,0 +1,118 @@
+"""A piece made ready for the rules: its voices, its harmony and the student's labels."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from rameau import Analysis, LeftOut, Note, Phrases, Piece, Problem, warn
+from rameau.commands import Layers, collecting, some_of
+from rameau.theory import CHOIR, in_single_voices, is_instrument, singers, without_accompaniment
+from rameau_queries.check.divisions import undivided
+from rameau_queries.check.findings import the
+from rameau_queries.check.reading import Verdict, read_harmony
+from rameau_queries.voice_leading.ranges import TEXTBOOK, Range
+
+
+@dataclass(frozen=True)
+class Exercise:
+    layers: Layers
+    """The analyzers' layers, which owe nothing to the student's labels."""
+    piece: Piece
+    """The voices, with one note at a time in each and no accompaniment."""
+    divided: Sequence[Note]
+    """The notes at which a voice divides, where its motion is not checked."""
+    reading: Analysis
+    """The harmony by which it is judged, over the voices with all their notes."""
+    written: Analysis | None
+    """The student's labels as they stand."""
+    verdicts: Sequence[Verdict]
+    has_slips: bool
+    """Whether some of the student's labels could not be read."""
+    ranges: Mapping[str, Range]
+    given: Piece | None
+    """The bass or the melody that was set."""
+
+    @staticmethod
+    def of(
+        layers: Layers, ranges: Mapping[str, Range] = TEXTBOOK, given: Piece | None = None
+    ) -> "Exercise":
+        """Return a piece as an exercise. Raise `LeftOut` if it has no voices to check."""
+        written, slips = _written(layers)
+        if layers.sources.sheets == "first":
+            layers = Layers(layers.piece, replace(layers.sources, sheets="never"), layers.score)
+        with layers.in_use():
+            voices = _as_choir(_unaccompanied(layers.piece.in_parts))
+            choir, divided = undivided(voices)
+        if divided:
+            places = some_of([f"{the(note.voice)} at {choir.position(note)}" for note in divided])
+            warn(f"where a voice divides it is not checked: {places}")
+        reading, verdicts = read_harmony(layers["harmony"].of(voices), written)
+        choir = choir if choir.voiced else replace(choir, voiced=True)
+        return Exercise(layers, choir, divided, reading, written, verdicts, slips, ranges, given)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """The `reading`, over `piece`."""
+        return replace(self.reading, piece=self.layers.piece).of(self.piece)
+
+    @property
+    def phrases(self) -> Phrases:
+        phrases: Phrases = self.layers["phrases"]
+        return phrases
+
+    @cached_property
+    def is_chordal(self) -> bool:
+        """Whether the rules of harmony apply: it is tonal, and in three or more steady parts."""
+        voices = self.piece.notes_by_voice
+        steady = len(voices) >= 3 and not any(voice.is_free for voice in voices)
+        return steady and bool(self.verdicts or self.layers.style() == "tonal")
+
+
+def _written(layers: Layers) -> tuple[Analysis | None, bool]:
+    """Return the student's labels, and whether some are unreadable. Report why any are unused."""
+    score, piece = layers.score, layers.piece
+    files = score.sheet_files(piece) if score and layers.sources.sheets != "never" else []
+    files = [file for file in files if not file.chord_names]
+    if not (score and files):
+        return None, False
+    with collecting():  # Most of them are about how the labels fit, which the findings say better.
+        sheet = score.sheet(files[0], piece).as_written()
+    for problem in () if files[0].bundled else sheet.problems:
+        warn(problem)
+    if files[0].reader and score.labels(piece, "numeral"):
+        message = f"the numerals of {sheet.path.name} are marked, and not those in the score"
+        warn(Problem(message, hint="remove that file to have those in the score marked"))
+    return sheet.analysis, bool(sheet.problems)
+
+
+def _unaccompanied(piece: Piece) -> Piece:
+    """Return four voices without the instruments and the continuo that go with them."""
+    piece = without_accompaniment(piece)
+    notation = piece.notation
+    figured = {notation.staves[a.staff].part for a in notation.annotations if a.kind == "figure"}
+    sung = [v for v in piece.notes_by_voice if not (v.part in figured or is_instrument(v))]
+    return piece.with_voices(sung.__contains__) if len(sung) == len(CHOIR) else piece
+
+
+def _as_choir(piece: Piece) -> Piece:
+    free = any(voice.is_free for voice in piece.voices)
+    one_chord = len(piece.segments) == 1 and len(piece.notes) > len(CHOIR)
+    unclear = one_chord or not in_single_voices([n for n in piece.notes if not n.voice.is_free])
+    if unclear or free:
+        thick = (piece.position(s) for s in piece.segments if len(s.notes) > len(CHOIR))
+        where = next((f", as at {position}" for position in thick), "")
+        hint = "keep to four notes at a time, or write each line as its own voice"
+        if unclear:
+            raise LeftOut(f"its chords are not in four parts{where}", hint=hint)
+        message = f"it is not in steady parts{where}, so the rules for singers are not all applied"
+        warn(Problem(message, hint=hint))
+    if len(piece.notes_by_voice) < 2:
+        raise LeftOut("it has only one voice" if piece.notes else "it has no notes")
+    sung_by = singers(piece)
+    voices = tuple(v._replace(name=sung_by.get(v, v.name)) for v in piece.voices)
+    if len(set(sung_by.values())) == len(sung_by) and voices != piece.voices:
+        piece = replace(piece, notation=replace(piece.notation, voices=voices))
+    for voice, (*_, last) in piece.notes_by_voice.items():
+        if not voice.is_free and last.end <= piece.bars.bar_at(piece.segments[-1].start).start:
+            warn(f"{the(voice)} stops early, after {piece.position(last)}")
+    return piece

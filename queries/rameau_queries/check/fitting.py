@@ -1,0 +1,205 @@
+"""Whether a numeral is a defensible reading of some notes, and if not, why."""
+
+import re
+from dataclasses import replace
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from rameau import Chord, Key, Label, Note, Numeral, PitchClass, Segment, Triad
+from rameau.theory import M7, P1, P5, m7, neighbours, plain_numeral, top_down
+from rameau_queries.check.naming import in_scale, is_complete, label_in, plain_chord
+from rameau_queries.check.passages import Passage
+
+_THIN = 3  # With fewer notes at once than this, members of a chord may be only implied.
+
+
+class Misfit(NamedTuple):
+    """The first way in which a chord differs from the notes."""
+
+    kind: Literal["accidental", "stray", "missing", "bass"]
+    notes: tuple[Note, ...] = ()
+    """Those that have another accidental or do not belong, or the bass."""
+    wanted: PitchClass | None = None
+    """What the chord has in their place, or the member that no voice has."""
+
+
+def misfit(label: Label, passage: Passage) -> Misfit | None:
+    """Return why a label does not fit a passage, or `None` if some usual meaning of it does."""
+    if not (label.chord and passage.segments):
+        return None
+    first, *others = (_misfit(meaning, passage) for meaning in _meanings(label))
+    return first if all(others) else None
+
+
+def fitting_label(label: Label, passage: Passage) -> Label:
+    """Return the meaning of a label that fits a passage, such as Cad64 for V64."""
+    return next((each for each in _meanings(label) if not _misfit(each, passage)), label)
+
+
+def named_from_notes(passage: Passage, key: Key) -> Label | None:
+    """Return the plain chord that accounts for all of a passage: the longest, if several do."""
+    by_length = sorted(passage.segments, key=passage.time_in, reverse=True)
+    chords = [(chord, segment) for segment in by_length if (chord := plain_chord(segment))]
+    chords.sort(key=lambda pair: not is_complete(*pair))
+    labels = (label_in(chord, key) for chord in dict.fromkeys(chord for chord, _ in chords))
+    return next((label for label in labels if not _misfit(label, passage)), None)
+
+
+def _meanings(label: Label) -> list[Label]:
+    """Return a label, and the other chords that textbooks mean by its numeral."""
+    key, numeral, chord = label.key, label.numeral, label.chord
+    if not (key and numeral and chord and chord.root):
+        return [label]
+    others = [plain_numeral(numeral, key)] if "no3" in (numeral.figures or "") else []
+    if (numeral.root, numeral.triad, numeral.seventh, numeral.inversion) == (P5, "major", None, 2):
+        tonic = Triad(numeral.read_in(key).mode)
+        others.append(Numeral(P1, tonic, None, 2, numeral.applied_to, cadential=True))
+    if numeral.cadential:
+        others += (replace(numeral, triad=triad) for triad in (Triad.MAJOR, Triad.MINOR))
+    if numeral.seventh and numeral.triad in (Triad.MAJOR, Triad.MINOR) and not numeral.is_dominant:
+        others += (replace(numeral, seventh=x) for x in (m7, M7) if key.holds(chord.root + x))
+    return [label, *(Label(key, other) for other in others if other != numeral)]
+
+
+def _misfit(label: Label, passage: Passage) -> Misfit | None:
+    chord = label.chord
+    if not (chord and chord.root):
+        return None
+    members, tones = chord.members, chord.by_sound
+    figures = label.numeral.figures if label.numeral else None
+    heard = {note.tempered for note in passage.pitch_classes}
+    if not heard <= tones.keys():
+        added = _added_letters(chord, figures)
+        for member in members:
+            altered = (n for n in passage.notes if _is_altered(n, member, tones, passage))
+            if member.letter not in added and (notes := tuple(altered)):
+                return Misfit("accidental", notes, member)
+        allowed = {*tones, *(n.tempered for n in passage.pitch_classes if n.letter in added)}
+        strays = passage.strays(allowed, strict=_is_another_chord(passage))
+        if strays := [note for note in strays if not _adds_seventh(note, label, passage)]:
+            return Misfit("stray", tuple(strays))
+    if not figures and (missing := _missing(chord, passage)):
+        return Misfit("missing", (), missing)
+    return _other_bass(chord, passage)
+
+
+def _missing(chord: Chord, passage: Passage) -> PitchClass | None:
+    """Return a chord's root or seventh, if it is neither heard nor implied.
+
+    It is implied in a thin texture, or if the same chord has just had it. So is the root of a triad
+    that lasts no more than a beat, and ends no phrase.
+    """
+    heard = {note.tempered for note in passage.pitch_classes}
+    wanted = (note for note, name in chord.members.items() if name in ("root", "seventh"))
+    member = next((note for note in wanted if note.tempered not in heard), None)
+    if not member or max(len(segment.notes) for segment in passage.segments) < _THIN:
+        return None
+    before = _just_before(chord, passage)
+    if any(note.pitch.midi % 12 == member.tempered for s in before for note in s.notes):
+        return None
+    closes = passage.end in passage.piece.fermata_ends or passage.is_last
+    passing = not chord.seventh and passage.beats <= 1 and len(heard & chord.by_sound.keys()) == 2
+    return None if passing and not closes and not _is_another_chord(passage) else member
+
+
+def _just_before(chord: Chord, passage: Passage) -> list[Segment]:
+    """Return the segments of the bar that lead up to a passage with only notes of its chord."""
+    piece, tones = passage.piece, chord.by_sound
+    earlier = piece.segments_between(piece.bars.bar_at(passage.start).start, passage.start)
+    return list(
+        takewhile(lambda s: all(n.pitch.midi % 12 in tones for n in s.notes), earlier[::-1])
+    )
+
+
+def _added_letters(chord: Chord, figures: str | None) -> set[str]:
+    """Return the letters that figures such as `9`, `54` or `[add6]` may add to a chord."""
+    numbers = re.findall(r"1[13]|\d", re.sub(r"\[no\d+]", "", figures or ""))
+    bases = [note for note in (chord.root, chord.bass) if note]
+    letters = {PitchClass(b.fifths + 2 * (int(n) - 1)).letter for n in numbers for b in bases}
+    return letters if re.search(r"[#b-]", figures or "") else letters - _letters(chord)
+
+
+def _letters(chord: Chord) -> set[str]:
+    return {member.letter for member in chord.members}
+
+
+def _is_altered(note: Note, member: PitchClass, tones: dict[int, str], passage: Passage) -> bool:
+    """Return whether a note is a chord's member with another accidental, and no ornament of it."""
+    name = note.pitch.pitch_class
+    if name.letter != member.letter or name.tempered in tones:
+        return False
+    beside = (other for other in neighbours(note, passage.piece) if other)
+    return not any(o.pitch.pitch_class == member and passage.time_in(o) > 0 for o in beside)
+
+
+def _is_another_chord(passage: Passage) -> bool:
+    """Return whether the notes of a passage make one whole plain chord from start to end."""
+    first = passage.segments[0]
+    chord = plain_chord(first)
+    return bool(
+        chord and is_complete(chord, first) and first.pitch_classes == passage.pitch_classes
+    )
+
+
+def _adds_seventh(note: Note, label: Label, passage: Passage) -> bool:
+    """Return whether a note is a seventh that joins a triad after it has been struck."""
+    root, name = label.chord and label.chord.root, note.pitch.pitch_class
+    return bool(root and note.start > passage.start and (name - root).steps == 6)
+
+
+def _other_bass(chord: Chord, passage: Passage) -> Misfit | None:
+    """Return a misfit if another member than the chord's bass is plainly the lowest."""
+    if not chord.bass:
+        return None
+    wanted, tones = chord.bass.tempered, chord.by_sound
+    lowest = [segment.notes[0] for segment in passage.segments]
+    basses = [note for note in lowest if note.pitch.midi % 12 in tones]
+    if not basses:
+        return None  # The chord stands over a pedal.
+    time = sum(passage.time_in(s) for s in passage.segments if s.bass.midi % 12 == wanted)
+    likely = basses[0], min(basses, key=lambda note: note.pitch.midi)
+    if 2 * time >= passage.end - passage.start or any(n.pitch.midi % 12 == wanted for n in likely):
+        return None
+    if passage.is_free and _is_implied_bass(chord, basses[0], passage):
+        return None
+    bass_voice = top_down(passage.piece)[-1]  # The tenor may have crossed below it.
+    written = next((note for note in passage.notes if note.voice == bass_voice), None)
+    if written and written.pitch.midi % 12 == wanted:
+        return None
+    return Misfit("bass", (basses[0],), chord.bass)
+
+
+def _is_implied_bass(chord: Chord, lowest: Note, passage: Passage) -> bool:
+    """Return whether a free texture has a chord's bass in a broken chord, or above a pedal."""
+    assert chord.bass
+    wanted, piece = chord.bass.tempered, passage.piece
+    around = [*_just_before(chord, passage), *passage.segments]
+    if any(s.bass.midi % 12 == wanted for s in around):
+        return True
+    before = piece.segments_between(passage.start - 1, passage.start)
+    return any(segment.bass.pitch_class == lowest.pitch.pitch_class for segment in before)
+
+
+def is_wrong_note(fault: Misfit, label: Label, key: Key, passage: Passage) -> bool:
+    """Return whether a misfit is more likely a slip in the notes than a wrong numeral.
+
+    A note is to blame if it is the only one that differs, and either leaves no plain chord or has
+    an accidental that the key and the numeral's own spelling speak against.
+    """
+    names = {note.pitch.pitch_class for note in fault.notes}
+    if fault.kind not in ("accidental", "stray") or len(names) != 1 or not label.chord:
+        return False
+    [name], members = names, label.chord.members
+    segments = [s for s in passage.segments if any(note in fault.notes for note in s.notes)]
+    others = set(segments[0].pitch_classes) - {name}
+    chord = plain_chord(segments[0])
+    if fault.kind == "stray":
+        return len(others) > 1 and others <= members.keys() and not chord
+    if 2 * len(others - members.keys()) > len(others):
+        return False
+    assert fault.wanted
+    if chord and passage.is_last and (chord.root, chord.triad) == (key.tonic, Triad.MAJOR):
+        return False  # It is a Picardy third.
+    if not chord or not in_scale(name, key):
+        return not chord or in_scale(fault.wanted, key)
+    return bool(label.numeral and label.numeral.is_dominant and label.key == key)

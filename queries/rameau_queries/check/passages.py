@@ -1,0 +1,104 @@
+"""A stretch of music that is heard as one chord, and which of its notes are non-chord tones."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from rameau import Note, Piece, PitchClass, Segment
+from rameau.theory import departure, move, neighbours
+
+_STEPS = "up", "down"
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What sounds from one tick up to another, in a piece whose voices are lines."""
+
+    piece: Piece
+    start: int
+    end: int
+
+    @cached_property
+    def segments(self) -> Sequence[Segment]:
+        return self.piece.segments_between(self.start, self.end)
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """In the order in which they are first heard, and then from the bass up."""
+        return list({n.number: n for segment in self.segments for n in segment.notes}.values())
+
+    @cached_property
+    def pitch_classes(self) -> set[PitchClass]:
+        return {note.pitch.pitch_class for note in self.notes}
+
+    @property
+    def beats(self) -> float:
+        return (self.end - self.start) / beat_ticks(self.piece, self.start)
+
+    @property
+    def is_last(self) -> bool:
+        return self.end >= self.piece.segments[-1].end
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it has lines of a free texture, such as a piano's."""
+        return any(note.voice.is_free for note in self.notes)
+
+    def time_in(self, item: Note | Segment) -> int:
+        """Return the ticks for which a note or a segment sounds during the passage."""
+        return min(item.end, self.end) - max(item.start, self.start)
+
+    def strays(self, tones: Container[int], strict: bool) -> list[Note]:
+        """Return the notes that are neither in a chord nor non-chord tones that resolve.
+
+        `tones` are the chord's pitch class numbers. If `strict`, as where the notes make another
+        plain chord, a note that never gives way to a chord tone is not excused as a suspension.
+        """
+        foreign = (note for note in self.notes if note.pitch.midi % 12 not in tones)
+        return [note for note in foreign if not self._is_ornament(note, tones, strict)]
+
+    def _is_ornament(self, note: Note, tones: Container[int], strict: bool) -> bool:
+        first, before = self._beyond_repeats(note, 0)
+        last, after = self._beyond_repeats(note, 1)
+        approach = "same" if first.start < self.start else move(before, first)
+        leaving, accented = move(last, after), first.start <= self.start
+        if accented and last.end >= self.end:
+            anticipates = self.beats < 1 and approach != "same" == leaving
+            excused = not strict and (anticipates or self._gives_way(last, approach))
+            return excused or self._is_pedal(note, approach)
+        if leaving in _STEPS:
+            short = 2 * (last.end - first.start) <= self.end - self.start
+            return approach in (*_STEPS, "same") or last.end < self.end or short
+        if not accented and (leaving == "same" or approach in _STEPS or last.end > self.end):
+            return True  # An anticipation or an escape note.
+        later = self.piece.next_note(after) if after else None
+        resolves_late = later and later.start <= self.end and move(last, later) in _STEPS
+        return bool(resolves_late) or self._is_pedal(note, approach)
+
+    def _is_pedal(self, note: Note, approach: str | None) -> bool:
+        """Return whether a note is the bass, held on from an earlier chord and into a later one."""
+        lowest = any(segment.notes[0] is note for segment in self.segments)
+        last, _ = departure(self.piece, note)
+        return lowest and approach == "same" and last.end > self.end
+
+    def _gives_way(self, note: Note, approach: str | None) -> bool:
+        """Return whether a note is a suspension or a short passing note, resolved a chord later."""
+        last, after = departure(self.piece, note)
+        if approach == "same":
+            return move(last, after) == "down"
+        leaving = move(note, after)
+        if self.beats < 1:
+            return leaving in _STEPS and approach in _STEPS
+        return self.beats == 1 and leaving == approach in _STEPS
+
+    def _beyond_repeats(self, note: Note, side: int) -> tuple[Note, Note | None]:
+        """Return a note's first (side 0) or last repetition here, and the note beyond that."""
+        other = neighbours(note, self.piece)[side]
+        while other and other.pitch == note.pitch and self.time_in(other) > 0:
+            note, other = other, neighbours(other, self.piece)[side]
+        return note, other
+
+
+def beat_ticks(piece: Piece, tick: int) -> int:
+    """Return the length of a beat at a tick."""
+    return piece.bars.full_bar_at(tick) // piece.bars.bar_at(tick).meter.beats
