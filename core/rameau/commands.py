@@ -16,6 +16,7 @@ from rameau.base.problems import (
     some_of,
 )
 from rameau.base.progress import Cancelled, cancelled_when, check_cancelled, showing_progress
+from rameau.base.unpacked_paths import shown_path
 from rameau.base.wording import in_python
 from rameau.cli import options
 from rameau.cli.messages import say
@@ -45,6 +46,7 @@ confined = lazy("rameau.engine.sandbox:confined")
 count = lazy("rameau.engine.asking:count")
 describe_tables = lazy("rameau.engine.catalogue:describe_tables")
 extract_zip = lazy("rameau.inputs.archives:extract_zip")
+other_files = lazy("rameau.inputs.other_files:other_files")
 without_folders = lazy("rameau.engine.relative_paths:without_folders")
 draft_text = lazy("rameau.formats.sheets.drafts:draft_text")
 read_draft = lazy("rameau.formats.sheets.romantext:read_draft")

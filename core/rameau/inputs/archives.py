@@ -44,7 +44,7 @@ def extract_zip(archive: Path, suffixes: tuple[str, ...], folder: Path) -> list[
     """Write a zip's files that have these suffixes to a new folder. Return the others' paths."""
     with _opened(archive, suffixes) as (opened, members):
         _write(opened, members, folder)
-        paths = (Path(_name(info)) for info in opened.infolist() if not info.is_dir())
+        paths = (Path(member_name(info)) for info in opened.infolist() if not info.is_dir())
         return [path for path in paths if path not in members and not _is_hidden(path.parts)]
 
 
@@ -86,7 +86,7 @@ def _members(archive: Path, opened: ZipFile, suffixes: tuple[str, ...]) -> _Memb
 
     members: _Members = {}
     for info in opened.infolist():
-        name = _name(info).replace("\\", "/")
+        name = member_name(info).replace("\\", "/")
         parts = [part for part in name.split("/") if part not in ("", ".")]
         path = Path(*parts)
         if not name.lower().endswith((*suffixes, ".zip")):
@@ -112,7 +112,7 @@ def _is_hidden(parts: Sequence[str]) -> bool:
     return any(part.startswith(".") or part == "__MACOSX" for part in parts)
 
 
-def _name(info: ZipInfo) -> str:
+def member_name(info: ZipInfo) -> str:
     """Return a member's name. macOS and Linux write UTF-8 without saying so, and Windows cp437."""
     if info.flag_bits & _UTF8_NAME or info.filename.isascii():
         return info.filename
