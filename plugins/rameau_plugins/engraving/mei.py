@@ -46,7 +46,7 @@ class Mei:
     brackets: int = 0
     """Rows of phrases, for which room is kept under the numerals."""
     is_line: bool = False
-    """Whether the bars are one line of a longer score: never broken, and with no repeated metre."""
+    """Whether the bars are one line of a longer score: unbroken, and repeating no metre or name."""
     badges: Mapping[int, int] = field(default_factory=dict)
     """For some ticks, how many numbers stand there. Room is kept for them over the top staff."""
 
@@ -67,7 +67,8 @@ class Mei:
         for part in parts:
             stave = staves[part[0]]
             name = stave.label[:_LONGEST_LABEL] if len(parts) > 1 and not stave.shared else ""
-            label = wrap("label", escaped(name)) if name else ""
+            is_named = name and not (self.is_line and self.bars[0])
+            label = wrap("label", escaped(name)) if is_named else ""
             if len(part) == 1:
                 groups.append(self._staff(part[0], bar, label))
             else:

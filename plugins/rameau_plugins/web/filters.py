@@ -18,7 +18,9 @@ _LITERAL = r"'(?:[^']|'')*'|-?\d+(?:\.\d+)?|true|false"
 _CHOSEN = re.compile(
     rf'("?)(\w+)\1 (?:= ({_LITERAL})|IN \(((?:{_LITERAL})(?:, (?:{_LITERAL}))*)\))'
 )
-_LOOSE = re.compile(r"""(?:([\w ]+?)\s*(?:==?|:|\sis\s)\s*)?['"\u2018“]?([^'"\u2018’“”=<>]+)['"’”]?""")
+_LOOSE = re.compile(
+    r"""(?:([\w ]+?)\s*(?:==?|:|\sis\s)\s*)?['"\u2018“]?([^'"\u2018’“”=<>]+)['"’”]?"""
+)
 _KEYWORDS = {"group", "order", "end", "from", "to", "on", "in", "with", "by", "at", "left", "right"}
 _CASE_MATTERS = re.compile(r"(?i)[a-g][#b]*\d?|[#b]*[iv]+([^a-z].*|o.*|maj.*)?|[a-z]\d+")
 """Keys, numerals and intervals, in which a capital means something else than a small letter."""

@@ -10,7 +10,7 @@ import threading
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from platformdirs import user_data_dir
@@ -131,7 +131,8 @@ class Library:
                 self._delete(self.folder / path)
             self._sql("DELETE FROM versions WHERE owner = ?", owner)
             self._sql("DELETE FROM scores WHERE 'score:' || name = ?", owner)
-            kept = "SELECT 1 FROM scores WHERE instr(path, refused.folder || '/') = 1"
+            top = "substr(folder || '/', 1, instr(folder || '/', '/'))"
+            kept = f"SELECT 1 FROM scores WHERE instr(path, {top}) = 1"
             self._sql(f"DELETE FROM refused WHERE NOT EXISTS ({kept})")
 
     def clear(self) -> None:
@@ -170,7 +171,7 @@ class Library:
             self._sql(
                 "INSERT INTO versions VALUES (NULL, ?, ?, ?)", owner, self._relative(stem), text
             )
-            self._write_sheets(stem, before, sheets, owner)
+            self.write_sheets(stem, sheets, owner)
 
     def can_undo(self, stem: Path) -> bool:
         return bool(
@@ -185,10 +186,12 @@ class Library:
                 raise RameauError("there is nothing to undo", hint="the analysis is as it began")
             id, owner, text = found[0]
             sheets = {suffix: b64decode(x) for suffix, x in json.loads(text).items()}
-            self._write_sheets(stem, self.sheets(stem), sheets, owner)
+            self.write_sheets(stem, sheets, owner)
             self._sql("DELETE FROM versions WHERE id = ?", id)
 
-    def _write_sheets(self, stem: Path, before: Sheets, sheets: Sheets, owner: str) -> None:
+    def write_sheets(self, stem: Path, sheets: Sheets, owner: str) -> None:
+        """Give a piece other sheets, in a way that cannot be undone."""
+        before = self.sheets(stem)
         for suffix, content in sheets.items():
             if before.get(suffix) != content:
                 self.store(Path(f"{stem}{suffix}"), content, owner)
@@ -199,10 +202,10 @@ class Library:
         """Record a file of a folder that could not be added, for the table of a class."""
         self._sql("INSERT OR REPLACE INTO refused VALUES (?, ?, ?)", folder, name, reason)
 
-    def refused(self, folder: str) -> list[tuple[str, str]]:
-        """Return the name of each file that was refused in or under a folder, and the reason."""
-        query = "SELECT name, reason FROM refused WHERE instr(folder || '/', ?) = 1 ORDER BY name"
-        return self._sql(query, f"{folder}/")
+    def refused(self, folder: str) -> list[tuple[PurePosixPath, str]]:
+        """Return the path of each file that was refused in or under a folder, and the reason."""
+        query = "SELECT * FROM refused WHERE instr(folder || '/', ?) = 1 ORDER BY folder, name"
+        return [(PurePosixPath(*row[:2]), row[2]) for row in self._sql(query, f"{folder}/")]
 
     def forget_refused(self, folder: str, name: str) -> None:
         self._sql("DELETE FROM refused WHERE folder = ? AND name = ?", folder, name)

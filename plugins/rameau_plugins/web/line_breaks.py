@@ -8,15 +8,16 @@ from rameau import Piece
 # Estimates in pixels, a little above what Verovio takes.
 _NOTE, _LENGTH, _ACCIDENTAL, _LETTER, _BAR_LINE = 9, 25, 5, 8.5, 14
 _EMPTY_BAR, _OPENING, _SHARP = 50, 125, 8
+_FIRST_LINE = 70  # For the metre and the names of the parts.
 
 
 def line_breaks(piece: Piece, width: int) -> list[range]:
     """Return the indices of the bars on each line. They do not depend on the analysis."""
     signatures = piece.notation.key_signatures
     sharps = max((abs(signature.sharps) for signature in signatures), default=0)
-    names = 50 if len(piece.notation.staves) > 2 and len(piece.voices) != 4 else 0
-    room = width - _OPENING - _SHARP * sharps - names
+    room = width - _OPENING - _SHARP * sharps
     widths = _bar_widths(piece)
+    widths[0] += _FIRST_LINE
     lines, first, used = [], 0, 0.0
     for index, needed in enumerate(widths):
         if used and used + needed > room:

@@ -74,6 +74,11 @@ class OpenPiece:
         self._others: dict[str, Analysis | None] = {}
         self._earlier_phrases: Phrases | None = None
 
+    @property
+    def has_own_sheet(self) -> bool:
+        """Whether the library has an analysis of it."""
+        return bool(self.workspace.library.sheet_paths(self.location.stem))
+
     @cached_property
     def own_draft(self) -> Draft | None:
         """The analysis that the user has typed or corrected on the page, if there is one."""

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal
 
 from rameau import Command, Option, Problem, Query, Report, Table, UsageError
@@ -21,7 +20,6 @@ from rameau_plugins.engraving.excerpts import label_columns, label_keys
 from rameau_plugins.engraving.places import has_place
 from rameau_plugins.web import filters
 from rameau_plugins.web.addresses import Arguments
-from rameau_plugins.web.library import SETTINGS
 from rameau_plugins.web.open_piece import checked_source
 from rameau_plugins.web.workspace import MINE, Workspace
 
@@ -43,14 +41,6 @@ def query_options(name: str) -> dict[str, Option]:
     """Return the options of a query that name no file."""
     options = Question(registry().get(Query, name)).options
     return {name: option for name, option in options.items() if not option.read}
-
-
-def setting_path(workspace: Workspace, name: str | None) -> Path | None:
-    """Return a file of rules or of metadata that the user has dropped, by its name."""
-    paths = {path.name: path for path in workspace.library.stored(SETTINGS)}
-    if name and name not in paths:
-        raise UsageError(f'"{name[:60]}" is not among your files', hint="drop it on the page")
-    return paths.get(name or "")
 
 
 def scores_text(choices: Sequence[str]) -> str:
@@ -100,7 +90,7 @@ class Asking:
                 sheets=self.workspace.sheets,
                 keep_duplicates=self.flag("keep_duplicates"),
                 jobs=self.workspace.jobs,
-                metadata=setting_path(self.workspace, self.text("metadata")),
+                metadata=self.workspace.setting(self.text("metadata")),
                 style=styles.get(self.text("style")),
             )
         )

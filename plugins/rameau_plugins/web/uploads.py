@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -23,7 +23,7 @@ from rameau.commands import (
     select,
 )
 from rameau.reading import AUTOMATIC_MARK, read_text
-from rameau_plugins.web.file_names import FOLDER_SCORE, safe_path, safe_stem
+from rameau_plugins.web.file_names import FOLDER_SCORE, Names, safe_path, safe_stem
 from rameau_plugins.web.library import SETTINGS, Entry, score_owner, sheet_suffixes
 from rameau_plugins.web.workspace import Location, Workspace
 
@@ -193,33 +193,42 @@ class Upload:
             if path in self._waiting:
                 self._refuse(path, problem)
 
-    def _store(self, scores: Iterable[_Described], inputs: dict[Path, Input]) -> None:
+    def _store(self, scores: Sequence[_Described], inputs: dict[Path, Input]) -> None:
         library, names = self.workspace.library, self.workspace.names()
         entries = library.entries()
-        known, used = {entry.origin: entry for entry in entries.values()}, set[Path]()
-        for path, title, composer, pieces in scores:
+        known, sheets = {entry.origin: entry for entry in entries.values()}, set[Path]()
+        places = [self._folder_and_stem(self._waiting[x.path], x.title) for x in scores]
+        stems = Counter(stem.casefold() for _, stem in set(places))
+        for (path, title, composer, pieces), (folder, stem) in zip(scores, places, strict=True):
             given, content = self._waiting.pop(path), path.read_bytes()
-            folder, stem = self._folder_and_stem(given, title)
             origin = hashlib.sha256(f"{folder}/{stem}\0".encode() + content).hexdigest()
             if entry := known.get(origin):
                 self.remarks.append(f"{given.name} was here already, as {entry.name}.")
             else:
-                marks = list(_marks(entries.get(stem), folder, given.suffix))
-                while True:
-                    name = names.take(stem, marks, pieces)
-                    relative = PurePosixPath(folder, name + given.suffix)
-                    entry = Entry(name, str(relative), title, composer, pieces, origin)
-                    if not library.path(entry).exists():  # Else the user has put a file there.
-                        break
+                # Where every student's folder has an `exercise.mscz`, each is named for its own.
+                if folder and stems[stem.casefold()] > 1:
+                    stem = f"{stem} ({PurePosixPath(folder).name})"
+                relative = str(PurePosixPath(folder, stem + given.suffix))
+                wanted = Entry(stem, relative, title, composer, pieces, origin)
+                entry = self._with_free_name(wanted, entries.get(stem), names)
                 library.add(entry, content)
-                entries[name] = known[origin] = entry
-                if name != stem:
-                    self.remarks.append(f"{given.name} is called {name}, as its name was taken.")
+                entries[entry.name] = known[origin] = entry
             library.forget_refused(folder, given.name)
             self.scores.append(entry)
-            used |= self._store_sheets(entry, inputs[path])
-        for path in used:
+            sheets |= self._store_sheets(entry, inputs[path])
+        for path in sheets:
             self._waiting.pop(path, None)
+
+    def _with_free_name(self, wanted: Entry, namesake: Entry | None, names: Names) -> Entry:
+        """Return an entry whose name no score has, and whose path no file of the user's has."""
+        path, entry = PurePosixPath(wanted.path), None
+        marks = list(_marks(namesake, wanted.folder, path.suffix))
+        while not entry or self.workspace.library.path(entry).exists():
+            name = names.take(wanted.name, marks, wanted.pieces)
+            entry = wanted._replace(name=name, path=str(path.with_stem(name)))
+        if entry != wanted:
+            self.remarks.append(f"{path.name} is called {entry.name}, as its name was taken.")
+        return entry
 
     def _store_sheets(self, entry: Entry, item: Input) -> set[Path]:
         """Keep the sheets that came with a score, and return their paths."""
@@ -232,7 +241,7 @@ class Upload:
             if library.sheets(stem) and not sheets.items() <= library.sheets(stem).items():
                 self.remarks.append(f"{name} keeps its analysis. To replace it, drop one alone.")
             elif not library.sheets(stem):
-                library.replace_sheets(stem, sheets, score_owner(entry.name))
+                library.write_sheets(stem, sheets, score_owner(entry.name))
                 self.analysed.append(name)
         return {sheet.path for sheet in item.sheets}
 
@@ -289,7 +298,9 @@ class Upload:
         with collecting():
             piece = LoadedScore(location.input).numbered[location.number]
             sheet = read_sheet(path, replace(piece))  # The copy is not cached.
-        if not sheet.analysis:
+        # A student's may fit badly, but a wrong file must not take the place of an analysis.
+        is_first = not self.workspace.library.sheet_paths(location.stem)
+        if not (sheet.analysis or (sheet.written and is_first)):
             raise RameauError.of(sheet.problems[-1])
         sheets = {_sheet_suffix(path): path.read_bytes()}
         self.workspace.library.replace_sheets(location.stem, sheets, location.owner)

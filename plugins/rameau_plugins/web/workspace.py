@@ -13,7 +13,7 @@ from flask import current_app
 from rameau import Collection, Member, RameauError, UsageError
 from rameau.commands import Input, collecting, file_name, plugin_errors, registry, select
 from rameau_plugins.web.file_names import Names
-from rameau_plugins.web.library import SHEETS, Entry, Library, score_owner
+from rameau_plugins.web.library import SETTINGS, SHEETS, Entry, Library, score_owner
 
 MINE = "mine"
 """Stands for all of the user's scores. `mine:x` is one, and `mine:x/` those of a folder."""
@@ -77,6 +77,16 @@ class Workspace:
     def collection_choices(self) -> list[Choice]:
         names = (each.item.name for each in registry().all(Collection))
         return [Choice(f"{name}:distinct", f"all of the collection {name}") for name in names]
+
+    def settings(self, suffix: str = "") -> dict[str, Path]:
+        """Return the files of rules and of metadata that the user has dropped, by name."""
+        paths = self.library.stored(SETTINGS)
+        return {path.name: path for path in paths if path.name.endswith(suffix)}
+
+    def setting(self, name: str | None) -> Path | None:
+        if name and name not in self.settings():
+            raise UsageError(f'"{name[:60]}" is not among your files', hint="drop it on the page")
+        return self.settings().get(name or "")
 
     def names(self) -> Names:
         return Names(self.library.entries().values(), self.given)

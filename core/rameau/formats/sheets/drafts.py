@@ -183,6 +183,7 @@ def as_sheet(draft: Draft, path: Path, problems: Sequence[Problem] = ()) -> Shee
     if analysis.spans and not complete:
         last = piece.bars.position(analysis.spans[-1].start)
         message = f"the analysis covers only part of the piece, and its last chord is at {last}"
-        found.append(Problem(message, Place(path), "questions use it once it covers the piece"))
+        hint = "questions use it once it covers the piece"
+        found.append(Problem(message, Place(path), hint, kind="fit"))
     fit = Agreement(analysis).fit
     return Sheet(path, analysis, fit, complete, draft.analyst, tuple(found), draft.marks)

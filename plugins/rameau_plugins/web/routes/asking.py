@@ -33,7 +33,7 @@ from rameau_plugins.web import filters
 from rameau_plugins.web.addresses import Arguments, download, figure_width
 from rameau_plugins.web.file_names import safe_stem
 from rameau_plugins.web.jobs import long_work
-from rameau_plugins.web.library import QUESTIONS, SETTINGS
+from rameau_plugins.web.library import QUESTIONS
 from rameau_plugins.web.open_piece import source_names
 from rameau_plugins.web.questions import SEARCH_OPTIONS, Answer, Asking, query_options, scores_text
 from rameau_plugins.web.score_lines import with_row_names
@@ -89,7 +89,6 @@ def ask() -> ResponseReturnValue:
     scores = asking.scores if is_asked or "scores" in request.args else usual
     queries = {each.item.name: summary(each.item.help) for each in registry().all(Query)}
     query = asking.text("query") if asking.text("query") in queries else "cadences"
-    tables = [path.name for path in space.library.stored(SETTINGS) if path.suffix == METADATA]
     return render_template(
         "ask.html",
         asking=asking,
@@ -102,7 +101,7 @@ def ask() -> ResponseReturnValue:
         options=SEARCH_OPTIONS if asking.kind == "search" else query_options(query),
         about=Question(registry().get(Query, query)).about if asking.kind == "query" else "",
         sources=_SOURCES | {name: name for name in source_names() if name not in _SOURCES},
-        tables={"": "none"} | {name: name for name in tables},
+        tables={"": "none"} | {name: name for name in space.settings(METADATA)},
         earlier=[
             p.read_text("utf-8", "replace") for p in list(space.library.stored(QUESTIONS))[:50]
         ],

@@ -9,7 +9,6 @@ from rameau import UsageError
 from rameau_plugins.web.addresses import address
 from rameau_plugins.web.file_names import Names, safe_path
 from rameau_plugins.web.jobs import long_work
-from rameau_plugins.web.library import SETTINGS
 from rameau_plugins.web.uploads import RULES, Upload
 from rameau_plugins.web.workspace import MINE, workspace
 
@@ -27,7 +26,7 @@ def index() -> str:
         analysed={e.name for e in entries if library.sheet_paths(library.path(e).with_suffix(""))},
         given=space.given,
         elsewhere=space.analysed_elsewhere(),
-        settings=[path.name for path in library.stored(SETTINGS)],
+        settings=list(space.settings()),
         collections=space.collections,
         folder=library.folder,
     )
@@ -47,8 +46,9 @@ def add() -> dict[str, str | None]:
     go = None
     if view == "mark":
         rules = [name for name in upload.settings if name.endswith(RULES)]
+        rules = rules[:1] or form.getlist("rules")
         scores = scores or form.getlist("scores")
-        go = address("/mark", scores=scores, rules=rules[:1] or form.get("rules") or None)
+        go = address("/mark", scores=scores, rules=rules, given=form.getlist("given"))
     elif view != "ask" and len(upload.scores) == 1 and not upload.refused:
         go = address("/score", piece=upload.scores[0].name)
     elif view != "ask" and upload.scores:

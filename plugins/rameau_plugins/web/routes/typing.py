@@ -86,7 +86,7 @@ def _typed(piece: Piece, key: Key | None) -> Draft | None:
     with TemporaryDirectory(dir=workspace().library.scratch) as folder, collecting():
         path = Path(folder, f"your text{ROMANTEXT}")
         path.write_text(text, encoding="utf-8")
-        sheet = read_sheet(path, replace(piece))  # The copy is not cached.
+        sheet = read_sheet(path, replace(piece)).as_written()  # The copy is not cached.
     if faults := [problem for problem in sheet.problems if problem.excerpt or not sheet.analysis]:
         raise UsageError.of(faults[0])
     assert sheet.analysis
