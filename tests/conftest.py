@@ -12,9 +12,10 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path_factory, monkeypatch):
-    """Each test has an empty cache of its own."""
+    """Each test has an empty cache of its own, and never meets the user's library."""
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("RAMEAU_CACHE", str(folder))
+    monkeypatch.setenv("RAMEAU_LIBRARY", f"{folder}-library")
     return folder
 
 

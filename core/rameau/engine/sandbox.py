@@ -5,10 +5,7 @@ import re
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cache
-from itertools import pairwise
 from typing import Any
-
-import duckdb
 
 from rameau.base.problems import Problem, UsageError, collecting, reporting, warn
 from rameau.engine.asking import filtered, session_for
@@ -23,6 +20,8 @@ from rameau.workers.process import Process
 
 _STORE = re.compile(r"stored_[0-9a-f]{8}|rameau-store|\bu&['\"]")
 """The store's schema and its file, and the escapes in which they could be spelled."""
+_CALL = re.compile(r"""([a-z0-9_]+)(?=["'`\s\x80-\U0010ffff]*(?:\(|/\*|--))""")
+"""A name before a bracket or a comment. It errs towards too many, as inside a quoted text."""
 _MAKING_ROWS = {"range", "generate_series", "unnest", "repeat", "json_each", "json_tree"}
 """The table functions that read nothing but their arguments."""
 
@@ -70,11 +69,8 @@ class _ConfinedRequest(Request):
 
 def _refuse_other_scores(sql: str) -> None:
     """Raise if SQL could read the store itself, which holds every score that any command read."""
-    encoded = sql.lower().encode(errors="replace")
-    starts = [start for start, _ in duckdb.tokenize(encoded.decode())]
-    tokens = [encoded[a:b].decode(errors="replace") for a, b in pairwise([*starts, len(encoded)])]
-    called = (re.findall(r"\w+", name)[:1] for name, after in pairwise(tokens) if after[:1] == "(")
-    if _STORE.search(sql.lower()) or any(_table_functions().intersection(n) for n in called):
+    lower = sql.lower()
+    if _STORE.search(lower) or not _table_functions().isdisjoint(_CALL.findall(lower)):
         hint = "name the tables themselves, as in FROM chords"
         raise UsageError("SQL may read only the tables of the chosen scores here", hint=hint)
 

@@ -22,6 +22,7 @@ _PHRASES = {
     "--metadata can": "a CSV file with a column “piece”, dropped here, can",
     "--repeats and --no-repeats are": "--repeats is",
     ", as `rameau check` reports it": "",
+    "`rameau search`": "Search",
     "add --where": "add a filter",
     "--where": "the filter",
     "--by": "“compare pieces by”",
@@ -36,6 +37,7 @@ _NOT_ON_THE_PAGE = re.compile(
     r"`(?:rameau|query) ?[^`]*`|RAMEAU_|(?<![^\s(])-[ao] "
     r"|--(?:bars|db|force|format|jobs|model|scheduler|sheets?|task|trees)\b"
 )
+_ABOUT_A_COMMAND = re.compile(r"(?:^|(?<=\.)\s+)`rameau [^.]*\.")
 _OPTION = re.compile(r""""[^"]*"|(?<![^\s(])--(?:no-)?([a-z][a-z-]*)""")
 
 
@@ -61,7 +63,7 @@ def said(problem: Problem) -> Said:
 
 def in_page_terms(text: str) -> str:
     """Return a message, or a query's help, with the page's names for options."""
-    return _without_options(_rephrased(text))
+    return _without_options(_ABOUT_A_COMMAND.sub("", _rephrased(text)))
 
 
 def _file(path: Path, piece: str | None) -> str:

@@ -2,54 +2,28 @@
 
 import html
 import mimetypes
-import os
-import re
-import signal
-import subprocess
-import sys
 import threading
-from functools import partial
-from http.client import HTTPConnection
 from io import BytesIO
-from types import SimpleNamespace
+from time import sleep
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from werkzeug.datastructures import FileStorage, MultiDict
-from werkzeug.test import encode_multipart
+from werkzeug.datastructures import FileStorage
 
-from helpers import EXAMPLES, rameau, rows
+from helpers import rameau, rows
 from rameau import RameauError
-from rameau.workers.process import Process
+from rameau.commands import Cancelled, Process, cancelled_when
 from rameau_plugins.web.app import create_app
+from rameau_plugins.web.library import Library
 from rameau_plugins.web.workspace import Workspace
 
-HYMN = {"score": "examples:hymn", "sources": "default"}
+HYMN = "examples:hymn"
 
 
-def post(server, path, fields, **headers):
-    boundary, body = encode_multipart(fields)
-    connection = HTTPConnection(urlsplit(server.address).netloc)
-    headers["Content-Type"] = f"multipart/form-data; boundary={boundary}"
-    connection.request("POST", path, body, headers)
-    response = connection.getresponse()
-    return response.status, html.unescape(response.read().decode())
-
-
-def upload(server, name, content):
-    file = FileStorage(BytesIO(content), name)
-    return post(server, "/score", {"origin": "file", "file": file, "sources": "default"})
-
-
-def test_a_score_of_a_collection_can_be_named(server):
-    status, text = post(server, "/score", HYMN | {"named": " essen:erk5#27 "})
-    assert status == 200 and "essen:erk5#27" in text and "<svg" in text
-    assert "names no score" in post(server, "/score", HYMN | {"named": "given-0"})[1]
-
-
-def ask(server, sql):
-    return post(server, "/answer", {"scores": "examples:hymn", "sql": sql})
+def ask(server, sql, **more):
+    status, text = server.get("/ask/answer", scores=HYMN, sql=sql, **more)
+    return status, html.unescape(text)
 
 
 def test_it_listens_on_loopback_alone(server):
@@ -70,28 +44,42 @@ def test_it_listens_on_loopback_alone(server):
     ids=str,
 )
 def test_another_site_is_refused(server, header):
-    assert post(server, "/score", HYMN, **header)[0] in (400, 403)
-    assert post(server, "/score", HYMN, Origin=server.address.rstrip("/"))[0] == 200
+    assert server.get("/ask", header, sql="SELECT 1", format="csv")[0] in (400, 403)
+    assert server.post("/library/clear", header)[0] in (400, 403)
+    assert server.post("/library/clear", {"Origin": server.address})[0] == 200
 
 
-def test_an_upload_has_a_limit(server):
-    status, said = upload(server, "big.krn", b"!" * 20_000_001)
-    assert status == 413 and "20 MB" in said
+def test_an_upload_has_limits(server):
+    assert "20 MB" in server.add({"big.krn": b"!" * 20_000_001})
+    many = [FileStorage(BytesIO(), f"{number}.pdf") for number in range(5_100)]
+    status, said = server.post("/library/add", file=many)
+    assert status == 413 and "5,000 files" in said and server.files() == []
 
 
 def test_nothing_on_the_machine_can_be_named_or_included(server, tmp_path):
     secret = tmp_path / "secret.ly"
     secret.write_text('\\header { title = "Hidden" } { c d e }')
+    includes = {"a.ly": secret.as_posix(), "b.LY": "../" * 9 + secret.as_posix(), "c.ly": "d.ly"}
+    files = {name: f'\\include "{path}"'.encode() for name, path in includes.items()}
+    said = server.add(files | {"d.ly": b"{ c }"})
+    assert "cannot include" in said and not {"scores/a.ly", "scores/c.ly"} & set(server.files())
     answers = [
-        upload(server, "a.ly", f'\\include "{secret.as_posix()}"'.encode()),
-        upload(server, "b.LY", f'\\include "{"../" * 9}{secret.as_posix()}"'.encode()),
-        post(server, "/score", {"score": str(secret)}),
-        post(server, "/score", HYMN | {"sources": str(secret)}),
-        post(server, "/answer", {"scores": str(secret), "sql": "FROM pieces"}),
-        post(server, "/answer", {"scores": "examples:hymn", "query": str(secret)}),
+        server.get("/score", piece=secret),
+        server.get("/score/line", piece=HYMN, first=0, stop=1, compare=secret),
+        server.get("/score", piece=HYMN, format="rntxt", of=secret),
+        server.get("/ask/answer", scores=secret, sql="FROM pieces"),
+        server.get("/ask/answer", scores=f"mine:{secret}", sql="FROM pieces"),
+        server.get("/ask/answer", scores=HYMN, query=secret),
+        server.get("/ask/answer", scores=HYMN, query="disagreements", against=secret),
+        ask(server, "FROM pieces", source=secret),
+        ask(server, "FROM pieces", metadata=secret),
+        server.get("/mark/table", scores=HYMN, rules=secret),
+        server.get("/mark/table", scores=HYMN, given=secret),
     ]
-    assert [(status, "Hidden" in said) for status, said in answers] == [(422, False)] * 6
-    assert upload(server, "../c.ly", b'\\include "english.ly" { cs d }')[0] == 200
+    assert {(status, "Hidden" in text) for status, text in answers} == {(422, False)}
+    server.post("/library/clear")
+    server.add({"../../up.ly": b'\\include "english.ly" { cs d }'}, folder="../..")
+    assert server.files() == ["scores/up.ly"]
 
 
 def test_sql_only_reads_the_tables(server, tmp_path):
@@ -113,6 +101,29 @@ def test_sql_only_reads_the_tables(server, tmp_path):
     assert ">C5<" in ask(server, "SELECT pitch FROM notes LIMIT 1")[1]
 
 
+def test_a_filter_is_confined_too(server, tmp_path):
+    (secret := tmp_path / "secret.csv").write_text("word\nHidden\n")
+    condition = f"error((FROM '{secret}'))"
+    for asked in {"search": "3 2 1"}, {"query": "leaps"}, {"query": "leaps", "by": "mode"}:
+        for where in condition, f"p > 0 OR {condition}":
+            status, said = server.get("/ask/answer", scores="examples:all", where=where, **asked)
+            assert (status, "Hidden" in said) == (422, False)
+
+
+def test_sql_cannot_read_the_other_scores_in_the_cache(server):
+    found = "SELECT DISTINCT table_schema AS name FROM information_schema.tables"
+    listed = rows("sql", f"{found} WHERE name LIKE 'stored%'", HYMN, env=server.env)
+    [schema] = (row["name"] for row in listed)
+    for sql in [
+        f"FROM {schema.upper()}.all_pieces",
+        f"FROM query_table('{schema[:3]}' || '{schema[3:]}.all_pieces')",
+        f"SELECT 'é' FROM \"Query\" /* */ ('FROM {schema[:3]}' || '{schema[3:]}.all_pieces')",
+    ]:
+        status, said = ask(server, sql)
+        assert status == 422 and "only the tables of the chosen scores" in said
+    assert ask(server, "SELECT 'query' AS query, unnest([1]) FROM pieces")[0] == 200
+
+
 def test_sql_that_swells_is_stopped(server):
     status, said = ask(server, "SELECT list(repeat('x', 1000000) || i) FROM range(4000) t(i)")
     assert status == 422 and "MB, which is the limit" in said
@@ -120,125 +131,53 @@ def test_sql_that_swells_is_stopped(server):
 
 
 def test_a_child_that_hangs_is_stopped():
-    from time import sleep
-
     with pytest.raises(RameauError, match=r"took more than 0\.5 seconds"):
         Process("the work", 0.5, 1000, "").call(sleep, 600)
+    with pytest.raises(Cancelled), cancelled_when(lambda: True):
+        Process("the work", 600, 1000, "").call(sleep, 600)
 
 
 @pytest.mark.skipif(psutil.MACOS, reason="it cannot list the libraries of a process")
 def test_it_outlives_a_crash_of_the_engraver(server):
     """The engraver is stopped, so that it is sure to die with a score in hand."""
-    assert post(server, "/score", HYMN)[0] == 200
+    assert server.get("/score/lines", piece=HYMN)[0] == 200
     [engraver] = [
         child
         for child in server.process.children(recursive=True)
         if any("verovio" in mapped.path for mapped in child.memory_maps())
     ]
     engraver.suspend()
-    threading.Timer(3, engraver.kill).start()
-    status, said = post(server, "/score", HYMN)
+    threading.Timer(2, engraver.kill).start()
+    status, said = server.get("/score/lines", piece=HYMN)
     assert status == 422 and "engraver crashed" in said
-    assert post(server, "/score", HYMN)[0] == 200
-
-
-def test_mine_has_every_readable_upload_under_a_name_of_its_own(server):
-    for content in b"{ c d }", b"{ c d e }", b"{ c":
-        upload(server, "draft.ly", content)
-    sql = "SELECT piece || ': ' || count(*) FROM notes WHERE piece LIKE 'draft%' GROUP BY piece"
-    answer = post(server, "/answer", {"scores": "mine", "sql": sql})[1]
-    assert sorted(re.findall(">(draft.*?)<", answer)) == ["draft (2): 3", "draft: 2"]
-
-
-@pytest.mark.parametrize(
-    "names", [("exercise3.ly", "exercise3.LY"), ("x" * 200 + "a.ly", "x" * 200 + "b.ly")]
-)
-def test_each_student_gets_their_own_feedback(server, names):
-    music = b"<< { g'2 a' } \\\\ { c'2 d' } >>", b"<< { c''2 d'' } \\\\ { c'2 d' } >>"
-
-    def form(**more):
-        files = [FileStorage(BytesIO(m), name) for m, name in zip(music, names, strict=True)]
-        return MultiDict({"origin": "file", "file": files, **more})
-
-    shown = post(server, "/score", form())[1]
-    pieces = re.findall(r'data-piece="([^"]*)" data-format="feedback"', shown)
-    first, second = (post(server, "/score/file", form(piece=p, format="feedback")) for p in pieces)
-    assert "Consecutive fifths" in first[1] and "Consecutive octaves" not in first[1]
-    assert "Consecutive octaves" in second[1] and "Consecutive fifths" not in second[1]
-
-
-def test_a_tune_gets_no_chords(server):
-    shown = upload(server, "tune.ly", rb"\relative { \key e \minor e'4 fis g a b2 dis, e1 }")[1]
-    assert "a lone melody gets a key and no chords" in shown
+    assert server.get("/score/lines", piece=HYMN)[0] == 200
 
 
 def test_scripts_have_their_type_whatever_the_system_says(tmp_path, monkeypatch):
     monkeypatch.setattr(mimetypes, "guess_type", lambda *_, **__: ("text/plain", None))
-    client = create_app(Workspace(tmp_path, [], None)).test_client()
+    client = create_app(Workspace(Library(tmp_path), [], None, 0)).test_client()
     for path in "/static/page.js", "/engraving/chords.js":
         with client.get(path) as response:
             assert response.mimetype == "text/javascript"
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGHUP")
-def test_closing_the_terminal_deletes_the_uploads(tmp_path):
-    command = [sys.executable, "-m", "rameau", "serve", "--port", "0"]
-    options = {
-        "stdout": subprocess.PIPE,
-        "text": True,
-        "env": os.environ | {"TMPDIR": str(tmp_path)},
-    }
-    listen = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
-    with subprocess.Popen(command, preexec_fn=listen, **options) as process:
-        upload(SimpleNamespace(address=process.stdout.readline().strip()), "x.ly", b"{ c d }")
-        assert list(tmp_path.rglob("x.ly"))
-        process.send_signal(signal.SIGHUP)
-        process.send_signal(signal.SIGHUP)
-    assert list(tmp_path.iterdir()) == []
+            assert "default-src 'self'" in response.headers["Content-Security-Policy"]
 
 
 def test_the_command_line_works_meanwhile(server):
     assert ask(server, "FROM chords")[0] == 200
-    assert rows("query", "count-major-notes", "examples:hymn")
+    assert rows("query", "count-major-notes", HYMN, env=server.env)
     second = rameau("serve", "--port", urlsplit(server.address).port)
     assert second.returncode == 1 and "choose another --port" in second.stderr
-
-
-def test_several_files_keep_their_names_and_fail_alone(server):
-    exercise = (EXAMPLES / "exercise.ly").read_bytes()
-    sent = {"Søren.LY": exercise, "cut.ly": b"{ c", "Дмитрий.ly": exercise}
-    sent["short.ly"] = rb"<< \new Staff { e'1 f' e' } \new Staff { c1 } >>"
-
-    def fields():
-        return {"origin": "file", "file": [FileStorage(BytesIO(sent[n]), n) for n in sent]}
-
-    status, said = post(server, "/score", fields())
-    assert status == 200 and all(name in said for name in ("Søren", "cut.ly", "Дмитрий"))
-    assert re.search("short: the .* stops early", said)
-    _, page = post(server, "/score/file", fields() | {"piece": "Дмитрий", "format": "feedback"})
-    assert page.count("<article") == 3
 
 
 def test_the_page_takes_no_option_that_names_a_file(server, tmp_path):
     file = tmp_path / "mine.txt"
     file.write_text("private = top: 2 1")
-    assert "option-definitions" not in post(server, "/options", {"query": "schemata"})[1]
-    fields = {"scores": "examples:hymn", "query": "schemata", "option-definitions": str(file)}
-    status, text = post(server, "/answer", fields)
+    assert 'name="definitions"' not in server.get("/ask/options", query="schemata")[1]
+    status, text = server.get("/ask", scores=HYMN, query="schemata", definitions=file, format="csv")
     assert status == 200 and "private" not in text
 
 
-def test_groups_are_compared_and_drawn(server):
-    fields = {"scores": "examples:all", "query": "leaps"}
-    status, text = post(server, "/answer", fields | {"by": "mode"})
-    assert status == 200 and "pieces grouped by mode</text>" in text and ">low</th>" in text
-    status, text = post(server, "/answer", fields | {"by": "mode') FROM x --"})
-    assert status == 422 and "has no column" in text
-
-
-def test_the_figure_of_a_long_answer_counts_all_its_rows(server):
-    fields = {"scores": "chorales:1-3", "query": "harmonic-intervals", "places": "on"}
-    text = post(server, "/answer", fields)[1]
-    total = re.search(r"The first 1,000 of ([\d,]+) rows", text)[1]
-    drawn = re.findall(r"font-size: 7px[^>]*>([\d,]+)</text>", text)
-    assert f"{sum(int(n.replace(',', '')) for n in drawn):,}" == total
+def test_a_title_stays_text(server):
+    server.add({"<b>.ly": b'\\header { title = "<script>x</script>" composer = "<img>" } { c d }'})
+    pages = [server.get("/")[1], server.get("/score", piece="_b_")[1]]
+    assert all("&lt;script&gt;x" in text and "<img>" not in text for text in pages)

@@ -8,6 +8,7 @@ from rameau.model.segment import Segment
 
 # The numerals may be wrong, so the rhythm outweighs their agreement with the notes.
 _NEW_CHORD, _REPEATED_CHORD, _METRE, _AGREEMENT = 1.0, 0.6, 0.2, 0.8
+_EXACT = 0.7  # For beginning where just its notes sound, as V7 does with a passing seventh.
 _MOST_CELLS = 3_000_000
 
 
@@ -29,7 +30,7 @@ def placed(labels: Sequence[Label], piece: Piece, segments: Sequence[Segment]) -
     """
     if len(labels) > len(segments) or len(labels) * len(segments) > _MOST_CELLS:
         return None
-    rhythm = _rhythm(piece, segments)
+    rhythm, heard = _rhythm(piece, segments), [segment.pitch_classes for segment in segments]
     agreements = {label: _agreements(label, piece, segments) for label in set(labels)}
     impossible = float("-inf")
     # `best[n]` is the score of the labels so far on the first n segments.
@@ -37,9 +38,11 @@ def placed(labels: Sequence[Label], piece: Piece, segments: Sequence[Segment]) -
     begins_here: list[list[bool]] = []
     for label in labels:
         row, begins = [impossible], []
+        members = frozenset(label.chord.members if label.chord else ())
         for index, agreement in enumerate(agreements[label]):
-            begins.append(best[index] + rhythm[index] > row[-1])
-            row.append(max(best[index] + rhythm[index], row[-1]) + agreement)
+            beginning = best[index] + rhythm[index] + _EXACT * (heard[index] == members)
+            begins.append(beginning > row[-1])
+            row.append(max(beginning, row[-1]) + agreement)
         best = row
         begins_here.append(begins)
     ticks, index = [], len(segments)

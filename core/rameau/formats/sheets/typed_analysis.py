@@ -148,6 +148,8 @@ def typed_label(text: str, piece: Piece, tick: int, key: Key | None) -> Label:
     if len(chords) > 1:
         hint = "type one numeral here; a pivot chord is written vi = G: ii"
         raise RameauError(f"these are {len(chords)} chords", hint=hint)
+    if chords[0].cadence:
+        raise RameauError("a cadence is no part of a numeral", hint="set the cadence by itself")
     return chords[0].label(piece, tick)
 
 

@@ -42,7 +42,8 @@ def save_exercise() -> dict[str, str]:
     with space.library.lock:
         entry = space.library.entry(form.get("piece", ""))
         if not (entry and entry.voices):
-            entry = _new_entry()
+            same = (x for x in space.library.entries().values() if x.voices == json.dumps(fields))
+            entry = next(same, None) or _new_entry()
         before = (
             typing_in.numerals_of(open_piece(space, entry.name).own_draft) if entry.voices else ""
         )

@@ -15,8 +15,13 @@ export const scoreAddress = (path, more = {}) => withArguments(path + location.s
 export const lineAt = (tick) => [...score.querySelectorAll(".line")].find((line) => tick < line.dataset.until);
 export const lineArguments = (line) => ({ first: line.dataset.first, stop: line.dataset.stop, width });
 
+// Lines differ in height, so drawing one must not push the chosen chord behind the panel.
 export function draw(line, svg) {
+  const chosen = score.querySelector(".line:has(.chosen)");
+  const { top, bottom } = chosen?.getBoundingClientRect() ?? {};
+  const wasInView = top >= 0 && bottom <= innerHeight - document.getElementById("chord").offsetHeight;
   line.innerHTML = svg;
+  if (wasInView) chosen.scrollIntoView({ block: "nearest" });
   line.dispatchEvent(new Event("drawn", { bubbles: true }));
 }
 

@@ -44,5 +44,8 @@ if (form) {
   showOptions().then(() => restoreDraft(form));
   // A filter that failed can only be mended where it can be seen.
   const isRefined = ["where", "count_by", "by"].some((name) => form.elements[name].value);
-  loaded.then((worked) => (document.getElementById("more").open ||= isRefined && !worked.every(Boolean)));
+  loaded.then((worked) => {
+    document.getElementById("more").open ||= isRefined && !worked.every(Boolean);
+    if (!scrollY && answer?.getBoundingClientRect().top > 0.7 * innerHeight) answer.scrollIntoView();
+  });
 }

@@ -1,0 +1,155 @@
+"""What is typed is understood, and never lost."""
+
+import html
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from helpers import rows
+
+VOICES = {
+    "Soprano": "E5 F5 E5 D5 | C5/1",
+    "Alto": "G4 A4 G4 G4 | E4/1",
+    "Tenor": "C4 C4 C4 B3 | G3/1",
+    "Bass": "C3 F3 G3 G3 | C3/1",
+}
+COMMAND_LINE = re.compile(
+    r"(?<![\w-])--[a-z]|`rameau|rameau (?:query|sql|schema)|\.rntxt|\.ly\b|/tmp"
+)
+
+
+def type_voices(page):
+    for voice, notes in VOICES.items():
+        page.get_by_label(voice).fill(notes)
+
+
+def test_typed_work_survives_everything(page, server, drop, tmp_path):
+    page.goto(f"{server.address}/type")
+    type_voices(page)
+    page.get_by_label("Your numerals").fill("C: I ii Cad64 V | I")
+    page.reload()
+    (wrong := tmp_path / "essay.pdf").write_bytes(b"%PDF")
+    drop(wrong)
+    expect(page.locator(".refused")).to_contain_text("essay.pdf")
+    page.get_by_role("button", name="Save and check").click()
+    expect(page.locator(".harm.grave")).to_have_attribute("data-place", "bar 1, beat 2")
+    page.go_back()
+    expect(page.get_by_label("Alto")).to_have_value(VOICES["Alto"])
+    page.go_forward()
+    page.get_by_label("Your numerals").fill("C: I IV Cad64 V I")
+    page.get_by_role("button", name="Save and check").click()
+    expect(page.locator(".harm")).to_have_count(5)
+    expect(page.locator(".harm.grave")).to_have_count(0)
+    page.get_by_label("Tenor").fill("C4 C4 half done")
+    server.restart()
+    page.reload()
+    expect(page.get_by_label("Tenor")).to_have_value("C4 C4 half done")
+    expect(page.get_by_label("Your numerals")).to_have_value("C: I IV Cad64 V I")
+    assert server.files() == ["scores/exercise 1.ly", "scores/exercise 1.rntxt"]
+    found = rows("sql", "SELECT numeral FROM chords", server.library / "scores", env=server.env)
+    assert [row["numeral"] for row in found] == ["I", "IV", "Cad64", "V", "I"]
+    page.goto(server.address)
+    expect(page.locator(".where")).to_contain_text(str(server.library))
+    page.get_by_role("button", name="Delete all my work").click()
+    expect(page.locator(".scores")).to_have_count(0)
+    assert server.files() == [] and page.evaluate("localStorage.length") == 0
+
+
+def test_sql_is_kept_before_and_after_it_is_run(tab, server, press):
+    sql = "SELECT '<i>' || piece AS name\nFROM pieces"
+    tab.goto(f"{server.address}/ask?sql=&scores=examples:hymn")
+    tab.get_by_label("SQL", exact=True).fill(sql)
+    press(tab.get_by_role("link", name="Scores"))
+    expect(tab.get_by_text("Add your scores")).to_be_visible()
+    tab.go_back()
+    expect(tab.get_by_label("SQL", exact=True)).to_have_value(sql)
+    tab.get_by_label("SQL", exact=True).press("Control+Enter")
+    expect(tab.locator("#answer td")).to_have_text("<i>examples:hymn")
+    [path] = server.files()
+    found = rows("query", server.library / path, "examples:hymn", env=server.env)
+    assert found == [{"name": "<i>examples:hymn"}]
+    tab.reload()
+    expect(tab.locator(".earlier")).to_contain_text("AS name")
+
+
+def test_mistakes_and_failures_are_explained(page, server):
+    page.goto(f"{server.address}/type")
+    type_voices(page)
+    for field, text, said in [
+        ("Your numerals", "I IV V I V | I", "Bar 1 has 5 numerals"),
+        ("Your numerals", "C: I <b>", 'Chord 2: "<b>" is not a numeral'),
+        ("Alto", "G4 <b>H4", 'Alto, note 2: "<b>H4" is not a note'),
+    ]:
+        page.get_by_label(field).fill(text)
+        page.get_by_role("button", name="Save and check").click()
+        expect(page.get_by_role("alert")).to_contain_text(said)
+    page.reload()
+    expect(page.get_by_label("Alto")).to_have_value("G4 <b>H4")
+    assert server.files() == []
+    server.add({"tune.ly": b"{ c d e }"})
+    page.goto(f"{server.address}/score?piece=tune")
+    expect(page.locator("#status")).to_contain_text("A melody alone")
+    server.post("/library/clear")
+    page.get_by_text("Download", exact=True).click()
+    page.get_by_role("link", name="MusicXML").click()
+    expect(page.locator(".download")).to_contain_text("Nothing was downloaded. There is no score")
+
+
+def test_what_the_page_prints_can_be_typed_back(tab, server):
+    tab.goto(f"{server.address}/score?piece=examples:lament&compare=")
+    labels = tab.locator(".harm[data-row='0']")
+    expect(tab.locator(".line[data-stale]")).to_have_count(0)
+    expect(labels.first).to_be_visible()
+    read = "(all) => all.map((label) => [label.dataset.start, JSON.parse(label.dataset.readings)[0][0]])"
+    before, printed = (
+        labels.evaluate_all(read),
+        labels.evaluate_all(
+            "(all) => all.map((g) => [...g.querySelectorAll('text')].map((t) => t.textContent).join(''))"
+        ),
+    )
+    tab.get_by_text("Type your own analysis").click()
+    tab.get_by_label("Your numerals").fill(" ".join(printed))
+    tab.get_by_role("button", name="Put them in the score").click()
+    expect(tab.locator("#status")).to_contain_text("Your analysis")
+    expect(tab.locator(".line[data-stale]")).to_have_count(0)
+    assert labels.evaluate_all(read) == before
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"query": "leaps", "by": "colour"},
+        {"query": "leaps", "by": "region"},
+        {"query": "progressions", "length": "many"},
+        {"query": "cadences", "fermatas": "yes", "source": "sheet"},
+        {"query": "doublings", "voices": "7"},
+        {"query": "cadences", "where": "nonsense here"},
+        {"sql": "FROM nowhere"},
+        {"sql": "DELETE FROM notes"},
+        {"search": "alto: 3 2 1"},
+        {"search": "V I", "voice": "alto"},
+        {"search": "3 2 1", "voice": "flute"},
+    ],
+    ids=lambda asked: " ".join(asked.values()),
+)
+def test_no_hint_speaks_of_the_command_line(server, asked):
+    server.add({"tune.ly": b"{ c d e }", "tune.rntxt": b"m1 C: I b2 Q"})
+    text = server.get("/ask/answer", scores=["mine", "examples:minuet"], **asked)[1]
+    said = html.unescape(" ".join(re.findall(r'(?s)<div class="problem.*?</div>', text)))
+    assert said and not COMMAND_LINE.search(said), said
+
+
+def test_no_help_speaks_of_the_command_line(server):
+    form = server.get("/ask")[1]
+    names = re.findall(r'<option value="([a-z-]+)" title', form)
+    texts = [
+        form,
+        server.get("/ask/tables")[1],
+        *(server.get("/ask/options", query=n)[1] for n in names),
+    ]
+    shown = re.sub(r"data-limits='[^']*'", "", " ".join(texts))
+    assert (
+        len(names) > 40
+        and re.findall(rf".{{0,40}}(?:{COMMAND_LINE.pattern}).{{0,40}}", shown) == []
+    )
