@@ -100,7 +100,7 @@ def main():
         copies = [shutil.copy(movement, path) for path in paths]
         command = [*run, "serve", *copies, "--port", "0"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 1000})
+        page = browser.new_page(viewport={"width": 1200, "height": 1000}, bypass_csp=True)
         page.add_init_script(WATCH)
         page.set_default_timeout(300_000)
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

@@ -43,6 +43,7 @@ def _with_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     if response.status_code == 200 and (kind := _TYPES.get(PurePath(request.path).suffix)):
         response.mimetype = kind
+        response.headers["Cache-Control"] = "max-age=300"
     return response
 
 

@@ -5,12 +5,14 @@ Only files that are in the index are ever deleted.
 
 import json
 import os
+import shutil
 import sqlite3
 import threading
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from platformdirs import user_data_dir
@@ -21,7 +23,9 @@ from rameau.commands import DISTRIBUTION, natural_order, registry, write_bytes
 SCORES, SHEETS, QUESTIONS, SETTINGS = "scores", "sheets", "questions", "settings"
 """Its subfolders. `SHEETS` has the analyses of scores that lie elsewhere."""
 
-_OWN = ".page"
+UNDO, REDO = "undo", "redo"
+
+_OWN, _SCRATCH = ".page", "incoming-"
 _TABLES = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
@@ -30,7 +34,8 @@ _TABLES = """
     CREATE TABLE IF NOT EXISTS scores (
         name PRIMARY KEY, path, title, composer, pieces, origin, voices
     );
-    CREATE TABLE IF NOT EXISTS versions (id INTEGER PRIMARY KEY, owner, stem, sheets);
+    CREATE TABLE IF NOT EXISTS versions (id INTEGER PRIMARY KEY, owner, stem, step, sheets);
+    CREATE INDEX IF NOT EXISTS versions_by_stem ON versions (stem, step);
     CREATE TABLE IF NOT EXISTS refused (folder, name, reason, PRIMARY KEY (folder, name));
 """
 
@@ -72,7 +77,7 @@ def sheet_suffixes() -> list[str]:
 class Library:
     def __init__(self, folder: Path) -> None:
         self.folder = Path(os.path.abspath(folder.expanduser()))
-        self.scratch = self.folder / _OWN
+        self._own = self.folder / _OWN
         self.lock = threading.RLock()
         """Held while a change is worked out and written."""
         try:
@@ -80,7 +85,7 @@ class Library:
             for name in SCORES, SHEETS, QUESTIONS, SETTINGS, _OWN:
                 (self.folder / name).mkdir(exist_ok=True)
                 (self.folder / name).chmod(0o700)
-            index = self.scratch / "index.sqlite"
+            index = self._own / "index.sqlite"
             self._index = sqlite3.connect(index, 30, isolation_level=None, check_same_thread=False)
             self._index.executescript(_TABLES)
         except (OSError, sqlite3.Error) as error:
@@ -93,6 +98,10 @@ class Library:
 
     def _relative(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()
+
+    def scratch(self) -> TemporaryDirectory[str]:
+        """Return a private folder for files that have not been accepted yet."""
+        return TemporaryDirectory(prefix=_SCRATCH, dir=self._own, ignore_cleanup_errors=True)
 
     def path(self, entry: Entry) -> Path:
         return self.folder / SCORES / entry.path
@@ -140,6 +149,8 @@ class Library:
         for (owner,) in self._sql("SELECT owner FROM files UNION SELECT owner FROM versions"):
             self.remove(owner)
         self._sql("DELETE FROM refused")
+        for left_by_a_crash in self._own.glob(f"{_SCRATCH}*"):
+            shutil.rmtree(left_by_a_crash, ignore_errors=True)
         self._sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _delete(self, path: Path) -> None:
@@ -163,31 +174,37 @@ class Library:
         return {suffix: path.read_bytes() for suffix, path in self.sheet_paths(stem).items()}
 
     def replace_sheets(self, stem: Path, sheets: Sheets, owner: str) -> None:
-        """Give a piece other sheets. Those that it had are kept for `undo`."""
+        """Give a piece other sheets. Those that it had are kept, to undo the change."""
         with self.lock:
-            if (before := self.sheets(stem)) == sheets:
-                return
-            text = json.dumps({suffix: b64encode(x).decode() for suffix, x in before.items()})
-            self._sql(
-                "INSERT INTO versions VALUES (NULL, ?, ?, ?)", owner, self._relative(stem), text
-            )
-            self.write_sheets(stem, sheets, owner)
+            if self.sheets(stem) != sheets:
+                self._keep_version(stem, owner, UNDO)
+                self.write_sheets(stem, sheets, owner)
+                query = "DELETE FROM versions WHERE stem = ? AND step = ?"
+                self._sql(query, self._relative(stem), REDO)
 
-    def can_undo(self, stem: Path) -> bool:
-        return bool(
-            self._sql("SELECT 1 FROM versions WHERE stem = ? LIMIT 1", self._relative(stem))
-        )
+    def steps(self, stem: Path) -> set[str]:
+        """Return those of `UNDO` and `REDO` that are possible for a piece."""
+        found = self._sql("SELECT DISTINCT step FROM versions WHERE stem = ?", self._relative(stem))
+        return {step for (step,) in found}
 
-    def undo(self, stem: Path) -> None:
-        """Put back the sheets that a piece had before the last change."""
-        query = "SELECT id, owner, sheets FROM versions WHERE stem = ? ORDER BY id DESC LIMIT 1"
+    def take_step(self, stem: Path, step: str) -> None:
+        """Undo the last change of a piece's sheets, or redo the last that was undone."""
+        query = "SELECT max(id), owner, sheets FROM versions WHERE stem = ? AND step = ?"
         with self.lock:
-            if not (found := self._sql(query, self._relative(stem))):
-                raise RameauError("there is nothing to undo", hint="the analysis is as it began")
-            id, owner, text = found[0]
+            [(id, owner, text)] = self._sql(query, self._relative(stem), step)
+            if id is None:
+                raise RameauError(f"there is nothing to {step}", hint="reload the page")
+            self._keep_version(stem, owner, REDO if step == UNDO else UNDO)
             sheets = {suffix: b64decode(x) for suffix, x in json.loads(text).items()}
             self.write_sheets(stem, sheets, owner)
             self._sql("DELETE FROM versions WHERE id = ?", id)
+
+    def _keep_version(self, stem: Path, owner: str, step: str) -> None:
+        text = json.dumps(
+            {suffix: b64encode(x).decode() for suffix, x in self.sheets(stem).items()}
+        )
+        values = owner, self._relative(stem), step, text
+        self._sql("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?)", *values)
 
     def write_sheets(self, stem: Path, sheets: Sheets, owner: str) -> None:
         """Give a piece other sheets, in a way that cannot be undone."""

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from werkzeug.datastructures import FileStorage
@@ -46,7 +45,7 @@ _UNKNOWN = Problem(
 _NEEDS_EXPORT = Problem("Rameau cannot read this program's own files", hint="export as MusicXML")
 _INCLUDES = Problem("a dropped score cannot include other files", hint="paste them into it")
 _NO_SCORE = Problem(
-    "there is no score to go with this",
+    "there is no score without an analysis to go with this",
     hint="if it is an analysis, open its score and drop it there",
 )
 _AUTOMATIC = Problem(
@@ -107,10 +106,12 @@ class Upload:
     """The names of the files, by the reason."""
     _waiting: dict[Path, PurePosixPath] = field(default_factory=dict)
     """The path that each file was dropped with, by where it lies until it is dealt with."""
+    _added: list[tuple[PurePosixPath, str]] = field(default_factory=list)
+    """The path that each score was dropped with, and its name."""
 
     def take(self, files: Sequence[FileStorage]) -> None:
         """Add some files to the library."""
-        with TemporaryDirectory(prefix="incoming-", dir=self.workspace.library.scratch) as folder:
+        with self.workspace.library.scratch() as folder:
             self._receive(files, Path(folder))
             for path in list(self._waiting):
                 self._screen(path)
@@ -215,6 +216,7 @@ class Upload:
                 entries[entry.name] = known[origin] = entry
             library.forget_refused(folder, given.name)
             self.scores.append(entry)
+            self._added.append((given, entry.name))
             sheets |= self._store_sheets(entry, inputs[path])
         for path in sheets:
             self._waiting.pop(path, None)
@@ -276,20 +278,22 @@ class Upload:
             self._refuse(path, error.problem)
 
     def _piece_of(self, sheet: Path) -> str | None:
-        """Return the piece of an analysis that did not lie beside a score of its name."""
+        """Return the piece of an analysis that the command line would not find by itself."""
         given = self._waiting[sheet]
+        stem = given.name.removesuffix(_sheet_suffix(sheet)).removesuffix(given.suffix).casefold()
         if self.scores:
-            alone = len(self.scores) == len(self._waiting) == 1 and not self.analysed
-            return self.scores[0].name if alone else None
+            beside = {
+                p.stem.casefold(): name for p, name in self._added if p.parent == given.parent
+            }
+            name = beside.get(stem) or (next(iter(beside.values())) if len(beside) == 1 else None)
+            has_one = name and self.workspace.library.sheet_paths(self.workspace.locate(name).stem)
+            return None if has_one else name
         if self.piece and len(self._waiting) == 1 and not self.analysed:
             return self.piece
-        stem = given.name.removesuffix(_sheet_suffix(sheet)).removesuffix(given.suffix)
-        names = (name for name in (stem, given.parent.name) if name)
-        known = {
-            name.casefold(): name
-            for name in (*self.workspace.library.entries(), *self.workspace.given)
-        }
-        return next((known[name.casefold()] for name in names if name.casefold() in known), None)
+        names = *self.workspace.library.entries(), *self.workspace.given
+        known = {name.casefold(): name for name in names}
+        is_folders = stem in ("analysis", "harmonies")
+        return known.get(given.parent.name.casefold() if is_folders else stem)
 
     def _attach(self, path: Path, location: Location) -> None:
         """Make a file the analysis of a piece, unless it is none or is of other music."""

@@ -45,12 +45,12 @@ def test_a_correction_is_the_pieces_sheet(page, server, download):
     page.get_by_label("Another numeral").fill("D: vii°7")
     page.get_by_role("button", name="Set", exact=True).click()
     expect(page.locator("#label")).to_have_text("D: viio7")
+    expect(page.locator("#about[aria-busy]")).to_have_count(0)
     assert asked(server, CHORDS)[index] == ("D", "viio7", "partly checked")
 
     page.keyboard.press("Escape")
-    page.get_by_text("Download", exact=True).click()
     for name in "RomanText", "DCML table":
-        page.locator(".menu", has_text="Download").evaluate("(menu) => menu.open = true")
+        page.get_by_text("Download", exact=True).click()
         saved = download(page.get_by_role("link", name=name).first)
         analysis = rameau.read_sheet(saved, rameau.read(PIECE)).analysis
         assert (analysis.source, str(analysis.spans[index].label)) == ("partly checked", "D: viio7")
@@ -84,6 +84,8 @@ def test_the_keyboard_alone_corrects(tab, server, press):
     expect(tab.locator("#label")).to_have_text("Eb: I6")
     tab.keyboard.press("u")
     expect(tab.locator("#label")).to_have_text("Bb: IV6")
+    tab.keyboard.press("r")
+    expect(tab.locator("#label")).to_have_text("Eb: I6")
     tab.keyboard.press("Escape")
     expect(tab.locator("#chord")).to_be_hidden()
 
@@ -107,21 +109,21 @@ def test_a_chord_is_added_at_a_note_and_removed(server):
     assert len(asked(server, CHORDS)) == count
 
 
-def test_cadences_are_added_and_removed_to_the_last(page, server):
+def test_cadences_are_added_and_removed_to_the_last(tab, server):
     sql, ticks = "SELECT onset, type, source FROM cadences", rameau.read(PIECE).bars.resolution
     found = asked(server, sql)
-    page.goto(f"{server.address}/score?piece={PIECE}&at={7 * ticks}")
-    page.get_by_label("Cadence").select_option("half")
-    page.get_by_role("button", name="Set the cadence").click()
-    expect(page.locator(".cadence").first).to_contain_text("HC")
+    tab.goto(f"{server.address}/score?piece={PIECE}&at={7 * ticks}")
+    tab.get_by_label("Cadence").select_option("half")
+    tab.get_by_role("button", name="Set the cadence").click()
+    expect(tab.locator(".cadence").first).to_contain_text("HC")
     kept = [(onset, kind, "partly checked") for onset, kind, _ in found]
     assert asked(server, sql) == [("7", "half", "partly checked"), *kept]
     for onset, *_ in asked(server, sql):
         correct(server, "cadence", int(onset) * ticks, cadence="")
     assert asked(server, sql) == []
-    page.reload()
-    expect(page.locator(".harm").first).to_be_visible()
-    expect(page.locator(".cadence")).to_have_count(0)
+    tab.reload()
+    expect(tab.locator(".harm").first).to_be_visible()
+    expect(tab.locator(".cadence")).to_have_count(0)
 
 
 def test_only_a_wholly_checked_analysis_is_a_persons(server):

@@ -105,9 +105,15 @@ def test_a_zip_brings_its_analyses_and_names_what_it_cannot(server):
     assert sources(server) == {"a": "sheet"}
 
 
+def test_analyses_under_other_names_go_with_the_scores_beside_them(server):
+    files = {"set/a.ly": HYMN, "set/b.ly": EXERCISE, "set/A.txt": HYMN_SHEET}
+    server.add(files | {"set/more/c.ly": MINUET, "set/more/analysis.txt": MINUET_SHEET})
+    assert sources(server) == {"a": "sheet", "b": "default", "c": "sheet"}
+
+
 def test_an_analysis_that_comes_later_finds_its_score(server):
     server.add({"hymn.ly": HYMN, "dance.ly": MINUET})
-    assert "no score to go with" in server.add({"analysis.txt": MINUET_SHEET})
+    assert "open its score and drop it there" in server.add({"analysis.txt": MINUET_SHEET})
     server.add({"Hymn.RNTXT": HYMN_SHEET})
     server.add({"analysis.txt": MINUET_SHEET}, piece="dance")
     assert sources(server) == {"dance": "sheet", "hymn": "sheet"}

@@ -101,13 +101,9 @@ def test_what_the_page_prints_can_be_typed_back(tab, server):
     labels = tab.locator(".harm[data-row='0']")
     expect(tab.locator(".line[data-stale]")).to_have_count(0)
     expect(labels.first).to_be_visible()
-    read = "(all) => all.map((label) => [label.dataset.start, JSON.parse(label.dataset.readings)[0][0]])"
-    before, printed = (
-        labels.evaluate_all(read),
-        labels.evaluate_all(
-            "(all) => all.map((g) => [...g.querySelectorAll('text')].map((t) => t.textContent).join(''))"
-        ),
-    )
+    read = "(all) => all.map(({ dataset }) => [dataset.start, JSON.parse(dataset.readings)[0][0]])"
+    before = labels.evaluate_all(read)
+    printed = ["".join(label.locator("text").all_text_contents()) for label in labels.all()]
     tab.get_by_text("Type your own analysis").click()
     tab.get_by_label("Your numerals").fill(" ".join(printed))
     tab.get_by_role("button", name="Put them in the score").click()

@@ -9,6 +9,7 @@ from rameau.model.segment import Segment
 # The numerals may be wrong, so the rhythm outweighs their agreement with the notes.
 _NEW_CHORD, _REPEATED_CHORD, _METRE, _AGREEMENT = 1.0, 0.6, 0.2, 0.8
 _EXACT = 0.7  # For beginning where just its notes sound, as V7 does with a passing seventh.
+_RIGHT = 0.75  # Labels that agree less than this, and are as many as the chords, get one each.
 _MOST_CELLS = 3_000_000
 
 
@@ -30,6 +31,16 @@ def placed(labels: Sequence[Label], piece: Piece, segments: Sequence[Segment]) -
     """
     if len(labels) > len(segments) or len(labels) * len(segments) > _MOST_CELLS:
         return None
+    best, starts = _best_segments(labels, piece, segments), chord_starts(piece, segments)
+    if len(starts) == len(labels) and sum(map(_shared, labels, best)) < _RIGHT * len(labels):
+        best = starts
+    return [segment.start for segment in best]
+
+
+def _best_segments(
+    labels: Sequence[Label], piece: Piece, segments: Sequence[Segment]
+) -> list[Segment]:
+    """Return the segment at which each label begins, by both the rhythm and the notes."""
     rhythm, heard = _rhythm(piece, segments), [segment.pitch_classes for segment in segments]
     agreements = {label: _agreements(label, piece, segments) for label in set(labels)}
     impossible = float("-inf")
@@ -45,11 +56,11 @@ def placed(labels: Sequence[Label], piece: Piece, segments: Sequence[Segment]) -
             row.append(max(beginning, row[-1]) + agreement)
         best = row
         begins_here.append(begins)
-    ticks, index = [], len(segments)
+    found, index = [], len(segments)
     for begins in reversed(begins_here):
         index = next(n for n in reversed(range(index)) if begins[n])
-        ticks.append(segments[index].start)
-    return ticks[::-1]
+        found.append(segments[index])
+    return found[::-1]
 
 
 def _rhythm(piece: Piece, segments: Sequence[Segment]) -> list[float]:
@@ -79,12 +90,18 @@ def _agreements(label: Label, piece: Piece, segments: Sequence[Segment]) -> list
     """Return how well a label suits each segment. One shorter than a beat counts for less."""
     if not (chord := label.chord):
         return [0.0] * len(segments)
-    members, agreements = set(chord.members), []
+    agreements = []
     for segment in segments:
-        meter, heard = piece.bars.bar_at(segment.start).meter, segment.pitch_classes
+        meter = piece.bars.bar_at(segment.start).meter
         beats = (segment.end - segment.start) / segment.resolution * meter.beats
         beats *= meter.denominator / (4 * meter.numerator)
-        shared = len(heard & members) / len(heard | members)
+        shared = _shared(label, segment)
         in_the_bass = segment.notes[0].pitch.pitch_class == chord.bass
         agreements.append(_AGREEMENT * min(1, beats) * (0.75 * shared + 0.25 * in_the_bass))
     return agreements
+
+
+def _shared(label: Label, segment: Segment) -> float:
+    """Return the share of a label's and a segment's notes that both have."""
+    heard, members = segment.pitch_classes, set(label.chord.members if label.chord else ())
+    return len(heard & members) / len(heard | members)

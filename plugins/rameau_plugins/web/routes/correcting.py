@@ -10,6 +10,7 @@ from rameau.commands import Draft, typed_label
 from rameau.theory import CADENCE_TYPES
 from rameau_plugins.web import typing_in
 from rameau_plugins.web.addresses import figure_width
+from rameau_plugins.web.library import REDO, UNDO
 from rameau_plugins.web.open_piece import OpenPiece
 from rameau_plugins.web.routes.scores import compared, requested_bars, requested_piece
 from rameau_plugins.web.score_lines import engraved_line
@@ -73,7 +74,7 @@ def _panel(opened: OpenPiece, tick: int, phrases: Phrases) -> str:
         keys=typing_in.KEYS,
         cadence=_cadence(opened, tick, phrases),
         cadence_types=() if opened.is_modal else _CADENCES,
-        can_undo=workspace().library.can_undo(opened.location.stem),
+        steps=workspace().library.steps(opened.location.stem),
     )
 
 
@@ -90,17 +91,17 @@ def chord() -> str:
 @routes.post("/score/correct")
 def correct() -> dict[str, str]:
     """Make a correction. Return the panel, and the line that the request names."""
-    library, action = workspace().library, request.form.get("action")
+    library, action = workspace().library, request.form.get("action", "")
     with library.lock:
         before = requested_piece()
         tick = _tick(before)
-        if action == "undo":
-            library.undo(before.location.stem)
+        if action in (UNDO, REDO):
+            library.take_step(before.location.stem, action)
             after = requested_piece()
         else:
             after = before.saved(_corrected(before, action, tick))
     # The phrases of a long piece take a while, so the browser asks for those afterwards.
-    phrases = after.phrases if action in ("cadence", "undo") else after.latest_phrases
+    phrases = after.phrases if action in ("cadence", UNDO, REDO) else after.latest_phrases
     if action == "confirm":
         tick = _around([span.start for span in after.draft.analysis.spans], tick)[1] or tick
     line = engraved_line(after, requested_bars(after), figure_width(), compared(before), phrases)
@@ -108,7 +109,7 @@ def correct() -> dict[str, str]:
     return {"panel": _panel(after, tick, phrases), "line": line, "numerals": numerals}
 
 
-def _corrected(opened: OpenPiece, action: str | None, tick: int) -> Draft:
+def _corrected(opened: OpenPiece, action: str, tick: int) -> Draft:
     draft, form = opened.draft, request.form
     if action == "label":
         earlier = [span for span in draft.analysis.spans if span.start <= tick]
@@ -136,7 +137,7 @@ def _key(name: str) -> Key:
     return typing_in.key_of(name)
 
 
-@routes.post("/score/undo")
-def undo() -> dict[str, str]:
-    workspace().library.undo(requested_piece().location.stem)
+@routes.post("/score/<any(undo, redo):step>")
+def take_step(step: str) -> dict[str, str]:
+    workspace().library.take_step(requested_piece().location.stem, step)
     return {"go": ""}

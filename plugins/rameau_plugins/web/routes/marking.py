@@ -71,7 +71,7 @@ def _marked() -> MarkedPiece:
     """Return the requested piece with its faults. Only the user's own numerals are marked."""
     opened = requested_piece()
     is_bundled = opened.location.input.member and not opened.has_own_sheet
-    is_drafted = opened.own_draft and opened.source == PARTLY_CHECKED
+    is_drafted = opened.source == PARTLY_CHECKED
     return _marking().marked(opened.name, DEFAULT if is_bundled or is_drafted else None)
 
 

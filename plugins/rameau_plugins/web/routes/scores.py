@@ -19,6 +19,7 @@ from rameau_plugins.web.workspace import MINE, workspace
 routes = Blueprint("scores", __name__)
 
 _VIEWS = {"analysis": "Analysis", "feedback": "Feedback", "tree": "Time-span tree"}
+_FEW_NOTES = 400
 _MANY_NOTES = 1000  # With more, the first line is shown before the analysis is ready.
 
 
@@ -67,19 +68,17 @@ def score() -> ResponseReturnValue:
 
 @routes.get("/score/lines")
 def lines() -> str:
-    """Return a place for each line. The one that has the tick `at` is engraved."""
+    """Return a place for each line. The one with the tick `at` is engraved; if short, all are."""
     opened, width = requested_piece(), figure_width()
     bars, at = opened.piece.bars.bars, request.args.get("at", 0, type=int)
-    breaks = line_breaks(opened.piece, width)
-    shown = next((line for line in breaks if at < bars[line[-1]].end), breaks[-1])
-    is_bare = len(opened.piece.notes) > _MANY_NOTES and not opened.is_analysed
-    if is_bare:
-        svg = bare_line(opened, shown, width)
+    breaks, notes = line_breaks(opened.piece, width), len(opened.piece.notes)
+    wanted = next((line for line in breaks if at < bars[line[-1]].end), breaks[-1])
+    if is_bare := notes > _MANY_NOTES and not opened.is_analysed:
+        drawn = {wanted: bare_line(opened, wanted, width)}
     else:
-        svg = engraved_line(opened, shown, width, compared(opened))
-    return render_template(
-        "lines.html", lines=breaks, bars=bars, shown=shown, svg=svg, bare=is_bare
-    )
+        first = breaks if notes <= _FEW_NOTES else [wanted]
+        drawn = {line: engraved_line(opened, line, width, compared(opened)) for line in first}
+    return render_template("lines.html", lines=breaks, bars=bars, drawn=drawn, is_bare=is_bare)
 
 
 @routes.get("/score/line")
@@ -101,7 +100,7 @@ def about() -> str:
         unchecked=sum(span.start in opened.draft.unchecked for span in spans),
         doubtful=sum(map(opened.is_doubtful, spans)),
         unchecked_cadences=sum(not x.checked for x in (opened.draft.cadences or {}).values()),
-        can_undo=workspace().library.can_undo(opened.location.stem),
+        steps=workspace().library.steps(opened.location.stem),
         others=[name for name in others if name != "sheet" or opened.other(name)],
         compared=compared(opened),
         names=ROW_NAMES,

@@ -5,7 +5,6 @@ import re
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from flask import Blueprint, render_template, request
 
@@ -70,7 +69,7 @@ def _new_entry() -> Entry:
 
 
 def _read(score: str) -> Piece:
-    with TemporaryDirectory(dir=workspace().library.scratch) as folder, collecting():
+    with workspace().library.scratch() as folder, collecting():
         path = Path(folder, "The exercise.ly")
         path.write_text(score, encoding="utf-8")
         [piece] = registry().reader_for(Reader, path).item.read(path)
@@ -84,7 +83,7 @@ def _typed(piece: Piece, key: Key | None) -> Draft | None:
     text = request.form.get("numerals", "").replace("\r\n", "\n").strip()
     if not _WHOLE_SHEET.search(text):
         return typed_draft(text, piece, key) if text else None
-    with TemporaryDirectory(dir=workspace().library.scratch) as folder, collecting():
+    with workspace().library.scratch() as folder, collecting():
         path = Path(folder, f"your text{ROMANTEXT}")
         path.write_text(text, encoding="utf-8")
         sheet = read_sheet(path, replace(piece)).as_written()  # The copy is not cached.

@@ -42,8 +42,9 @@ function choose(wanted, isPlayed) {
 
 async function showAbout() {
   const count = (aboutCount += 1);
+  about.ariaBusy = "true";
   const html = await request(scoreAddress("/score/about")).catch((failure) => failure.message);
-  if (count === aboutCount) about.innerHTML = html;
+  if (count === aboutCount) Object.assign(about, { innerHTML: html, ariaBusy: null });
 }
 
 function correct(event) {
