@@ -2,7 +2,9 @@
 
 import csv
 import io
+import json
 import os
+import shutil
 import subprocess
 import sys
 from fractions import Fraction
@@ -30,6 +32,17 @@ needs_data = pytest.mark.skipif(
     not DATA.is_dir(), reason="the reference data is not beside this checkout"
 )
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="only training needs PyTorch")
+needs_musescore = pytest.mark.skipif(not shutil.which("musescore3"), reason="it needs MuseScore 3")
+
+
+def by_musescore(conversions, folder):
+    """Have MuseScore itself convert each file to the path that it is mapped to."""
+    jobs = [{"in": str(source), "out": str(target)} for source, target in conversions.items()]
+    (folder / ".jobs.json").write_text(json.dumps(jobs))
+    apart = dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"], str(folder / ".home"))
+    env = os.environ | apart | {"QT_QPA_PLATFORM": "offscreen"}
+    command = ["musescore3", "--job", str(folder / ".jobs.json")]
+    subprocess.run(command, env=env, capture_output=True, check=True, timeout=120)
 
 
 def written_rows(notation):

@@ -20,6 +20,7 @@ class Item(NamedTuple):
 
     badge: Badge
     place: str
+    """The bar, the beat and the voices."""
     remark: Remark
 
 
@@ -37,7 +38,9 @@ def items_of(marked: MarkedPiece) -> Iterator[Item]:
     for index, remark in enumerate(marked.remarks):
         colour = COLOURS["grave"] if remark.of_label else _COLOURS[index % len(_COLOURS)]
         badge = Badge(remark.start, index + 1, colour, () if remark.of_label else remark.notes)
-        yield Item(badge, str(marked.piece.bars.position(remark.start)).capitalize(), remark)
+        voices = "" if remark.voices == "all" else f", {remark.voices.lower()}"
+        position = str(marked.piece.bars.position(remark.start))
+        yield Item(badge, position.capitalize() + voices, remark)
 
 
 def corrections(marked: MarkedPiece) -> Analysis:

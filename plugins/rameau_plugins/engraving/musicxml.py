@@ -53,7 +53,7 @@ def with_words(piece: Piece, texts: Sequence[Words], colours: Mapping[Written, s
     for number, part in enumerate(layout.parts, 1):
         shown: dict[int, list[Words]] = {}
         for words in texts:
-            if number == (1 if words.above else len(layout.parts)):
+            if number == (1 if words.on_top_staff else len(layout.parts)):
                 shown.setdefault(layout.bar_index(words.start), []).append(words)
         lines += [
             f'<part id="P{number}">',
@@ -184,7 +184,7 @@ class _Part:
             event = max(begun, key=lambda event: event.start, default=None)
             offset, staff = (
                 label.start - (event or bar).start,
-                1 if label.above else len(self.staves),
+                1 if label.on_top_staff else len(self.staves),
             )
             texts[event].append(label.xml(offset, staff, self.lines_below))
         return texts

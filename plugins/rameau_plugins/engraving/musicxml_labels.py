@@ -19,13 +19,14 @@ _ID_PREFIX = "rameau-"
 
 
 class Words(NamedTuple):
-    """A text at a tick: a label under the lowest staff, or a remark `above` the top one."""
+    """A text at a tick: by default a label, under the lowest staff."""
 
     start: int
     name: str
     """Unique in the score."""
     text: str
     above: bool = False
+    on_top_staff: bool = False
     colour: str | None = None
 
     def xml(self, offset: float, staff: int | str | None, below: int = 0) -> str:
@@ -81,8 +82,8 @@ def insert_words(
     """
     notes = list(_notes(document))
     for old in document.getElementsByTagName("direction"):
-        if old.getAttribute("id").startswith(_ID_PREFIX) and old.parentNode:
-            old.parentNode.removeChild(old)
+        if old.getAttribute("id").startswith(_ID_PREFIX):
+            _remove(old)
     in_bar: dict[Bar, list[Written]] = defaultdict(list)
     for head in piece.notation.written:
         if head.place and head.place.element and not head.grace:
@@ -92,7 +93,7 @@ def insert_words(
     all_heads = [head for heads in in_bar.values() for head in heads]
     for words in texts:
         near = (h for h in in_bar[piece.bars.bar_at(words.start)] if h.start <= words.start)
-        side = -1 if words.above else 1
+        side = -1 if words.on_top_staff else 1
         latest = max(near, key=lambda h: (side * h.staff, h.start), default=None)
         head = latest or min(all_heads, key=lambda h: abs(h.start - words.start))
         assert head.place and head.place.element
@@ -109,6 +110,15 @@ def insert_words(
         if not (isinstance(node, Comment) and AUTOMATIC_MARK in node.data):
             lines.append(node.toxml())
     return "\n".join(lines) + "\n"
+
+
+def _remove(direction: Element) -> None:
+    """Remove one of Rameau's directions, with the moves that lead to its time and back."""
+    around = direction.previousSibling, direction.nextSibling
+    moves = [n for n in around if isinstance(n, Element) and n.tagName in ("forward", "backup")]
+    for node in direction, *(moves if len(moves) == 2 else ()):
+        if node.parentNode:
+            node.parentNode.removeChild(node)
 
 
 def _allow_ids(document: Document) -> None:

@@ -10,7 +10,10 @@ from rameau.theory import CHOIR, in_single_voices, is_instrument, singers, witho
 from rameau_queries.check.divisions import undivided
 from rameau_queries.check.findings import the
 from rameau_queries.check.reading import Verdict, read_harmony
+from rameau_queries.check.texture import is_plain_writing
 from rameau_queries.voice_leading.ranges import TEXTBOOK, Range
+
+_CHORD = 3  # Voices.
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,13 @@ class Exercise:
             warn(f"where a voice divides it is not checked: {places}")
         reading, verdicts = read_harmony(layers["harmony"].of(voices), written)
         choir = choir if choir.voiced else replace(choir, voiced=True)
-        return Exercise(layers, choir, divided, reading, written, verdicts, slips, ranges, given)
+        exercise = Exercise(
+            layers, choir, divided, reading, written, verdicts, slips, ranges, given
+        )
+        if len(choir.notes_by_voice) >= _CHORD and not exercise.is_chordal:
+            why = "modal" if layers.style() == "modal" else "not in plain chords"
+            warn(f"it is {why}, so wrong notes, six-fours and retrogressions are not looked for")
+        return exercise
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -62,10 +71,11 @@ class Exercise:
 
     @cached_property
     def is_chordal(self) -> bool:
-        """Whether the rules of harmony apply: it is tonal, and in three or more steady parts."""
-        voices = self.piece.notes_by_voice
-        steady = len(voices) >= 3 and not any(voice.is_free for voice in voices)
-        return steady and bool(self.verdicts or self.layers.style() == "tonal")
+        """Whether the rules of harmony apply: it is plain tonal writing, in three parts or more."""
+        has_chords = len(self.piece.notes_by_voice) >= _CHORD and is_plain_writing(
+            self.reading.piece
+        )
+        return has_chords and self.layers.style() == "tonal"
 
 
 def _written(layers: Layers) -> tuple[Analysis | None, bool]:

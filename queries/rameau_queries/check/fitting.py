@@ -7,9 +7,12 @@ from typing import Literal, NamedTuple
 
 from rameau import Chord, Key, Label, Note, Numeral, PitchClass, Segment, Triad
 from rameau.theory import M7, P1, P5, m7, neighbours, plain_numeral, top_down
-from rameau_queries.check.naming import in_scale, is_complete, label_in, plain_chord
-from rameau_queries.check.passages import Passage
+from rameau_queries.check.naming import in_scale, is_complete, label_in, plain_chord, spelled_chord
+from rameau_queries.check.passages import Passage, beat_ticks
+from rameau_queries.check.texture import is_plain_writing
 
+_MOST_NOTES = 0.6  # The share of figuration, by duration, that belongs to its chord.
+_NEARLY = 0.1  # How much less of it a chord may have than the best one.
 _THIN = 3  # With fewer notes at once than this, members of a chord may be only implied.
 
 
@@ -68,6 +71,8 @@ def _misfit(label: Label, passage: Passage) -> Misfit | None:
     members, tones = chord.members, chord.by_sound
     figures = label.numeral.figures if label.numeral else None
     heard = {note.tempered for note in passage.pitch_classes}
+    if not is_plain_writing(passage.piece) and _prevails(chord, passage):
+        return _other_bass(chord, passage)
     if not heard <= tones.keys():
         added = _added_letters(chord, figures)
         for member in members:
@@ -81,6 +86,18 @@ def _misfit(label: Label, passage: Passage) -> Misfit | None:
     if not figures and (missing := _missing(chord, passage)):
         return Misfit("missing", (), missing)
     return _other_bass(chord, passage)
+
+
+def _prevails(chord: Chord, passage: Passage) -> bool:
+    """Return whether a chord accounts for figuration about as well as any plain chord in it."""
+    whole = spelled_chord(frozenset(passage.pitch_classes), passage.segments[0].bass.pitch_class)
+    others = {other for other in (whole, *map(plain_chord, passage.segments)) if other}
+    rootless = chord.root not in passage.pitch_classes
+    if rootless and any(other.members.keys() < chord.members.keys() for other in others):
+        return False
+    of_its_size = (list(other.by_sound)[: len(chord.members)] for other in others)
+    best = max(map(passage.share_of, of_its_size), default=0)
+    return passage.share_of(chord.by_sound) >= max(_MOST_NOTES, best - _NEARLY)
 
 
 def _missing(chord: Chord, passage: Passage) -> PitchClass | None:
@@ -128,8 +145,19 @@ def _is_altered(note: Note, member: PitchClass, tones: dict[int, str], passage: 
     name = note.pitch.pitch_class
     if name.letter != member.letter or name.tempered in tones:
         return False
-    beside = (other for other in neighbours(note, passage.piece) if other)
-    return not any(o.pitch.pitch_class == member and passage.time_in(o) > 0 for o in beside)
+    if note.start == passage.start and passage.time_in(note) >= beat_ticks(
+        passage.piece, note.start
+    ):
+        return True
+    before, after = (
+        n if n and passage.time_in(n) > 0 else None for n in neighbours(note, passage.piece)
+    )
+    if any(other and other.pitch.pitch_class == member for other in (before, after)):
+        return False
+    leads_in = (
+        after and abs(after.pitch.midi - note.pitch.midi) == 1 and after.pitch.midi % 12 in tones
+    )
+    return not (leads_in and member in passage.pitch_classes and note.start > passage.start)
 
 
 def _is_another_chord(passage: Passage) -> bool:
@@ -160,7 +188,7 @@ def _other_bass(chord: Chord, passage: Passage) -> Misfit | None:
     likely = basses[0], min(basses, key=lambda note: note.pitch.midi)
     if 2 * time >= passage.end - passage.start or any(n.pitch.midi % 12 == wanted for n in likely):
         return None
-    if passage.is_free and _is_implied_bass(chord, basses[0], passage):
+    if not is_plain_writing(passage.piece) and _is_implied_bass(chord, basses[0], passage):
         return None
     bass_voice = top_down(passage.piece)[-1]  # The tenor may have crossed below it.
     written = next((note for note in passage.notes if note.voice == bass_voice), None)
@@ -170,7 +198,7 @@ def _other_bass(chord: Chord, passage: Passage) -> Misfit | None:
 
 
 def _is_implied_bass(chord: Chord, lowest: Note, passage: Passage) -> bool:
-    """Return whether a free texture has a chord's bass in a broken chord, or above a pedal."""
+    """Return whether figuration has a chord's bass in a broken chord, or above a pedal."""
     assert chord.bass
     wanted, piece = chord.bass.tempered, passage.piece
     around = [*_just_before(chord, passage), *passage.segments]
@@ -183,9 +211,11 @@ def _is_implied_bass(chord: Chord, lowest: Note, passage: Passage) -> bool:
 def is_wrong_note(fault: Misfit, label: Label, key: Key, passage: Passage) -> bool:
     """Return whether a misfit is more likely a slip in the notes than a wrong numeral.
 
-    A note is to blame if it is the only one that differs, and either leaves no plain chord or has
-    an accidental that the key and the numeral's own spelling speak against.
+    In plain part-writing a note is to blame if it is the only one that differs, and either
+    leaves no plain chord or has an accidental that the key or the numeral speaks against.
     """
+    if not is_plain_writing(passage.piece):
+        return False
     names = {note.pitch.pitch_class for note in fault.notes}
     if fault.kind not in ("accidental", "stray") or len(names) != 1 or not label.chord:
         return False

@@ -66,7 +66,10 @@ def _is_established(run: Sequence[Span], piece: Piece) -> bool:
 
     for span, following in pairwise(run):
         reached = following.label.numeral
-        if is_dominant(span) and reached and reached.root in (P1, m6, M6):
+        resolves = reached and (
+            reached.root == P1 or (reached.root in (m6, M6) and not reached.inversion)
+        )
+        if is_dominant(span) and resolves:
             return True
     ends = {*piece.fermata_ends, piece.segments[-1].end}
     return any(is_dominant(span) and span.end in ends for span in run)

@@ -73,14 +73,13 @@ class Marker(NamedTuple):
             facts["Numerals"] = f"{counted(count, 'label')} read" if count else "none was found"
         if "figures" in rules and (count := len([*placed_figures(figured_piece(exercise))])):
             facts["Figured bass"] = f"{counted(count, 'figure')} read"
-        if unused := [rule for rule in RULES if rule not in rules]:
-            few = len(rules) < len(unused)
-            facts["Rules" if few else "Not checked"] = ", ".join(rules if few else unused)
+        if len(rules) < len(RULES):
+            facts["Rules"] = self.rubric.rules_text
         return facts
 
 
 def total_cost(remarks: Sequence[Remark]) -> float:
-    return round(sum(remark.cost or 0 for remark in remarks), 6)
+    return round(sum((remark.cost or 0 for remark in remarks), 0.0), 6)
 
 
 class Result(NamedTuple):

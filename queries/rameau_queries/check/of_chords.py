@@ -76,7 +76,8 @@ def doubled_leading_notes(exercise: Exercise) -> Iterator[Finding]:
 
 def doubled_sevenths(exercise: Exercise) -> Iterator[Finding]:
     """Two voices have the seventh of a chord, on a beat or as the chord arrives."""
-    return _doubled(exercise, "seventh", _seventh) if exercise.is_chordal else iter(())
+    is_strict = exercise.is_chordal and not any(voice.is_free for voice in exercise.piece.voices)
+    return _doubled(exercise, "seventh", _seventh) if is_strict else iter(())
 
 
 def _seventh(label: Label) -> PitchClass | None:

@@ -202,14 +202,18 @@ def _may_lack(interval: FiguredInterval, asked: Asked, whole: Passage) -> bool:
     """Return whether a figure is met without one of its intervals.
 
     A chord in root position may lack its fifth, and so may 6/4/2, where that is the sixth. A chord
-    that lasts less than a beat may lack its sixth, or any one of several figures.
+    that is shorter than a beat may lack its sixth, or any one of several figures, if it is off the
+    beat or has that note just beside it.
     """
     numbers, several = {each.number for each in asked.intervals}, len(asked.text.split()) > 1
     if (interval.number, interval.sign) == (5, "/"):
         return any(note.letter == interval.pitch.letter for note in whole.pitch_classes)
     if interval.sign:
         return False
-    if whole.beats < 1 and (several or (interval.number == 6 and len(whole.pitch_classes) < 3)):
+    nearby = Passage(whole.piece, whole.start - 1, whole.end + 1).pitch_classes
+    off_beat = not whole.piece.bars.position(whole.start).on_beat
+    passes = whole.beats < 1 and (off_beat or interval.pitch in nearby)
+    if passes and (several or (interval.number == 6 and len(whole.pitch_classes) < 3)):
         return True
     is_fifth = interval.number == (6 if 2 in numbers else 5)
     return several and is_fifth and (2 in numbers or 6 not in numbers)

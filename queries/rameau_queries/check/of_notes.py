@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from rameau import Analysis, Key, Label, Note, PitchClass, Span, Triad
-from rameau.theory import M7, P5, departure, m2, m3, m6, m7, move, neighbours
+from rameau import Analysis, Chord, Key, Label, Note, PitchClass, Span, Triad
+from rameau.theory import M7, P4, P5, departure, m2, m3, m6, m7, move, neighbours
 from rameau_queries.check import of_figures
 from rameau_queries.check.exercise import Exercise
 from rameau_queries.check.findings import Finding, chord_notes, key_in_words, names, the
@@ -61,10 +61,12 @@ def _against_key(exercise: Exercise) -> Iterator[Finding]:
         if fault := misfit(label, passage):
             yield from _in_no_chord(fault, label, passage)
         else:
-            yield from _unraised(passage, label, following)
+            if not (span.start in labelled and label.numeral and label.numeral.applied_to):
+                yield from _unraised(passage, label, following)
             yield from _misspelled(passage, label)
             if span.start not in labelled:
                 yield from _foreign_chord(passage, label, following)
+        yield from _clashes(passage, label)
         yield from _foreign_ornaments(passage, label, reading)
 
 
@@ -91,24 +93,39 @@ def _having(passage: Passage, name: PitchClass) -> list[Note]:
 
 
 def _unraised(passage: Passage, label: Label, following: Sequence[Span]) -> Iterator[Finding]:
-    """Yield a flat seventh in a dominant that goes to the tonic, or that ends the piece."""
-    key, numeral, piece = label.key, label.numeral, passage.piece
-    if not (key and numeral) or numeral.applied_to or passage.end in piece.fermata_ends:
-        return
-    minor_five = (numeral.root, numeral.triad) == (P5, Triad.MINOR)
-    major_seven = (numeral.root, numeral.triad) == (m7, Triad.MAJOR) and numeral.inversion > 0
-    reached = following[0].label.chord if following else None
-    to_tonic = bool(reached and reached.root == key.tonic and reached.inversion != 2)
-    closing = len(following) <= to_tonic or (to_tonic and following[0].end in piece.fermata_ends)
+    """Yield the flat seventh of a chord that stands where a dominant would."""
+    key, chord = label.key, label.chord
+    assert key and chord
     notes = _having(passage, key.tonic + m7)
-    rises = any(move(*departure(piece, note)) == "up" for note in notes)
-    as_five = minor_five and (closing or (to_tonic and (rises or not numeral.inversion)))
-    if notes and (as_five or (major_seven and to_tonic and rises)):
+    if notes and _stands_for_dominant(chord, key, notes, passage, following):
         message = (
             f"The dominant of {key_in_words(key)} needs the leading note, {key.tonic + M7}, "
             f"but {the(notes[0].voice)} has {key.tonic + m7}."
         )
         yield _finding(notes, message)
+
+
+def _stands_for_dominant(
+    chord: Chord, key: Key, sevenths: Sequence[Note], passage: Passage, following: Sequence[Span]
+) -> bool:
+    """Return whether v or VII goes on as V or viio would. A descending line may keep its v6."""
+    piece, reached = passage.piece, following[0].label.chord if following else None
+    if passage.end in piece.fermata_ends and following:
+        return False
+    to_tonic = bool(reached and reached.root == key.tonic and reached.inversion != 2)
+    rises = to_tonic and any(move(*departure(piece, note)) == "up" for note in sevenths)
+    if (chord.root, chord.triad) == (key.tonic + m7, Triad.MAJOR):
+        return rises and bool(chord.inversion or chord.seventh)
+    if (chord.root, chord.triad) != (key.tonic + P5, Triad.MINOR):
+        return False
+    if not reached or rises:
+        return True
+    closes = len(following) == 1 or following[0].end in piece.fermata_ends
+    is_corrected = (reached.root, reached.triad) == (chord.root, Triad.MAJOR)
+    is_deceptive = bool(chord.seventh) and reached.root == key.tonic + m6
+    return (to_tonic and closes) or (
+        not chord.inversion and (to_tonic or is_corrected or is_deceptive)
+    )
 
 
 def _misspelled(passage: Passage, label: Label) -> Iterator[Finding]:
@@ -118,13 +135,33 @@ def _misspelled(passage: Passage, label: Label) -> Iterator[Finding]:
     if label.chord.triad in _RESPELLED or len(members.keys() & passage.pitch_classes) < 2:
         return
     for member in members:
-        alike = [n for n in passage.segments[0].notes if n.pitch.midi % 12 == member.tempered]
-        if notes := [note for note in alike if note.pitch.pitch_class != member]:
+        alike = [n for n in passage.notes if n.pitch.midi % 12 == member.tempered]
+        if notes := [
+            note
+            for note in alike
+            if note.pitch.pitch_class != member and note.start >= passage.start
+        ]:
             written = notes[0].pitch.pitch_class
             message = (
                 f"In {label.figure} of {key_in_words(label.key)}, {written} is spelled {member}."
             )
             yield _finding(notes, message)
+
+
+def _clashes(passage: Passage, label: Label) -> Iterator[Finding]:
+    """Yield a foreign note that sounds together with the key's own form of it."""
+    assert label.key and label.chord
+    for segment in passage.segments:
+        for note in segment.notes:
+            name = note.pitch.pitch_class
+            if in_scale(name, label.key) or name in label.chord.members:
+                continue
+            right = _diatonic(name, label.key)
+            other = next((n for n in segment.notes if n.pitch.pitch_class == right), None)
+            if other and passage.piece.bars.position(max(note.start, other.start)).on_beat:
+                clash = f"clashes with {the(other.voice)}'s {right}"
+                message = f"{name} is not in {key_in_words(label.key)}, and {clash}."
+                yield _finding([note], message)
 
 
 def _diatonic(name: PitchClass, key: Key) -> PitchClass:
@@ -138,8 +175,8 @@ def _foreign_chord(passage: Passage, label: Label, following: Sequence[Span]) ->
     key, chord = label.key, label.chord
     assert key and chord
     heard = frozenset(chord.members.keys() & passage.pitch_classes)
-    foreign = [name for name in heard if not in_scale(name, key)]
-    if len(foreign) != 1 or _is_usual(label, passage, foreign[0], following):
+    foreign = [name for name in heard if not key.holds(name)]
+    if len(foreign) != 1 or passage.beats < 1 or _is_usual(label, passage, foreign[0], following):
         return
     right, notes = _diatonic(foreign[0], key), _having(passage, foreign[0])
     bass = right if chord.bass == foreign[0] else chord.bass
@@ -163,13 +200,24 @@ def _is_usual(label: Label, passage: Passage, name: PitchClass, following: Seque
         roots = {span.label.chord.root for span in following if span.label.chord}
         if roots & {target, target + m6, target + -m3}:
             return True
-    ahead = _keys_of([span.label for span in following]) - {key}
-    is_neapolitan = (chord.root, chord.triad) == (key.tonic + m2, Triad.MAJOR)
-    if is_neapolitan or any(in_scale(name, other) for other in ahead):
+    if chord.triad.is_augmented_sixth or (chord.root, chord.triad) == (key.tonic + m2, Triad.MAJOR):
         return True
-    if (chord.root, chord.triad) == (key.tonic, Triad.MINOR):
+    if any(in_scale(name, other) for other in _keys_of([s.label for s in following]) - {key}):
+        return True
+    if chord.seventh == M7 and name == chord.root + M7:
         return False
-    return any(_leads_on(note, key, passage) for note in _having(passage, name))
+    notes = _having(passage, name)
+    if in_scale(name, key):  # The raised sixth of a minor key, in a scale or on its way to one.
+        ahead = {
+            key.degree(n.pitch.pitch_class) for n in (departure(piece, n)[1] for n in notes) if n
+        }
+        behind = {key.degree(n.pitch.pitch_class) for n in map(piece.joined_note, notes) if n}
+        return len(passage.segments) > 1 or bool(ahead & {"b6", "b7", "7"} or behind & {"b7", "7"})
+    is_tonic = chord.root == key.tonic and chord.triad in (Triad.MAJOR, Triad.MINOR)
+    if is_tonic and not chord.seventh:
+        reached = following[0].label.chord if following else None
+        return bool(reached and chord.triad is Triad.MAJOR and reached.root == key.tonic + P4)
+    return any(_leads_on(note, key, passage) for note in notes)
 
 
 def _leads_on(note: Note, key: Key, passage: Passage) -> bool:

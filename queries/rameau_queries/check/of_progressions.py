@@ -103,7 +103,7 @@ def _passes(before: _Chord | None, six_four: _Chord, after: _Chord) -> bool:
 def retrogressions(exercise: Exercise) -> Iterator[Finding]:
     """A dominant goes back to IV or ii, or ii goes straight to I, within a phrase.
 
-    V may go to IV6, and any chord may stand between two dominants in a bass that moves by step.
+    V may go to IV6, and an inverted chord may pass between two positions of another.
     """
     chords = _chords(exercise)
     for index, (first, second) in enumerate(pairwise(chords)):
@@ -139,11 +139,10 @@ def _is_excused(first: _Chord, second: _Chord, later: Sequence[_Chord], exercise
         return True
     if first.chord.bass == second.chord.bass and second.chord.root == first.chord.bass:
         return True  # A neighbour chord over a held bass, as ii42 is.
-    if not later or not (first.chord.members.keys() & later[0].chord.members.keys()):
+    if not (later and second.chord.inversion):
         return False
     returns = len(first.chord.members.keys() & later[0].chord.members.keys()) > 2
-    by_step = {move(first.bass, second.bass), move(second.bass, later[0].bass)} <= {"up", "down"}
-    return returns and by_step and bool(second.chord.inversion)
+    return returns and move(first.bass, second.bass) == move(second.bass, later[0].bass) != "leap"
 
 
 def _is_break(piece: Piece, tick: int) -> bool:

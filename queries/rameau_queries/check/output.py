@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rameau import Report, UsageError
 from rameau.commands import Destination, counted, say, some_of
-from rameau_queries.check.class_table import CLASS, COMMONEST
+from rameau_queries.check.class_table import CLASS, COMMONEST, in_brief
 from rameau_queries.check.marking import Marking, Write
 from rameau_queries.check.reports import Marked, mark_all, rule_table
 
@@ -93,6 +93,6 @@ def _write_class(summary: Report, names: dict[str, str], folder: Path, force: bo
     text = sheet.report_text(summary)
     # Without the mark, Excel garbles any name that is not ASCII.
     sheet.save_text(text if text.isascii() else _BOM + text, summary.files())
-    table = replace(summary.table, chart=None)
+    table = in_brief(summary.table)
     page = Report(table, "The class", asked=summary.asked, links=names, files=summary.files)
     Destination.of("html", folder / f"{CLASS}.html", force=force).save(page)

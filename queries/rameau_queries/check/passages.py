@@ -6,8 +6,10 @@ from functools import cached_property
 
 from rameau import Note, Piece, PitchClass, Segment
 from rameau.theory import departure, move, neighbours
+from rameau_queries.check.naming import is_complete, plain_chord
 
 _STEPS = "up", "down"
+_BLOCK = 3  # Notes that are struck together in a block chord.
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,10 @@ class Passage:
     def is_last(self) -> bool:
         return self.end >= self.piece.segments[-1].end
 
-    @property
-    def is_free(self) -> bool:
-        """Whether it has lines of a free texture, such as a piano's."""
-        return any(note.voice.is_free for note in self.notes)
+    def share_of(self, tones: Container[int]) -> float:
+        """Return the share of the notes' time that is in some pitch class numbers."""
+        times = [(self.time_in(note), note.pitch.midi % 12 in tones) for note in self.notes]
+        return sum(time for time, inside in times if inside) / sum(time for time, _ in times)
 
     def time_in(self, item: Note | Segment) -> int:
         """Return the ticks for which a note or a segment sounds during the passage."""
@@ -66,10 +68,16 @@ class Passage:
             anticipates = self.beats < 1 and approach != "same" == leaving
             excused = not strict and (anticipates or self._gives_way(last, approach))
             return excused or self._is_pedal(note, approach)
+        blocks = (s for s in self.segments[1:] if s.start == first.start)
+        if "leap" in (approach, leaving) and any(is_block_chord(s, self.piece) for s in blocks):
+            return False  # It belongs to another chord, which does more than pass.
         if leaving in _STEPS:
             short = 2 * (last.end - first.start) <= self.end - self.start
             return approach in (*_STEPS, "same") or last.end < self.end or short
-        if not accented and (leaving == "same" or approach in _STEPS or last.end > self.end):
+        escapes = approach in _STEPS and (
+            after or last.end - first.start < beat_ticks(self.piece, first.start)
+        )
+        if not accented and (leaving == "same" or escapes or last.end > self.end):
             return True  # An anticipation or an escape note.
         later = self.piece.next_note(after) if after else None
         resolves_late = later and later.start <= self.end and move(last, later) in _STEPS
@@ -102,3 +110,11 @@ class Passage:
 def beat_ticks(piece: Piece, tick: int) -> int:
     """Return the length of a beat at a tick."""
     return piece.bars.full_bar_at(tick) // piece.bars.bar_at(tick).meter.beats
+
+
+def is_block_chord(segment: Segment, piece: Piece) -> bool:
+    """Return whether a whole plain chord is struck on a beat, and held for a beat or more."""
+    chord = plain_chord(segment) if len(segment.struck) >= _BLOCK else None
+    if not (chord and is_complete(chord, segment) and piece.position(segment).on_beat):
+        return False
+    return segment.end - segment.start >= beat_ticks(piece, segment.start)

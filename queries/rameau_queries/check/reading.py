@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from rameau import Analysis, Key, Label, Piece, Segment, Span
+from rameau import Analysis, Key, Label, Span
 from rameau_queries.check.fitting import (
     Misfit,
     fitting_label,
@@ -13,13 +13,12 @@ from rameau_queries.check.fitting import (
     named_from_notes,
 )
 from rameau_queries.check.keys import declared_key, ends_on_tonic, local_keys, runs_in_one_key
-from rameau_queries.check.naming import is_complete, label_in, plain_chord
-from rameau_queries.check.passages import Passage, beat_ticks
+from rameau_queries.check.naming import label_in, plain_chord
+from rameau_queries.check.passages import Passage, is_block_chord
 
 SOURCE = "the notes"
 
 _WRONG_KEY = 2  # Labels that must fail, and be the most of their key, for the key to be at fault.
-_BLOCK = 3  # Notes that are struck together in a block chord.
 
 
 class Verdict(NamedTuple):
@@ -105,7 +104,7 @@ def _named(passage: Passage, analysis: Analysis, keys: Analysis) -> Iterator[tup
     piece = passage.piece
     if passage.start >= passage.end:
         return
-    blocks = {s.start: s for s in passage.segments if _is_block_chord(s, piece)}
+    blocks = {s.start: s for s in passage.segments if is_block_chord(s, piece)}
     ticks = {*blocks, *(span.start for span in analysis.spans)}
     cuts = sorted(tick for tick in ticks if passage.start < tick < passage.end)
     for start, end in pairwise([passage.start, *cuts, passage.end]):
@@ -138,11 +137,3 @@ def _by_chord(passage: Passage, label: Label, key: Key) -> Iterator[tuple[int, L
             yield from _by_chord(Passage(passage.piece, start, end), label, key)
     else:
         yield passage.start, label
-
-
-def _is_block_chord(segment: Segment, piece: Piece) -> bool:
-    """Return whether a whole plain chord is struck on a beat, and held for a beat or more."""
-    chord = plain_chord(segment) if len(segment.struck) >= _BLOCK else None
-    if not (chord and is_complete(chord, segment) and piece.position(segment).on_beat):
-        return False
-    return segment.end - segment.start >= beat_ticks(piece, segment.start)

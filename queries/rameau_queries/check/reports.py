@@ -73,12 +73,14 @@ def mark_all(marking: Marking, write: Write | None = None) -> Marked:
             message = f"not marked, since Rameau cannot read them as scores: {some_of(silent)}"
             warn(Problem(message, hint="ask for MuseScore or MusicXML files"))
     more = f", and {len(reasons):,} not marked" if reasons else ""
-    shared = {"basis": counted(len(results), "piece") + more, "problems": problems}
-    findings = _report(marking, replace(_findings(results, marking), **shared))  # type: ignore[arg-type]
+    basis = counted(len(results), "piece") + more
+    findings = replace(_findings(results, marking), basis=basis, problems=problems)
     whole = [result.piece for result in results] if len(results) <= _SHOWN_WHOLE else []
-    findings = replace(findings, whole=whole)
-    table = replace(class_table(marking, results, problems, reasons), **shared)  # type: ignore[arg-type]
-    return Marked(results, findings, replace(findings, table=table, places=lambda: findings.table))
+    report = replace(_report(marking, findings), whole=whole)
+    table = replace(
+        class_table(marking, results, problems, reasons), basis=basis, problems=problems
+    )
+    return Marked(results, report, replace(report, table=table, places=lambda: findings))
 
 
 def _findings(results: list[Result], marking: Marking) -> Table:
@@ -90,7 +92,7 @@ def _findings(results: list[Result], marking: Marking) -> Table:
 
 
 def _report(marking: Marking, table: Table) -> Report:
-    marked, chosen = lru_cache(maxsize=8)(marking.marked), marking.marker.rubric.rules
+    marked = lru_cache(maxsize=8)(marking.marked)
 
     def music(name: str) -> AnalysedPiece:
         piece, _, written, reading, *_ = marked(name)
@@ -102,6 +104,6 @@ def _report(marking: Marking, table: Table) -> Report:
 
     report = Report(table, music=music, files=files, marked=marked)
     report = marking.request.described(report, Question.named("part-writing"))
-    asked = {"Rules": "all" if len(chosen) == len(RULES) else ", ".join(chosen)}
+    asked = {"Rules": marking.marker.rubric.rules_text}
     asked |= {name: text for name, text in report.asked.items() if name == "Settings"}
     return replace(report, title=_TITLE, about=_ABOUT, asked=asked, pieces=None)

@@ -61,6 +61,15 @@ class Rubric:
         kinds = {rule: ("plain", *RULES[rule].kinds) for rule in RULES}
         return [rule for rule in RULES if any(self.counts(rule, kind) for kind in kinds[rule])]
 
+    @property
+    def rules_text(self) -> str:
+        """The rules in words, such as `all but overlap`."""
+        rules = self.rules
+        unused = [rule for rule in RULES if rule not in rules]
+        if len(rules) < len(unused):
+            return ", ".join(rules)
+        return f"all but {', '.join(unused)}" if unused else "all"
+
     def counts(self, rule: str, kind: str) -> bool:
         names = {rule, f"{rule}:{kind}"}
         return self.skip.isdisjoint(names) and not (self.only and self.only.isdisjoint(names))
@@ -69,7 +78,7 @@ class Rubric:
         if self.costs is None:
             return None
         names = f"{rule}:{kind}", rule, _DEFAULT
-        return next((self.costs[name] for name in names if name in self.costs), 1)
+        return next((self.costs[name] for name in names if name in self.costs), 1.0)
 
     def mark(self, cost: float) -> float | None:
         """Return what is left of the marks, and never less than nothing."""

@@ -62,7 +62,8 @@ _FOLLOW_FROM_SLIPS = "missing-thirds", "cross-relations"
 def findings_of(exercise: Exercise, rules: Iterable[str] = RULES) -> list[Finding]:
     """Return the breaches of some rules, in order of time.
 
-    A wrong note is one fault: the missing third or the cross relation that it makes is not another.
+    A wrong note is one fault. The missing third, the cross relation or the unresolved six-four that
+    it makes is not another.
     """
     found: list[Finding] = []
     with exercise.layers.in_use():
@@ -70,11 +71,14 @@ def findings_of(exercise: Exercise, rules: Iterable[str] = RULES) -> list[Findin
             with suppress(LeftOut):  # A rule for singers, or for three voices, does not apply.
                 found += (finding._replace(rule=name) for finding in RULES[name].finds(exercise))
     divided = {(note.voice, note.start) for note in exercise.divided}
-    slips = {(n.voice, n.start) for f in found if f.rule in _OF_SLIPS for n in f.notes}
+    slips = [note for finding in found if finding.rule in _OF_SLIPS for note in finding.notes]
+    wrong, starts = {(note.voice, note.start) for note in slips}, {note.start for note in slips}
 
     def stands(finding: Finding) -> bool:
         notes = {(note.voice, note.start) for note in finding.notes}
-        if finding.rule in _FOLLOW_FROM_SLIPS and notes & slips:
+        if finding.rule in _FOLLOW_FROM_SLIPS and notes & wrong:
+            return False
+        if finding.rule == "six-fours" and finding.ticks and finding.ticks[1] in starts:
             return False
         return finding.rule in _OF_WHOLE_CHORDS or not notes & divided
 

@@ -101,7 +101,9 @@ def test_a_figure_is_continued_by_a_line(tmp_path):
     assert (words(continued), len(continued.findall("{*}path"))) == (["4"], 1)
     as_xml = write(tmp_path / "out.musicxml", "analyze", score)
     assert rameau.query("figures", as_xml).column("figure") == ["6 5", "_ 4", "6"]
-    assert r"ExtendersOn <6 4\!>" in write(tmp_path / "out.ly", "analyze", score).read_text()
+    as_lilypond = write(tmp_path / "out.ly", "analyze", score)
+    assert r"ExtendersOn <6 4\!>" in as_lilypond.read_text()
+    assert rameau.query("figures", as_lilypond).column("figure") == ["6 5", "_ 4", "6"]
 
 
 @pytest.mark.parametrize("suffix", ["ly", "musicxml"])

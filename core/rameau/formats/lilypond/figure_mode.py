@@ -1,5 +1,7 @@
 """A group of bass figures, as in `<6 4+ _->`."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rameau.formats.lilypond.source import Token, unquoted
@@ -7,7 +9,9 @@ from rameau.formats.lilypond.source import Token, unquoted
 if TYPE_CHECKING:
     from rameau.formats.lilypond.interpreter import Interpreter
 
-_SIGNS = {"+": "#", "-": "b", "!": "n", "/": "/", "\\+": "+", "\\\\": "\\"}
+_NO_LINE = "!"
+"""Follows a figure that `\\!` keeps from being drawn as a line."""
+_SIGNS = {"+": "#", "-": "b", "!": "n", "/": "/", "\\+": "+", "\\\\": "\\", "\\!": _NO_LINE}
 _MAX_LENGTH = 40
 
 
@@ -27,3 +31,22 @@ def figures(reader: "Interpreter", opener: Token) -> str:
         elif token.kind == "STRING":
             found.append(unquoted(token.text))
     return " ".join(" ".join(found).split())[:_MAX_LENGTH]
+
+
+@dataclass
+class FigureLines:
+    """While extenders are on, LilyPond draws a figure that the last group had as a line."""
+
+    drawn: bool = False
+    _last: tuple[int, Sequence[str]] = (-1, ())
+    """The end of the last group, and its figures."""
+
+    def printed(self, text: str, start: int, end: int) -> str:
+        """Return a group of `figures` as it is printed, with `_` for each line."""
+        typed = text.split()
+        plain = [figure.replace(_NO_LINE, "") for figure in typed]
+        continued = self._last[1] if self.drawn and self._last[0] == start else ()
+        self._last = end, plain
+        return " ".join(
+            "_" if t in continued else p for t, p in zip(typed, plain, strict=True)
+        ).strip()

@@ -188,6 +188,11 @@ def _auto_beam(call: Call) -> Music:
     return _lyric_property(call, ("autoBeaming",), call.token.text.endswith("On"))
 
 
+@command("bassFigureExtendersOn bassFigureExtendersOff")
+def _extenders(call: Call) -> Music:
+    return Setting("extenders", call.token.text.endswith("On"), call.token)
+
+
 def _lyric_property(call: Call, path: tuple[str, ...], assigned: object) -> Music:
     """Set a property, if it is one that affects which note a syllable falls on."""
     if not path or path[-1] not in (*MELISMA_PROPERTIES, *LYRIC_PROPERTIES):
@@ -203,7 +208,7 @@ def _set(call: Call) -> object:
 
 @command("propertySet", "names value")
 def _set_property(call: Call, path: tuple[str, ...], assigned: object) -> Music:
-    """Set a property, if it is one that affects bars, names or sounding pitch."""
+    """Set a property, if it is one that affects bars, names, figures or sounding pitch."""
     token = call.token
     match path[-1:], assigned:
         case ("measureLength" | "measurePosition" as name,), Fraction() as wholes:
@@ -211,6 +216,8 @@ def _set_property(call: Call, path: tuple[str, ...], assigned: object) -> Music:
             return Setting(kind, 4 * wholes, token, wholes.denominator)
         case ("currentBarNumber",), Fraction() as number:
             return Setting("number", int(number), token)
+        case ("useBassFigureExtenders",), bool():
+            return Setting("extenders", assigned, token)
         case ("timing",), bool():
             return Setting("timing", assigned, token)
         case ("timeSignatureFraction",), _ if path[0] in ("Score", "Timing"):

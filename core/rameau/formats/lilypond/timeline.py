@@ -204,6 +204,8 @@ class Timeline:
         elif kind in ("clef", "key", "transposition", "staff", "instrument"):
             if not state.muted:
                 self._staff_setting(kind, value, state, now)
+        elif kind == "extenders":
+            self.words.figure_lines.drawn = bool(value)
         elif kind == "lyric":
             if self.words.has_lyrics:
                 context, name, assigned = value

@@ -52,7 +52,7 @@ _LAYOUT |= _each(
     "Up Down Neutral Both",
 )
 _LAYOUT |= _each(
-    "autoBreaks autoLineBreaks autoPageBreaks balloonLength bassFigureExtenders deadNotes "
+    "autoBreaks autoLineBreaks autoPageBreaks balloonLength deadNotes "
     "easyHeads harmonics improvisation kievan markLength mergeDifferentlyDotted "
     "mergeDifferentlyHeaded palmMute predefinedFretboards shift textLength xNotes",
     "On Off",

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from rameau.formats.lilypond import tree
 from rameau.formats.lilypond.chord_names import symbol
 from rameau.formats.lilypond.contexts import Contexts, StaffContext, TimedNote
+from rameau.formats.lilypond.figure_mode import FigureLines
 from rameau.formats.lilypond.melodies import LYRIC_PROPERTIES, Melody, Properties, Step
 from rameau.formats.lilypond.source import Token
 from rameau.formats.lilypond.tree import ContextSpec, Event, Music
@@ -71,6 +72,7 @@ class Words:
     def __init__(self, contexts: Contexts, has_lyrics: bool, layout: dict[str, object]) -> None:
         self.has_lyrics = has_lyrics
         self.labels: list[Label] = []
+        self.figure_lines = FigureLines()
         self.rows: list[LyricRow] = []
         self.moments: set[int] = set()
         """The ticks at which a syllable or a skip begins."""
@@ -93,7 +95,8 @@ class Words:
         (start, end), marks, kind = times, event.marks, event.kind
         where = staff or len(self._contexts.staves)
         if kind == "figure":
-            self.labels += [Label(start, where, kind, text, event.token) for text in marks.texts]
+            texts = (self.figure_lines.printed(text, start, end) for text in marks.texts)
+            self.labels += [Label(start, where, kind, text, event.token) for text in texts]
         elif kind == "syllable" or (kind == "skip" and scope.row):
             scope = scope if scope.row else scope._replace(row=self._row(None))
             self._add_syllable(event, start, end, scope)

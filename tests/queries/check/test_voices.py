@@ -7,7 +7,7 @@ import pytest
 import rameau
 from helpers import lilypond, rows
 from helpers import rameau as run
-from rameau_queries.check import BACH
+from rameau_queries.check.bach import COUNTS
 
 # Four voices with fifths and octaves, a unison between tenor and bass, and a rising seventh.
 VOICES = "g'2 a' | g' b' | c''1", "e'2 f' | d' f' | g'1", "c'2 c' | b g | e'1", "c2 f | g g | c1"
@@ -116,7 +116,7 @@ def test_rules_can_be_switched_off():
     done = run("check", "examples:exercise", "--skip", "seventh")
     assert done.returncode == 2
     assert 'did you mean "sevenths"' in done.stderr
-    assert len(rows("check", "--rules")) == 13
+    assert len(rows("check", "--rules")) == 21
 
 
 def test_a_folder_of_exercises(tmp_path):
@@ -124,19 +124,19 @@ def test_a_folder_of_exercises(tmp_path):
     lilypond(tmp_path, "e'2 d' c'1", "c'2 b g1", "g2 g e1", "c2 g, c1", name="bo")
     lilypond(tmp_path, "<c e g c' e'>1", name="cy")
     done = run("check", tmp_path, "--summary", "-f", "csv")
-    counts = {
-        row["piece"]: int(row["findings"]) for row in csv.DictReader(io.StringIO(done.stdout))
-    }
-    assert list(counts) == ["ann", "bo"]
-    assert counts["ann"] > counts["bo"] == 0
+    counts = {row["piece"]: row["findings"] for row in csv.DictReader(io.StringIO(done.stdout))}
+    assert list(counts) == ["cy", "ann", "bo"]
+    assert counts["cy"] == "" and int(counts["ann"]) > int(counts["bo"]) == 0
     assert "cy: left out: its chords are not in four parts, as at bar 1, beat 1" in done.stderr
     assert "nothing found in 1 piece: bo" in done.stderr
 
 
 @pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
 def test_bachs_rates_are_those_of_the_chorales():
-    table = rameau.query("part-writing", "chorales:distinct", count_by=["rule", "kind"])
-    with BACH.open(encoding="utf-8") as file:
+    table = rameau.query(
+        "part-writing", "chorales:distinct", source="default", count_by=["rule", "kind"]
+    )
+    with COUNTS.open(encoding="utf-8") as file:
         stored = {(row["rule"], row["kind"]): int(row["count"]) for row in csv.DictReader(file)}
     assert table.basis.startswith("349 pieces")
     assert "left out" not in table.basis
@@ -148,4 +148,5 @@ def test_a_piece_that_is_not_checked_does_not_pass(scores):
     for sheet in set(scores.glob("exercise.*")) - {scores / "exercise.ly"}:
         sheet.unlink()
     checked = rows("check", scores, "--source", "sheet", "--summary")
-    assert "exercise" not in [row["piece"] for row in checked] != []
+    assert (checked[0]["piece"], checked[0]["findings"]) == ("exercise", "")
+    assert checked[0]["problem"] == "not marked: no sheet fits it"

@@ -1,0 +1,124 @@
+"""The student's own analysis is compared with the notes."""
+
+import pytest
+
+import rameau
+from helpers import DATA, harmony, needs_data
+
+CADENCE = "C3 G3 E4 C5 | F3 A3 F4 D5 | G3 G3 E4 C5 | G2 G3 D4 B4 | C3 G3 E4 C5 | C3 G3 E4 C5"
+TO_THE_DOMINANT = "C3 G3 E4 C5 | A2 A3 E4 C5 | D3 A3 F#4 C5 | G2 G3 G4 B4"
+RULES = "numerals,wrong-notes"
+
+
+@pytest.mark.parametrize(
+    ("chords", "sheet"),
+    [
+        (CADENCE, "m1 C: I b3 ii6; m2 I64 b3 V; m3 I"),
+        (CADENCE, "m1 C: I b3 ii6; m2 Cad64 b3 V; m3 I"),
+        (CADENCE, "m1 C: I b3 ii6; m2 V64 b3 V; m3 I"),
+        (CADENCE, "m1 C: I b3 ii6; m2 V; m3 I"),
+        (TO_THE_DOMINANT, "m1 C: I b3 vi; m2 V7/V b3 V"),
+        (TO_THE_DOMINANT, "m1 C: I b3 vi; m2 G: V7 b3 I"),
+        (TO_THE_DOMINANT, "m1 C: I b3 vi G: ii; m2 V7 b3 I"),
+        (TO_THE_DOMINANT, "m1 C: I G: IV b3 ii; m2 V7 b3 I"),
+        (
+            "C3 G3 E4 C5 | G2 G3 D4 C5,B4 | C3,D3 G3 E4,F4 C5 | E3 G3 G4 C5",
+            "m1 C: I b3 V; m2 I b3 I6",
+        ),
+    ],
+)
+def test_a_defensible_reading_is_accepted(exercise, check, chords, sheet):
+    assert check(exercise(chords, sheet=sheet), RULES) == []
+
+
+@pytest.mark.parametrize(
+    ("label", "reason"),
+    [
+        ("IV", "IV is F–A–C, but the soprano has D."),
+        ("ii", "ii has D in the bass, but the bass has F, the third."),
+        ("II6", "II6 is D–F#–A, but the bass has F."),
+        ("ii65", "ii65 is D–F–A–C, but no voice has C."),
+        ("iio6", "iio6 is D–F–Ab, but the tenor has A."),
+    ],
+)
+def test_a_wrong_numeral_gets_the_reason_and_the_right_one(exercise, check, label, reason):
+    score = exercise(CADENCE, sheet=f"m1 C: I b3 {label}; m2 I64 b3 V; m3 I")
+    assert check(score, RULES) == [f"1.3 numerals: {reason} The notes, D–F–A over F, are ii6."]
+
+
+def test_a_seventh_must_be_named(exercise, check):
+    score = exercise(TO_THE_DOMINANT, sheet="m1 C: I b3 vi; m2 V/V b3 V")
+    [finding] = check(score, RULES)
+    assert finding.startswith("2.1 numerals") and finding.endswith("are V7/V.")
+
+
+def test_an_analysis_in_the_wrong_key_is_not_transposed_first(exercise, check):
+    score = exercise(CADENCE, sheet="m1 G: I b3 ii6; m2 I64 b3 V; m3 I")
+    assert rameau.find_sheet(rameau.read(score)).analysis.key == rameau.Key.parse("C")
+    found = check(score, RULES)
+    assert [finding.split()[0] for finding in found] == ["1.1", "1.3", "2.1", "2.3", "3.1"]
+    assert "In G major, I is G–B–D, but" in found[0] and "are I in C major." in found[0]
+    assert rameau.check(score).problems == []
+
+
+def test_right_chords_in_a_key_that_the_music_is_not_in(exercise, check):
+    score = exercise(CADENCE, sheet="m1 F: V b3 vi6; m2 V64 b3 V/V; m3 V")
+    [finding] = check(score, RULES)
+    assert finding.startswith("1.1 numerals: From here the key is C major, not F major.")
+
+
+def test_a_sheet_that_fits_nowhere_is_still_marked(exercise, check):
+    score = exercise(CADENCE, sheet="m1 C: ii b3 V; m2 IV b3 vi; m3 viio")
+    assert rameau.find_sheet(rameau.read(score)).analysis is None
+    assert len(check(score, RULES)) == 5
+
+
+@pytest.mark.parametrize(
+    ("sheet", "expected"),
+    [
+        ("m1 C: I; m2 I64 b3 V; m3 I", "1.3 numerals: I no longer describes the notes here."),
+        ("m1 C: I b3 iix6; m2 I64 b3 V; m3 I", "1.3 numerals: The numeral here cannot be read."),
+        ("m1 C: I b3 ii6", "2.1 numerals: The chords from here have no numerals."),
+    ],
+)
+def test_chords_with_no_numeral(exercise, check, sheet, expected):
+    [finding] = check(exercise(CADENCE, sheet=sheet), RULES)
+    assert finding.startswith(expected)
+
+
+def test_a_wrong_numeral_excuses_no_fault_of_the_voices(exercise, check):
+    chords = "C3 G3 E4 C5 | G2 B3 F4 D5 | C3 C4 G4 E5 | C3 C4 G4 E5"
+    score = exercise(chords, sheet="m1 C: I b3 ii; m2 I")
+    assert [finding.split(":")[0] for finding in check(score, "sevenths,numerals")] == [
+        "1.3 sevenths",
+        "1.3 numerals",
+    ]
+
+
+def test_a_sheet_that_cannot_be_placed_is_said_not_to_be_marked(exercise):
+    score = exercise(CADENCE)
+    score.with_suffix(".fun").write_text("C: I IV")
+    with pytest.warns(rameau.RameauWarning, match="has 2 labels"):
+        [row] = rameau.check(score, summary=True)
+    assert "so the sheet is not used" in row["problem"]
+
+
+def test_no_numeral_is_marked_with_an_analyzer_as_the_source(exercise, check):
+    score = exercise(CADENCE, sheet="m1 C: ii b3 V; m2 IV b3 vi; m3 viio")
+    assert check(score, RULES, source="default") == []
+
+
+@needs_data
+@pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
+def test_analysts_numerals_are_accepted():
+    folders = harmony("chorales", "dev")[:15] + harmony("textbooks", "dev")
+    table = rameau.check(folders, only="numerals", summary=True)
+    assert sum(table.column("findings")) <= 0.02 * sum(table.column("labels_read"))
+
+
+@needs_data
+@pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
+def test_no_note_of_a_sonata_is_called_wrong():
+    sonata = DATA / "harmony" / "sonatas" / "beethoven-sonata-op002-no1-3"
+    table = rameau.check(sonata, only="wrong-notes,six-fours,retrogressions")
+    assert not table.rows and any("not in plain chords" in p.message for p in table.problems)
