@@ -30,6 +30,10 @@ def numbered(piece, number):
     return replace(piece, name=f"trial{number}", path=None)
 
 
+def without_figures(piece):
+    return replace(piece, notation=replace(piece.notation, annotations=()))
+
+
 def with_sheet(piece, analysis, folder):
     text = registry().get(rameau.Writer, "rntxt").item.analysis(analysis)
     lines = (line for line in text.splitlines() if "Automatic" not in line)
@@ -90,13 +94,17 @@ def found(trials, rules, folder, clean):
 
 
 def false_alarms(name, scores, rule, total):
-    """Print the share that a rule accepts, and return the findings of all rules by their beat."""
+    """Print the share that is accepted, and return the findings of all rules by their beat.
+
+    A wrong note counts against a label or a figure unless it is also found without them.
+    """
     table = rameau.check(scores)
-    count = table.column("rule").count(rule)
-    slips = table.column("rule").count("wrong-notes")
-    print(
-        f"{name}: {total - count} of {total} accepted, {1 - count / total:.1%}; {slips} wrong notes"
-    )
+    bare = [numbered(without_figures(piece), piece.name) for piece in rameau.read_all(scores)]
+    anyway = rameau.check(bare, only="wrong-notes")
+    anyway = {(row["piece"].removeprefix("trial"), row["onset"], row["kind"]) for row in anyway}
+    slips = {(r["piece"], r["onset"], r["kind"]) for r in table if r["rule"] == "wrong-notes"}
+    count = table.column("rule").count(rule) + len(slips - anyway)
+    print(f"{name}: {total - count} of {total} accepted, {1 - count / total:.1%}")
     by_beat = {}
     for row in table:
         key = row["piece"], row["measure"], int(row["beat"])

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from rameau import Chord, Key, Label, Note, Numeral, PitchClass, Segment, Triad
-from rameau.theory import M7, P1, P5, m7, neighbours, plain_numeral, top_down
+from rameau.theory import M7, P1, P5, m7, move, neighbours, plain_numeral, top_down
 from rameau_queries.check.naming import in_scale, is_complete, label_in, plain_chord, spelled_chord
 from rameau_queries.check.passages import Passage, beat_ticks
 from rameau_queries.check.texture import is_plain_writing
@@ -76,7 +76,7 @@ def _misfit(label: Label, passage: Passage) -> Misfit | None:
     if not heard <= tones.keys():
         added = _added_letters(chord, figures)
         for member in members:
-            altered = (n for n in passage.notes if _is_altered(n, member, tones, passage))
+            altered = (n for n in passage.notes if _is_altered(n, member, label, passage))
             if member.letter not in added and (notes := tuple(altered)):
                 return Misfit("accidental", notes, member)
         allowed = {*tones, *(n.tempered for n in passage.pitch_classes if n.letter in added)}
@@ -140,24 +140,31 @@ def _letters(chord: Chord) -> set[str]:
     return {member.letter for member in chord.members}
 
 
-def _is_altered(note: Note, member: PitchClass, tones: dict[int, str], passage: Passage) -> bool:
-    """Return whether a note is a chord's member with another accidental, and no ornament of it."""
-    name = note.pitch.pitch_class
+def _is_altered(note: Note, member: PitchClass, label: Label, passage: Passage) -> bool:
+    """Return whether a note is a chord's member with another accidental, and no ornament.
+
+    An ornament is short or comes late. It moves to or from the member itself, leads by a semitone
+    to another, or is a step of the melodic minor scale.
+    """
+    assert label.chord
+    name, tones = note.pitch.pitch_class, label.chord.by_sound
     if name.letter != member.letter or name.tempered in tones:
         return False
-    if note.start == passage.start and passage.time_in(note) >= beat_ticks(
-        passage.piece, note.start
-    ):
+    late = note.start > passage.start
+    short = passage.time_in(note) < beat_ticks(passage.piece, note.start)
+    if not (late or short or note.start < passage.start):
         return True
-    before, after = (
-        n if n and passage.time_in(n) > 0 else None for n in neighbours(note, passage.piece)
-    )
-    if any(other and other.pitch.pitch_class == member for other in (before, after)):
+    before, after = neighbours(note, passage.piece)
+    inside = [other for other in (before, after) if other and passage.time_in(other) > 0]
+    if any(other.pitch.pitch_class == member for other in inside):
         return False
-    leads_in = (
-        after and abs(after.pitch.midi - note.pitch.midi) == 1 and after.pitch.midi % 12 in tones
-    )
-    return not (leads_in and member in passage.pitch_classes and note.start > passage.start)
+    if not (late and after):
+        return True
+    by_step = {move(before, note), move(note, after)} <= {"up", "down"}
+    if short and by_step and label.key and in_scale(name, label.key):
+        return False
+    leads_in = abs(after.pitch.midi - note.pitch.midi) == 1 and after.pitch.midi % 12 in tones
+    return not (leads_in and after in inside and member in passage.pitch_classes)
 
 
 def _is_another_chord(passage: Passage) -> bool:

@@ -74,7 +74,7 @@ def label_in(chord: Chord, key: Key) -> Label:
     foreign = not all(in_scale(note, key) for note in chord.members)
     has_own_triad = key.holds(tonic) and key.holds(tonic + P5)
     borrowed = not chord.seventh and (
-        chord.root.fifths <= key.tonic.fifths or tonic + P5 == key.tonic
+        chord.root.fifths <= key.tonic.fifths or chord.root == key.tonic
     )
     if not chord.triad.is_augmented_sixth and (borrowed or not (foreign and has_own_triad)):
         return plain

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rameau import Note, Piece, PitchClass
+from rameau import Analysis, Note, Piece, PitchClass
 from rameau.theory import (
     A4,
     M6,
+    P5,
     FiguredInterval,
     d5,
     figured_intervals,
@@ -63,7 +64,7 @@ def breaches(exercise: Exercise) -> Iterator[Breach]:
         passages = [asked.passage for asked in on_one_note]
         whole = Passage(passages[0].piece, passages[0].start, passages[-1].end)
         for asked in on_one_note:
-            if breach := _breach(asked, on_one_note, whole):
+            if breach := _breach(asked, on_one_note, whole, exercise.reading):
                 yield breach
 
 
@@ -119,12 +120,16 @@ def _bass_notes(piece: Piece, staff: int) -> list[tuple[Note, int, int]]:
     return found
 
 
-def _breach(asked: Asked, on_one_note: Sequence[Asked], whole: Passage) -> Breach | None:
+def _breach(
+    asked: Asked, on_one_note: Sequence[Asked], whole: Passage, reading: Analysis
+) -> Breach | None:
     """Return how a passage fails its figure. Figures on one note may be met anywhere over it."""
     passage = asked.passage
     if not passage.segments or not (asked.text or _bears_a_chord(asked)):
         return None
     tones = {tone for other in on_one_note for tone in other.tones} | _optional(asked)
+    asked = asked._replace(intervals=[_as_meant(i, asked, reading) for i in asked.intervals])
+    tones |= asked.tones
     for interval in asked.intervals:
         wrong = _with_other_accidental(interval, passage, tones)
         if wrong and interval.pitch not in whole.pitch_classes:
@@ -146,6 +151,24 @@ def _breach(asked: Asked, on_one_note: Sequence[Asked], whole: Passage) -> Breac
     notes = strays or passage.segments[0].notes[::-1]
     finding = _finding(notes, message, passage, "plain" if asked.text else "unfigured")
     return Breach(finding, bool(lacking) or _is_plain(passage))
+
+
+def _as_meant(interval: FiguredInterval, asked: Asked, reading: Analysis) -> FiguredInterval:
+    """Return an interval with the accidental that sounds, if that goes without saying.
+
+    It does where the signature would give a diminished third, or an imperfect fifth that is not
+    written, and where the note belongs to the key of the moment, as its leading note does.
+    """
+    bass, heard = asked.bass.pitch.pitch_class, asked.passage.pitch_classes
+    others = [note for note in heard if note.letter == interval.pitch.letter]
+    if interval.sign or interval.pitch in heard or len(others) != 1:
+        return interval
+    [note], span = others, reading.span_at(asked.passage.start)
+    is_usual = (note - bass == m3 and interval.pitch.fifths < note.fifths) or (
+        note - bass == P5 and not interval.written
+    )
+    in_key = span and span.label.key and span.label.key.holds(note)
+    return interval._replace(pitch=note) if is_usual or in_key else interval
 
 
 def _finding(notes: Sequence[Note], message: str, passage: Passage, kind: str) -> Finding:

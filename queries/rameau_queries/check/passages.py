@@ -65,9 +65,9 @@ class Passage:
         approach = "same" if first.start < self.start else move(before, first)
         leaving, accented = move(last, after), first.start <= self.start
         if accented and last.end >= self.end:
-            anticipates = self.beats < 1 and approach != "same" == leaving
-            excused = not strict and (anticipates or self._gives_way(last, approach))
-            return excused or self._is_pedal(note, approach)
+            held_briefly = self.beats < 1 and ("same" in (approach, leaving) or last.end > self.end)
+            excused = not strict and (held_briefly or self._gives_way(last, approach))
+            return excused or self._leans(last, tones) or self._is_pedal(note, approach)
         blocks = (s for s in self.segments[1:] if s.start == first.start)
         if "leap" in (approach, leaving) and any(is_block_chord(s, self.piece) for s in blocks):
             return False  # It belongs to another chord, which does more than pass.
@@ -82,6 +82,17 @@ class Passage:
         later = self.piece.next_note(after) if after else None
         resolves_late = later and later.start <= self.end and move(last, later) in _STEPS
         return bool(resolves_late) or self._is_pedal(note, approach)
+
+    def _leans(self, note: Note, tones: Container[int]) -> bool:
+        """Return whether a sixth or a fourth falls to the chord just after it, over the same bass."""
+        after, bass = neighbours(note, self.piece)[1], self.segments[-1].bass
+        if not (after and after.start == self.end and after.pitch.midi % 12 in tones):
+            return False
+        [then] = self.piece.segments_between(self.end, self.end + 1)
+        is_held = then.bass.pitch_class == bass.pitch_class
+        return (
+            is_held and move(note, after) == "down" and (note.pitch - bass).simple.steps in (3, 5)
+        )
 
     def _is_pedal(self, note: Note, approach: str | None) -> bool:
         """Return whether a note is the bass, held on from an earlier chord and into a later one."""
