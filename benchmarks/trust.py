@@ -69,6 +69,7 @@ def compare(query, scores, harmony, phrases, convention):
         list(rameau.query(query, scores, places=True, keep_duplicates=True, **sources))
         for sources in ({"source": "sheet"}, automatic)
     )
+    theirs = [row for row in theirs if row.get("rule") != "numerals"]  # Only a sheet can break it.
     labelled = [row for row in theirs if query in LABELLED and row["source"] == "sheet"]
     if labelled:
         pieces = {row["piece"] for row in labelled}

@@ -84,7 +84,7 @@ class Passage:
         return bool(resolves_late) or self._is_pedal(note, approach)
 
     def _leans(self, note: Note, tones: Container[int]) -> bool:
-        """Return whether a sixth or a fourth falls to the chord just after it, over the same bass."""
+        """Return whether a sixth or a fourth falls into the chord after it, over one bass."""
         after, bass = neighbours(note, self.piece)[1], self.segments[-1].bass
         if not (after and after.start == self.end and after.pitch.midi % 12 in tones):
             return False
