@@ -4,6 +4,7 @@ import os
 import threading
 from collections import OrderedDict
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 from rameau import (
@@ -197,6 +198,8 @@ class OpenPiece:
     def saved(self, draft: Draft) -> "OpenPiece":
         """Make a draft the piece's sheet, and return the piece with it."""
         library, (_, _, stem, owner, _) = self.workspace.library, self.location
+        if draft.analyst and not (self.own_draft or draft.typed):
+            draft = replace(draft, analyst=f"{draft.analyst}, with another person's corrections")
         others = self._others | {SHEET: self.other(SHEET)}
         sheets = library.sheets(stem) | {ROMANTEXT: draft_text(draft).encode(errors="replace")}
         library.replace_sheets(stem, sheets, owner)
@@ -204,6 +207,8 @@ class OpenPiece:
         following._earlier_phrases = vars(following).pop("phrases", self._earlier_phrases)
         following.location = self.workspace.locate(self.name)
         following.own_draft, following.draft, following._others = draft, draft, others
+        if draft.typed:
+            vars(following).pop("usual_comparison", None)
         _remember(following)
         return following
 

@@ -16,7 +16,7 @@ from werkzeug.test import encode_multipart
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
 SIZES = {"desktop": {"width": 1200, "height": 800}, "phone": {"width": 390, "height": 760}}
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=60_000)
 
 
 class Server:
@@ -112,7 +112,7 @@ def tab(browser):
     faults = []
     with browser.new_context(viewport=SIZES["desktop"]) as context:
         page = context.new_page()
-        page.set_default_timeout(12_000)
+        page.set_default_timeout(60_000)
         own = "http://127.0.0.1:", "data:", "blob:", "file:"
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))

@@ -155,3 +155,12 @@ def test_one_tune_of_a_book_is_corrected_alone(server):
         correct(server, "label", piece=name, label="I")
     sql = "SELECT DISTINCT piece FROM chords ORDER BY piece"
     assert asked(server, sql, ["mine", "essen:erk5"]) == [("book#2",), ("essen:erk5#2",)]
+
+
+def test_a_corrected_sheet_of_another_analyst_says_so(server):
+    sheet = (EXAMPLES / "hymn.rntxt").read_bytes() + b"\nAnalyst: A. Person\n"
+    server.add({"hymn.ly": (EXAMPLES / "hymn.ly").read_bytes(), "hymn.rntxt": sheet})
+    correct(server, "label", piece="hymn", label="vi")
+    _, text, headers = server.send("GET", "/score?piece=hymn&format=rntxt")
+    assert "Analyst: A. Person, with another person's corrections" in text
+    assert "hymn-yours.rntxt" in headers["Content-Disposition"]

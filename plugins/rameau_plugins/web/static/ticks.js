@@ -18,6 +18,8 @@ function update() {
 document.addEventListener("input", ({ target }) => {
   const ticked = target.dataset.ticks ? document.querySelectorAll(`${target.dataset.ticks} [type=checkbox]`) : [];
   for (const tick of ticked) tick.checked = target.checked;
+  const all = target.form?.querySelector("[value=mine]");
+  if (all && target.checked && target.value.startsWith("mine:")) all.checked = false;
   update();
-});
+}, true);
 update();
