@@ -56,7 +56,7 @@ _NUMERAL = _columns("""
     numeral       VARCHAR  The Roman numeral with its figures, as in RomanText: V65/V
 """)
 _SOURCE = _columns("""
-    source        VARCHAR  Where it comes from: sheet, partly checked, an analyzer, or file for a tune's key
+    source        VARCHAR  Where it is from: sheet, partly checked, an analyzer, or file for a tune
 """)
 LABEL = (
     _KEY

@@ -1,11 +1,12 @@
-"""A server and a browser for each module, and a tab at each width for each test."""
+"""One server and one browser for all these tests, and a tab at each width for each."""
 
+import csv
 import os
 import shutil
 import subprocess
 import sys
 from http.client import HTTPConnection
-from io import BytesIO
+from io import BytesIO, StringIO
 from urllib.parse import urlencode, urlsplit
 
 import psutil
@@ -13,6 +14,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.datastructures import FileStorage, MultiDict
 from werkzeug.test import encode_multipart
+
+from rameau import cli
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
 SIZES = {"desktop": {"width": 1200, "height": 800}, "phone": {"width": 390, "height": 760}}
@@ -72,7 +75,7 @@ class Server:
         return sorted(path.as_posix() for path in paths if path.parts[0] != ".page")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def start_server(tmp_path_factory):
     started = []
 
@@ -86,39 +89,64 @@ def start_server(tmp_path_factory):
         each.stop()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def running(start_server):
     return start_server("--jobs", "0")
 
 
 @pytest.fixture
 def server(running):
-    """The module's server, with an empty library."""
+    """The shared server, with an empty library."""
     assert running.post("/library/clear")[0] == 200
     return running
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
+def terminal(running, monkeypatch, capsys):
+    """Run the command line in this process, on the server's cache, and return its CSV."""
+
+    def printed(*arguments):
+        monkeypatch.setenv("RAMEAU_CACHE", running.env["RAMEAU_CACHE"])
+        monkeypatch.setattr(
+            "sys.argv", ["rameau", *map(str, arguments), "-f", "csv", "--jobs", "0"]
+        )
+        assert cli.run() == 0, capsys.readouterr().err
+        return capsys.readouterr().out
+
+    return printed
+
+
+@pytest.fixture
+def rows(terminal):
+    """The same, as a dictionary for each row."""
+    return lambda *arguments: list(csv.DictReader(StringIO(terminal(*arguments))))
+
+
+@pytest.fixture(scope="package")
 def browser():
     if not CHROMIUM:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        launched = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        context = launched.new_context(viewport=SIZES["desktop"])
+        context.set_default_timeout(60_000)
+        context.new_page()  # It keeps the window open, which is slow to make.
+        yield context
 
 
 @pytest.fixture
-def tab(browser):
+def tab(browser, running):
     """A tab that fails if a script does, or if anything is asked of another machine."""
-    faults = []
-    with browser.new_context(viewport=SIZES["desktop"]) as context:
-        page = context.new_page()
-        page.set_default_timeout(60_000)
-        own = "http://127.0.0.1:", "data:", "blob:", "file:"
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
-        page.on("response", lambda answer: answer.status < 500 or faults.append(answer.url))
-        page.on("dialog", lambda dialog: dialog.accept())
-        yield page
+    faults, page = [], browser.new_page()
+    stored = {"origin": running.address, "storageTypes": "local_storage"}
+    browser.new_cdp_session(page).send("Storage.clearDataForOrigin", stored)
+    own = "http://127.0.0.1:", "data:", "blob:", "file:"
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+    page.on("response", lambda answer: answer.status < 500 or faults.append(answer.url))
+    page.on("dialog", lambda dialog: dialog.accept())
+    yield page
+    page.close()
     assert not faults
 
 
@@ -163,8 +191,9 @@ def press(tab):
 
     def pressed(control, key="Enter"):
         expect(control).to_be_visible()
+        handle = control.element_handle()
         for _ in range(150):
-            if control.evaluate("(each) => each === document.activeElement"):
+            if handle.evaluate("(each) => each === document.activeElement"):
                 return tab.keyboard.press(key) if key else None
             tab.keyboard.press("Tab")
         return pytest.fail(f"the Tab key does not reach {control}")

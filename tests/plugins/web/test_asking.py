@@ -5,12 +5,13 @@ import html
 import io
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from helpers import EXAMPLES, rameau, rows
-from rameau import Query, cli
+from helpers import EXAMPLES
+from rameau import Query
 from rameau.commands import registry
 
 SCORES = "chorales:1-3"
@@ -22,7 +23,7 @@ def table(server, **arguments):
     return list(csv.DictReader(io.StringIO(text)))
 
 
-def test_a_count_leads_to_its_examples_and_downloads(page, server, download):
+def test_a_count_leads_to_its_examples_and_downloads(page, server, download, rows, terminal):
     page.goto(f"{server.address}/ask?scores={SCORES}")
     page.get_by_label("Question").select_option("chord-frequencies")
     page.get_by_role("button", name="Ask", exact=True).click()
@@ -33,7 +34,7 @@ def test_a_count_leads_to_its_examples_and_downloads(page, server, download):
     page.get_by_role("button", name="Filter").click()
     expect(page.locator(".chips")).to_contain_text("mode = 'minor'")
     asked = "query", "chord-frequencies", SCORES, "--where", "mode = 'minor'"
-    first = rows(*asked, env=server.env)[0]
+    first = rows(*asked)[0]
     page.locator(".chart [data-row='0']").click()
     expect(page.locator("#position")).to_have_text(f"1 of {first['chords']}")
     page.get_by_label("Next example").click()
@@ -45,7 +46,7 @@ def test_a_count_leads_to_its_examples_and_downloads(page, server, download):
     page.keyboard.press("Escape")
     expect(page.locator("#example")).to_be_hidden()
     saved = download(page.get_by_role("link", name="all rows"))
-    assert saved.read_text("utf-8") == rameau(*asked, "-f", "csv", env=server.env).stdout
+    assert saved.read_text("utf-8") == terminal(*asked)
     assert download(page.get_by_role("link", name="PDF")).read_bytes().startswith(b"%PDF")
 
 
@@ -93,15 +94,10 @@ def test_long_work_shows_its_progress_and_can_be_cancelled(tab, start_server, tm
     assert table(cold, sql="SELECT piece FROM pieces", scores="chorales:1")
 
 
-def test_the_rows_of_every_query_are_the_command_lines(server, monkeypatch, capsys):
-    monkeypatch.setenv("RAMEAU_CACHE", server.env["RAMEAU_CACHE"])
+def test_the_rows_of_every_query_are_the_command_lines(server, terminal):
     scores, filled = ["chorales:3", "examples:exercise"], 0
-    for query in registry().all(Query):
-        name = query.item.name
-        arguments = ["query", name, *scores, "--format", "csv", "--jobs", "0"]
-        monkeypatch.setattr("sys.argv", ["rameau", *arguments])
-        assert cli.run() == 0, name
-        printed = capsys.readouterr().out
+    for name in (query.item.name for query in registry().all(Query)):
+        printed = terminal("query", name, *scores)
         assert server.get("/ask", query=name, scores=scores, format="csv") == (200, printed), name
         filled += printed.count("\n") > 1
     assert filled > 30
@@ -123,14 +119,14 @@ def test_the_rows_of_every_query_are_the_command_lines(server, monkeypatch, caps
     ],
     ids=lambda value: next(iter(value)),
 )
-def test_options_are_the_command_lines(server, arguments, command):
+def test_options_are_the_command_lines(server, arguments, command, rows):
     scores = "chorales:1-6"
-    assert table(server, scores=scores, **arguments) == rows(*command, scores, env=server.env) != []
+    assert table(server, scores=scores, **arguments) == rows(*command, scores) != []
 
 
-def test_what_the_command_line_has_answered_is_not_worked_out_again(server):
-    asked = rows("query", "doublings", "chorales:40-41", env=server.env)
-    [store] = server.library.parent.parent.glob("page-cache/*.duckdb")
+def test_what_the_command_line_has_answered_is_not_worked_out_again(server, rows):
+    asked = rows("query", "doublings", "chorales:40-41")
+    [store] = Path(server.env["RAMEAU_CACHE"]).glob("*.duckdb")
     written = store.stat().st_mtime_ns
     assert table(server, query="doublings", scores="chorales:40-41") == asked
     assert store.stat().st_mtime_ns == written

@@ -7,7 +7,7 @@ import json
 from playwright.sync_api import expect
 
 import rameau
-from helpers import EXAMPLES, rows
+from helpers import EXAMPLES
 
 PIECE = "chorales:130"
 CHORDS = "SELECT key, numeral, source FROM chords"
@@ -126,19 +126,19 @@ def test_cadences_are_added_and_removed_to_the_last(tab, server):
     expect(tab.locator(".cadence")).to_have_count(0)
 
 
-def test_only_a_wholly_checked_analysis_is_a_persons(server):
+def test_only_a_wholly_checked_analysis_is_a_persons(server, rows):
     server.add({"exercise.ly": (EXAMPLES / "exercise.ly").read_bytes()})
     folder, sql = server.library / "scores", "SELECT source FROM pieces"
     *others, last = rameau.analyze(rameau.read(folder / "exercise.ly")).spans
     for span in others:
         answer = correct(server, "confirm", span.start, "exercise")
     assert answer["numerals"] == ""
-    assert rows("sql", sql, folder, env=server.env) == [{"source": "partly checked"}]
+    assert rows("sql", sql, folder) == [{"source": "partly checked"}]
     for format in "rntxt", "dcml", "musicxml", "ly", "svg", "html":
         assert "partly checked" in server.get("/score", piece="exercise", format=format)[1].lower()
     assert "none was found" in server.get("/score/feedback", piece="exercise")[1]
     assert correct(server, "confirm", last.start, "exercise")["numerals"].startswith("m")
-    assert rows("sql", sql, folder, env=server.env) == [{"source": "sheet"}]
+    assert rows("sql", sql, folder) == [{"source": "sheet"}]
 
 
 def test_rameaus_own_analysis_downloads_as_automatic(server):

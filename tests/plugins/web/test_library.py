@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from helpers import EXAMPLES, rows
+from helpers import EXAMPLES
 
 HYMN, MINUET, EXERCISE, HYMN_SHEET, MINUET_SHEET = (
     (EXAMPLES / name).read_bytes()
@@ -31,7 +31,7 @@ def sources(server):
     return dict(line.split(",") for line in text.splitlines()[1:])
 
 
-def test_drop_a_folder_then_choose_and_remove(page, server, drop, tmp_path):
+def test_drop_a_folder_then_choose_and_remove(page, server, drop, tmp_path, rows):
     songs = tmp_path / "songs"
     for name, score in {"first": HYMN, "second": MINUET, "third": EXERCISE}.items():
         (songs / name).mkdir(parents=True)
@@ -52,7 +52,7 @@ def test_drop_a_folder_then_choose_and_remove(page, server, drop, tmp_path):
     page.get_by_role("button", name="Ask about these").click()
     page.get_by_role("button", name="Ask", exact=True).click()
     expect(page.locator("#basis")).to_contain_text("1 piece; labels from sheet (1)")
-    in_terminal = rows("sql", SOURCES, server.library / "scores", env=server.env)
+    in_terminal = rows("sql", SOURCES, server.library / "scores")
     assert [tuple(row.values()) for row in in_terminal] == [
         ("first", "sheet"),
         ("second", "default"),
@@ -146,7 +146,9 @@ def test_the_folder_is_private(server):
     assert {stat.S_IMODE(folder.stat().st_mode) for folder in folders} == {0o700}
 
 
-def test_a_score_that_was_named_to_the_server_is_corrected_in_the_library(start_server, scores):
+def test_a_score_that_was_named_to_the_server_is_corrected_in_the_library(
+    start_server, scores, rows
+):
     before = {path: path.read_bytes() for path in scores.iterdir()}
     served = start_server(scores / "hymn.ly", "--jobs", "0")
     change = {"piece": "hymn", "action": "label", "label": "vi", "first": 0, "stop": 1}
@@ -154,7 +156,7 @@ def test_a_score_that_was_named_to_the_server_is_corrected_in_the_library(start_
     sql = "SELECT numeral FROM chords LIMIT 1"
     assert served.get("/ask", sql=sql, scores="mine", format="csv")[1] == "numeral\nvi\n"
     options = "--sheets", served.library / "sheets"
-    assert rows("sql", sql, scores / "hymn.ly", *options, env=served.env) == [{"numeral": "vi"}]
+    assert rows("sql", sql, scores / "hymn.ly", *options) == [{"numeral": "vi"}]
     served.post("/library/remove", scores="mine:hymn")
     assert before == {path: path.read_bytes() for path in scores.iterdir()}
     assert served.files() == ["questions/" + path.name for path in served.library.glob("q*/*")]

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from helpers import CASES, rows
+from helpers import CASES
 
 STUDENTS = {"Søren": "wrong-numerals", "Дмитрий": "retrogression", "ann": "missed-sharp"}
 RULES = b"marks = 20\n[costs]\ndefault = 1\nnumerals = 2\n"
@@ -24,7 +24,7 @@ def handed_in(tmp_path):
     return folder
 
 
-def test_a_class_is_marked_and_handed_back(page, server, drop, download, handed_in, tmp_path):
+def test_a_class_is_marked_and_handed_back(page, server, drop, download, handed_in, tmp_path, rows):
     page.goto(f"{server.address}/mark")
     drop(handed_in)
     expect(page.locator("#basis")).to_contain_text("3 pieces, and 1 not marked")
@@ -38,7 +38,7 @@ def test_a_class_is_marked_and_handed_back(page, server, drop, download, handed_
         assert set(archive.namelist()) == {"class.csv", "class.html", *reports}
         assert "14 out of 20" in archive.read("Søren.html").decode()
         table = list(csv.DictReader(io.StringIO(archive.read("class.csv").decode("utf-8-sig"))))
-    printed = rows("check", handed_in, "--summary", "--rubric", rules, env=server.env)
+    printed = rows("check", handed_in, "--summary", "--rubric", rules)
     marks = [{row["piece"]: (row["findings"], row["mark"]) for row in x} for x in (table, printed)]
     assert marks[0] == marks[1]
     page.get_by_role("link", name="Søren").click()

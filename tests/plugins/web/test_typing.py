@@ -6,8 +6,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from helpers import rows
-
 VOICES = {
     "Soprano": "E5 F5 E5 D5 | C5/1",
     "Alto": "G4 A4 G4 G4 | E4/1",
@@ -24,7 +22,7 @@ def type_voices(page):
         page.get_by_label(voice).fill(notes)
 
 
-def test_typed_work_survives_everything(page, server, drop, tmp_path):
+def test_typed_work_survives_everything(page, server, drop, tmp_path, rows):
     page.goto(f"{server.address}/type")
     type_voices(page)
     page.get_by_label("Your numerals").fill("C: I ii Cad64 V | I")
@@ -47,7 +45,7 @@ def test_typed_work_survives_everything(page, server, drop, tmp_path):
     expect(page.get_by_label("Tenor")).to_have_value("C4 C4 half done")
     expect(page.get_by_label("Your numerals")).to_have_value("C: I IV Cad64 V I")
     assert server.files() == ["scores/exercise 1.ly", "scores/exercise 1.rntxt"]
-    found = rows("sql", "SELECT numeral FROM chords", server.library / "scores", env=server.env)
+    found = rows("sql", "SELECT numeral FROM chords", server.library / "scores")
     assert [row["numeral"] for row in found] == ["I", "IV", "Cad64", "V", "I"]
     page.goto(server.address)
     expect(page.locator(".where")).to_contain_text(str(server.library))
@@ -56,7 +54,7 @@ def test_typed_work_survives_everything(page, server, drop, tmp_path):
     assert server.files() == [] and page.evaluate("localStorage.length") == 0
 
 
-def test_sql_is_kept_before_and_after_it_is_run(tab, server, press):
+def test_sql_is_kept_before_and_after_it_is_run(tab, server, press, rows):
     sql = "SELECT '<i>' || piece AS name\nFROM pieces"
     tab.goto(f"{server.address}/ask?sql=&scores=examples:hymn")
     tab.get_by_label("SQL", exact=True).fill(sql)
@@ -67,7 +65,7 @@ def test_sql_is_kept_before_and_after_it_is_run(tab, server, press):
     tab.get_by_label("SQL", exact=True).press("Control+Enter")
     expect(tab.locator("#answer td")).to_have_text("<i>examples:hymn")
     [path] = server.files()
-    found = rows("query", server.library / path, "examples:hymn", env=server.env)
+    found = rows("query", server.library / path, "examples:hymn")
     assert found == [{"name": "<i>examples:hymn"}]
     tab.reload()
     expect(tab.locator(".earlier")).to_contain_text("AS name")

@@ -8,7 +8,8 @@ from rameau.model.segment import Segment
 
 # The numerals may be wrong, so the rhythm outweighs their agreement with the notes.
 _NEW_CHORD, _REPEATED_CHORD, _METRE, _AGREEMENT = 1.0, 0.6, 0.2, 0.8
-_EXACT = 0.7  # For beginning where just its notes sound, as V7 does with a passing seventh.
+_EXACT, _EXACT_ON_SAME_ROOT = 0.2, 1.1
+"""For beginning where just its notes sound, as V7 does after V with a passing seventh."""
 _RIGHT = 0.75  # Labels that agree less than this, and are as many as the chords, get one each.
 _MOST_CELLS = 3_000_000
 
@@ -47,11 +48,13 @@ def _best_segments(
     # `best[n]` is the score of the labels so far on the first n segments.
     best = [0.0] + [impossible] * len(segments)
     begins_here: list[list[bool]] = []
-    for label in labels:
+    roots = [label.chord and label.chord.root for label in labels]
+    for label, root, before in zip(labels, roots, [None, *roots], strict=False):
+        exact = _EXACT_ON_SAME_ROOT if root == before else _EXACT
         row, begins = [impossible], []
         members = frozenset(label.chord.members if label.chord else ())
         for index, agreement in enumerate(agreements[label]):
-            beginning = best[index] + rhythm[index] + _EXACT * (heard[index] == members)
+            beginning = best[index] + rhythm[index] + exact * (heard[index] == members)
             begins.append(beginning > row[-1])
             row.append(max(beginning, row[-1]) + agreement)
         best = row
