@@ -6,6 +6,7 @@ The movement, of about 300 bars, is by default the first of Beethoven's op. 18 n
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from playwright.sync_api import sync_playwright
 
 QUARTET = Path(find_spec("music21").origin).parent / "corpus/beethoven/opus18no1/movement1.mxl"
 CHORALES = [f"chorales:{number}" for number in range(21, 371, 40)]
+LATER_CHORALES = [f"chorales:{number}" for number in range(122, 371, 40)]
 COPIES = 5
 QUESTION = "cadences", "chorales:1-100"
 
@@ -63,6 +65,19 @@ def corrections(page):
     return median(times)
 
 
+def cancelling(page, address):
+    """Return the milliseconds from pressing Cancel in long work until the server has stopped it."""
+    page.goto(f"{address}ask?query=cadences&scores=palestrina:all")
+    page.get_by_text(re.compile(r"scores: [1-9]")).wait_for()
+    with page.expect_request("**/progress?*") as polled:
+        pass
+    start = time.perf_counter()
+    page.get_by_role("button", name="Cancel").click()
+    while page.request.get(polled.value.url).json():
+        time.sleep(0.02)
+    return 1000 * (time.perf_counter() - start)
+
+
 def measure(page, address, run):
     score, names = f"{address}score?piece=", [f"movement{n}" for n in range(COPIES)]
     for name in "chorales:2", "chorales:22":
@@ -80,7 +95,10 @@ def measure(page, address, run):
         again = median(opened(page, score + name, "whole")[0] for name in CHORALES)
     report("A whole chorale in the cache", again)
     opened(page, score + names[0], "labelled")
-    report("A correction in the movement", corrections(page))
+    corrected = corrections(page)
+    chorale = median(opened(page, score + name, "whole")[0] for name in LATER_CHORALES)
+    print(f"A whole chorale again, as the machine's speed varies: {chorale:.0f} ms")
+    report("A correction in the movement", corrected)
 
     query, scores = QUESTION
     asking = f"{address}ask?query={query}&scores="
@@ -90,6 +108,7 @@ def measure(page, address, run):
     cold = 1000 * (time.perf_counter() - start)
     [warm] = opened(page, asking + scores, "answer")
     print(f"{query} of {scores}: {cold:.0f} ms in the terminal, then {warm:.0f} ms on the page")
+    report("Cancelling a question about 1,300 pieces", cancelling(page, address))
 
 
 def main():

@@ -83,8 +83,10 @@ def lines() -> str:
 
 @routes.get("/score/line")
 def line() -> Markup:
+    """Return one line. With `quick`, it does not wait for the phrases to follow a correction."""
     opened = requested_piece()
-    return engraved_line(opened, requested_bars(opened), figure_width(), compared(opened))
+    phrases = opened.latest_phrases if "quick" in request.args else None
+    return engraved_line(opened, requested_bars(opened), figure_width(), compared(opened), phrases)
 
 
 @routes.get("/score/about")

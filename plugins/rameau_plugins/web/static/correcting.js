@@ -1,6 +1,6 @@
 // Choosing a chord of the score, and correcting it in the panel.
 import { onNewWidth } from "./fragments.js";
-import { breakLines, draw, lineArguments, lineAt, markStale, scoreAddress, tickInView } from "./lines.js";
+import { breakLines, draw, followCorrection, lineArguments, lineAt, scoreAddress, tickInView } from "./lines.js";
 import { argument, setArguments, setUpPanel } from "./panels.js";
 import { request, showFailure } from "./requests.js";
 
@@ -59,7 +59,7 @@ function correct(event) {
     draw(line, answer.line);
     if (!panel.hidden) showPanel(answer.panel);
     showNumerals(answer.numerals);
-    markStale();
+    followCorrection();
     showAbout();
   });
 }

@@ -2,13 +2,14 @@
 import { figureWidth, load } from "./fragments.js";
 import { request, showFailure, withArguments } from "./requests.js";
 
+const PAUSE_MS = 4000;
 const score = document.getElementById("score");
 const near = new Set();
 const watcher = new IntersectionObserver((changes) => {
   for (const { target, isIntersecting } of changes) isIntersecting ? near.add(target) : near.delete(target);
   fill();
 }, { rootMargin: "700px" });
-let [width, state, isFilling] = [0, 0, false];
+let [width, state, isFilling, pause] = [0, 0, false, null];
 
 // Returns an address with this view's piece and comparison.
 export const scoreAddress = (path, more = {}) => withArguments(path + location.search, { at: null, ...more });
@@ -33,7 +34,7 @@ async function fill() {
   for (let line; (line = next()); ) {
     const asked = state;
     try {
-      const svg = await request(scoreAddress("/score/line", lineArguments(line)));
+      const svg = await request(scoreAddress("/score/line", { ...lineArguments(line), quick: pause }));
       if (asked === state) draw(line, svg);
     } catch (error) {
       showFailure(line, error);
@@ -43,10 +44,20 @@ async function fill() {
   isFilling = false;
 }
 
-export function markStale() {
+function markStale() {
   state += 1;
   for (const line of score.querySelectorAll(".line")) line.dataset.stale = "";
   fill();
+}
+
+// The phrases of a long piece are slow to find again, so that waits for a pause in the corrections.
+export function followCorrection() {
+  clearTimeout(pause);
+  pause = setTimeout(() => {
+    pause = null;
+    markStale();
+  }, PAUSE_MS);
+  markStale();
 }
 
 // Breaks the score into lines for the window's width, beginning with the line of a tick.
