@@ -14,7 +14,6 @@ from rameau.base.problems import (
     reporting,
     some_of,
 )
-from rameau.base.unpacked_paths import shown_path
 from rameau.base.wording import in_python
 from rameau.cli import options
 from rameau.cli.messages import say

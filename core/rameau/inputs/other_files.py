@@ -1,6 +1,5 @@
 """The files in a folder or a zip that are neither scores nor belong with one."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,16 +16,15 @@ from rameau.inputs.zips import ZIP
 _OF_THE_SYSTEM = "thumbs.db", "desktop.ini"
 
 
-def other_files(scores: Sequence[object], inputs: Sequence[Input]) -> list[Path]:
-    """Return the files of the folders and zips among some scores that no input uses.
+def other_files(paths: Sequence[Path], inputs: Sequence[Input]) -> list[Path]:
+    """Return the files of the folders and zips among some absolute paths that no input uses.
 
     A file that has the name of a score beside it, as x.pdf has that of x.mscz, belongs with it.
     """
     used = {shown_path(file) for file in files_of(inputs)}
     stems = {(file.parent, folded(file.stem)) for file in used}
-    named = (os.path.expanduser(s) for s in scores if isinstance(s, str | os.PathLike))
     with collecting():  # Choosing the inputs has reported what is wrong with the folders.
-        files = [file for name in named for file in _files_in(Path(os.path.abspath(name)))]
+        files = [file for path in paths for file in _files_in(path)]
     return [
         file
         for file in dict.fromkeys(files)

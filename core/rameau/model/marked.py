@@ -41,3 +41,6 @@ class MarkedPiece(NamedTuple):
     """What could not be checked."""
     written_in_score: bool = False
     """Whether the student's labels stand in the score's own file, and not in a sheet."""
+    mark: float | None = None
+    lack: str | None = None
+    """Why it is incomplete and has no mark, such as a voice that stops early."""

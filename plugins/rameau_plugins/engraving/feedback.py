@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from rameau import AnalysedPiece, Analysis, Mark, MarkedPiece, Remark, Span
 from rameau_plugins.engraving.badges import Badge
-from rameau_plugins.engraving.figures import WIDTH, EngravedScore
+from rameau_plugins.engraving.figures import EngravedScore
 from rameau_plugins.engraving.numerals import COLOURS, Row, entries_of
 from rameau_plugins.engraving.pages import Figure, heading_of, made_by, page, problem_text
 
+_WIDTH = 820  # It fits a printed page, and shrinks to a phone's screen.
 _COLOURS = "#d1007a", "#0057b8", "#00753a", "#b35900", "#6f2dbd", "#00707d"
 """Neighbouring findings take different ones, all dark enough for white figures."""
 
@@ -68,7 +69,7 @@ class _MarkedScore(EngravedScore):
         return [Row(name, list(entries_of(x, {} if n else marks))) for n, (name, x) in named]
 
 
-def feedback_of(marked: MarkedPiece, width: int = WIDTH) -> Feedback:
+def feedback_of(marked: MarkedPiece, width: int = _WIDTH) -> Feedback:
     """Return a marked piece engraved, over its student's labels or else over Rameau's."""
     analyses = {"read as": marked.reading}
     if marked.written:

@@ -1,101 +1,62 @@
 """The table of a class: a row for each piece or file, and the commonest faults."""
 
-import os
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 from rameau import Chart, Problem, Table
-from rameau.commands import other_files, shown_path, without_folders
-from rameau_queries.check.marking import FINDINGS, Marking, Result
+from rameau_queries.check.marker import FINDINGS, Result
+from rameau_queries.check.rubric import Rubric
 from rameau_queries.check.rules import RULES
+from rameau_queries.check.unmarked import problem_text
 
 COMMONEST = "commonest faults"
-CLASS = "class"
-"""The stem of the teacher's files in a folder of reports."""
 
 _RULE = list(FINDINGS).index("rule")
-_NOT_A_SCORE = "it is not a score that Rameau reads"
-_NOT_WORK = "readme", "license", "licence"
-
-
-def unmarked(
-    marking: Marking, results: Sequence[Result], problems: Sequence[Problem]
-) -> dict[str, str]:
-    """Return why each piece or file that was handed in is not marked, by its name."""
-    marked, inputs = {result.piece for result in results}, marking.inputs
-    reasons: dict[str, str] = {}
-    by_path: dict[Path, str] = {}
-    for problem in problems:
-        is_final = problem.severity == "error" or problem.kind == "left out"
-        if problem.piece and problem.piece not in marked and is_final:
-            reasons.setdefault(problem.piece, _text(problem))
-        elif problem.place and not problem.piece:
-            by_path.setdefault(Path(os.path.abspath(problem.place.path)), _text(problem))
-    known = {name.rpartition("#")[0] for name in (*marked, *reasons)} | marked | reasons.keys()
-    reasons |= {item.name: _NOT_A_SCORE for item in inputs if item.name not in known}
-    refused = (p.place.path for p in problems if p.severity == "error" and p.place and not p.piece)
-    others = other_files(marking.request.scores or (), marking.request.selection[0])
-    for path in dict.fromkeys([*(Path(os.path.abspath(path)) for path in refused), *others]):
-        if not (marking.is_teachers(path) or _is_no_work(path)):
-            reasons[_file_name(path, marking, {*marked, *reasons})] = by_path.get(
-                path, _NOT_A_SCORE
-            )
-    return reasons
-
-
-def _is_no_work(path: Path) -> bool:
-    is_table = path.stem == CLASS and path.suffix in (".csv", ".html")
-    return is_table or path.stem.lower() in _NOT_WORK or path.suffix.lower() == ".toml"
-
-
-def _file_name(path: Path, marking: Marking, taken: set[str]) -> str:
-    """Return a file's path in the folder that was named, since its folder may be its student's."""
-    named = (s for s in marking.request.scores or () if isinstance(s, str | os.PathLike))
-    folders = (Path(os.path.abspath(os.path.expanduser(name))) for name in named)
-    folder = next((each for each in folders if each in shown_path(path).parents), path.parent)
-    name = path.relative_to(folder).as_posix()
-    return name if name not in taken else path.relative_to(folder.parent).as_posix()
-
-
-def _text(problem: Problem) -> str:
-    text = problem.message.removeprefix("left out: ")
-    hinted = problem.hint and problem.severity == "error"
-    return str(without_folders(f"{text}; {problem.hint}" if hinted else text))
 
 
 def class_table(
-    marking: Marking,
+    rubric: Rubric,
     results: Sequence[Result],
     problems: Sequence[Problem],
-    reasons: dict[str, str],
+    unmarked: Mapping[str, str],
 ) -> Table:
-    """Return a row for each of the `reasons` why something is not marked, then for each result."""
-    rubric = marking.marker.rubric
+    """Return a row for all that is `unmarked`, then for incomplete exercises, then for the rest."""
+    lacks = _lacks(results)
+    results = sorted(results, key=lambda result: result.piece not in lacks)
     faults = [Counter(row[_RULE] for row in result.rows) for result in results]
-    warnings = defaultdict(list)
+    columns: dict[str, Sequence[object]] = {"findings": [counts.total() for counts in faults]}
+    if rubric.marks is not None:
+        columns["mark"] = [result.mark for result in results]
+    if rubric.costs is not None:
+        columns["cost"] = [result.cost for result in results]
+    counts = {rule: [each[rule] for each in faults] for rule in RULES}
+    counts["labels_read"] = [result.labels for result in results]
+    columns |= {name: values for name, values in counts.items() if any(values)}
+    remarks = defaultdict(list, {piece: [f"incomplete: {lack}"] for piece, lack in lacks.items()})
     for problem in dict.fromkeys(problems):
-        if problem.severity != "note":
-            warnings[problem.piece].append(_text(problem))
-    columns: dict[str, Sequence[object]] = {
-        "findings": [counts.total() for counts in faults],
-        "mark": [rubric.mark(result.cost) for result in results],
-        "cost": [None if rubric.costs is None else result.cost for result in results],
-        **{rule: [counts[rule] for counts in faults] for rule in RULES},
-        "labels_read": [result.labels for result in results],
-    }
-    always = {"findings", *(name for name in ("mark", "cost") if None not in columns[name])}
-    always -= set() if results else {"mark", "cost"}
-    columns = {name: values for name, values in columns.items() if name in always or any(values)}
-    rows = [(name, *[None] * len(columns), f"not marked: {why}") for name, why in reasons.items()]
+        if (
+            problem.piece
+            and problem.severity != "note"
+            and problem.message != lacks.get(problem.piece)
+        ):
+            remarks[problem.piece].append(problem_text(problem))
+    rows = [(name, *[None] * len(columns), f"not marked: {why}") for name, why in unmarked.items()]
     for result, *values in zip(results, *columns.values(), strict=True):
-        rows.append((result.piece, *values, "; ".join(warnings[result.piece]) or None))
+        rows.append((result.piece, *values, "; ".join(remarks[result.piece]) or None))
     names = "piece", *columns, "problem"
     if not any(row[-1] for row in rows):
         names, rows = names[:-1], [row[:-1] for row in rows]
     chart = Chart("findings", ("piece",), axis="Findings", amount="findings", title="Part-writing")
     appendices = {COMMONEST: _commonest(faults)} if len(faults) > 1 and any(faults) else {}
     return Table(names, rows, appendices=appendices, chart=chart)
+
+
+def _lacks(results: Sequence[Result]) -> dict[str, str]:
+    """Return what each incomplete exercise lacks. That may be numerals, if most have them."""
+    bare = [result.piece for result in results if not result.labels]
+    odd = bare if 4 * len(bare) <= len(results) else []
+    lacks = dict.fromkeys(odd, "no numerals were found, though most others have them")
+    return lacks | {result.piece: result.lack for result in results if result.lack}
 
 
 def _commonest(faults: Sequence[Counter[str]]) -> Table:

@@ -9,8 +9,9 @@ from rameau.commands import Layers, collecting, some_of
 from rameau.theory import CHOIR, in_single_voices, is_instrument, singers, without_accompaniment
 from rameau_queries.check.divisions import undivided
 from rameau_queries.check.findings import the
-from rameau_queries.check.reading import Verdict, read_harmony
+from rameau_queries.check.reading import read_harmony
 from rameau_queries.check.texture import is_plain_writing
+from rameau_queries.check.verdicts import Verdict
 from rameau_queries.voice_leading.ranges import TEXTBOOK, Range
 
 _CHORD = 3  # Voices.
@@ -54,6 +55,8 @@ class Exercise:
         exercise = Exercise(
             layers, choir, divided, reading, written, verdicts, slips, ranges, given
         )
+        if exercise.unfinished:
+            warn(exercise.unfinished)
         if len(choir.notes_by_voice) >= _CHORD and not exercise.is_chordal:
             why = "modal" if layers.style() == "modal" else "not in plain chords"
             warn(f"it is {why}, so wrong notes, six-fours and retrogressions are not looked for")
@@ -63,6 +66,18 @@ class Exercise:
     def analysis(self) -> Analysis:
         """The `reading`, over `piece`."""
         return replace(self.reading, piece=self.layers.piece).of(self.piece)
+
+    @cached_property
+    def unfinished(self) -> str | None:
+        """Which voices stop before the last bar, in words; `None` if none does."""
+        piece = self.piece
+        last_bar = piece.bars.bar_at(piece.segments[-1].start)
+        stops = [
+            f"{the(voice)} stops early, after {piece.position(last)}"
+            for voice, (*_, last) in piece.notes_by_voice.items()
+            if not voice.is_free and last.end <= last_bar.start
+        ]
+        return "; ".join(stops) or None
 
     @property
     def phrases(self) -> Phrases:
@@ -122,7 +137,4 @@ def _as_choir(piece: Piece) -> Piece:
     voices = tuple(v._replace(name=sung_by.get(v, v.name)) for v in piece.voices)
     if len(set(sung_by.values())) == len(sung_by) and voices != piece.voices:
         piece = replace(piece, notation=replace(piece.notation, voices=voices))
-    for voice, (*_, last) in piece.notes_by_voice.items():
-        if not voice.is_free and last.end <= piece.bars.bar_at(piece.segments[-1].start).start:
-            warn(f"{the(voice)} stops early, after {piece.position(last)}")
     return piece

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
-from rameau import Chord, Interval, Key, Note, Voice
+from rameau import Chord, Interval, Key, Label, Note, PitchClass, Voice
 
 _SIZES = "unison second third fourth fifth sixth seventh octave ninth tenth eleventh twelfth"
 _QUALITIES = {
@@ -49,6 +49,18 @@ def in_words(interval: Interval) -> str:
 
 def chord_notes(chord: Chord) -> str:
     return "–".join(map(str, chord.members))
+
+
+def spelled(note: PitchClass) -> str:
+    """Return a note's name where its accidental is the point: `F#`, or `F natural`."""
+    return str(note) if note.alteration else f"{note} natural"
+
+
+def in_key(label: Label) -> str:
+    """Return a text such as `V7 in B minor`, or the name of a chord that has no numeral."""
+    return (
+        f"{label.figure} in {key_in_words(label.key)}" if label.figure and label.key else str(label)
+    )
 
 
 def key_in_words(key: Key) -> str:

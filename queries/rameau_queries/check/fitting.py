@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 from rameau import Chord, Key, Label, Note, Numeral, PitchClass, Segment, Triad
 from rameau.theory import M7, P1, P5, m7, move, neighbours, plain_numeral, top_down
-from rameau_queries.check.naming import in_scale, is_complete, label_in, plain_chord, spelled_chord
-from rameau_queries.check.passages import Passage, beat_ticks
+from rameau_queries.check.chromatic import in_scale
+from rameau_queries.check.naming import is_complete, label_in, plain_chord, spelled_chord
+from rameau_queries.check.passages import Passage, beat_ticks, is_block_chord
 from rameau_queries.check.texture import is_plain_writing
 
 _MOST_NOTES = 0.6  # The share of figuration, by duration, that belongs to its chord.
@@ -61,6 +62,7 @@ def _meanings(label: Label) -> list[Label]:
         others += (replace(numeral, triad=triad) for triad in (Triad.MAJOR, Triad.MINOR))
     if numeral.seventh and numeral.triad in (Triad.MAJOR, Triad.MINOR) and not numeral.is_dominant:
         others += (replace(numeral, seventh=x) for x in (m7, M7) if key.holds(chord.root + x))
+        others += [replace(numeral, seventh=m7)] if numeral.triad is Triad.MAJOR else []
     return [label, *(Label(key, other) for other in others if other != numeral)]
 
 
@@ -152,7 +154,10 @@ def _is_altered(note: Note, member: PitchClass, label: Label, passage: Passage) 
         return False
     late = note.start > passage.start
     short = passage.time_in(note) < beat_ticks(passage.piece, note.start)
-    if not (late or short or note.start < passage.start):
+    in_block = any(
+        s.start == note.start and is_block_chord(s, passage.piece) for s in passage.segments
+    )
+    if in_block or not (late or short or note.start < passage.start):
         return True
     before, after = neighbours(note, passage.piece)
     inside = [other for other in (before, after) if other and passage.time_in(other) > 0]
@@ -213,30 +218,3 @@ def _is_implied_bass(chord: Chord, lowest: Note, passage: Passage) -> bool:
         return True
     before = piece.segments_between(passage.start - 1, passage.start)
     return any(segment.bass.pitch_class == lowest.pitch.pitch_class for segment in before)
-
-
-def is_wrong_note(fault: Misfit, label: Label, key: Key, passage: Passage) -> bool:
-    """Return whether a misfit is more likely a slip in the notes than a wrong numeral.
-
-    In plain part-writing a note is to blame if it is the only one that differs, and either
-    leaves no plain chord or has an accidental that the key or the numeral speaks against.
-    """
-    if not is_plain_writing(passage.piece):
-        return False
-    names = {note.pitch.pitch_class for note in fault.notes}
-    if fault.kind not in ("accidental", "stray") or len(names) != 1 or not label.chord:
-        return False
-    [name], members = names, label.chord.members
-    segments = [s for s in passage.segments if any(note in fault.notes for note in s.notes)]
-    others = set(segments[0].pitch_classes) - {name}
-    chord = plain_chord(segments[0])
-    if fault.kind == "stray":
-        return len(others) > 1 and others <= members.keys() and not chord
-    if 2 * len(others - members.keys()) > len(others):
-        return False
-    assert fault.wanted
-    if chord and passage.is_last and (chord.root, chord.triad) == (key.tonic, Triad.MAJOR):
-        return False  # It is a Picardy third.
-    if not chord or not in_scale(name, key):
-        return not chord or in_scale(fault.wanted, key)
-    return bool(label.numeral and label.numeral.is_dominant and label.key == key)

@@ -54,6 +54,13 @@ def local_keys(analysis: Analysis, home: Key) -> Analysis:
     return Analysis.of_changes(piece, analysis.source, changes)
 
 
+def key_at(keys: Analysis, tick: int) -> Key:
+    """Return the key of `local_keys` at a tick."""
+    key = (keys.span_at(tick) or keys.spans[-1]).label.key
+    assert key
+    return key
+
+
 def ends_on_tonic(piece: Piece, key: Key) -> bool:
     """Return whether the last bass note of a piece is a key's tonic."""
     return piece.segments[-1].bass.pitch_class == key.tonic

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from rameau import Chord, Interval, Key, Label, Numeral, PitchClass, Segment, Triad
 from rameau.theory import M3, M7, P5, d7, m3, m7, stack
+from rameau_queries.check.chromatic import in_scale
 
 _KINDS: list[tuple[Triad, Interval | None]] = [
     (Triad.MAJOR, None),
@@ -47,11 +48,6 @@ def is_complete(chord: Chord, segment: Segment) -> bool:
     """Return whether a segment has all of its plain chord, but perhaps the fifth of a V7."""
     dominant_seventh = (chord.triad, chord.seventh) == (Triad.MAJOR, m7)
     return dominant_seventh or len(segment.pitch_classes) == len(chord.members)
-
-
-def in_scale(note: PitchClass, key: Key) -> bool:
-    """Return whether a note is in a key. Minor has both forms of its sixth and seventh degrees."""
-    return key.holds(note) or (key.mode == "minor" and key.degree(note) == "6")
 
 
 @lru_cache(maxsize=8192)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from rameau import Label, PitchClass
 from rameau.theory import harmonies, member, move, neighbours, top_down
 from rameau_queries.check.exercise import Exercise
-from rameau_queries.check.findings import Finding, names, the
+from rameau_queries.check.findings import Finding, in_key, key_in_words, names, the
 from rameau_queries.voice_leading.cross_relations import cross_relations
 from rameau_queries.voice_leading.leading_tones import leading_note, leading_tones
 from rameau_queries.voice_leading.sevenths import seventh_resolution
@@ -23,7 +23,7 @@ def sevenths(exercise: Exercise) -> Iterator[Finding]:
         rises_from_v43 = (hit.numeral, hit.resolution) == ("V43", "step up")
         in_tenths = rises_from_v43 and after and after.figure in ("I6", "i6")
         if not in_tenths and hit.pitch.end not in piece.fermata_ends:
-            chord = f"{hit.key}: {hit.numeral}" if hit.key else hit.numeral
+            chord = f"{hit.numeral} in {key_in_words(hit.key)}" if hit.key else hit.numeral
             message = (
                 f"{hit.pitch.pitch} is the seventh of {chord} "
                 f"and should fall by step, but goes to {hit.next_pitch.pitch}."
@@ -49,7 +49,7 @@ def leading_notes(exercise: Exercise) -> Iterator[Finding]:
         falls_inside = inner and hit.motion in ("down a step", "down a third")
         if resolves and not (in_scale or falls_inside):
             message = (
-                f"{note.pitch} is the leading note in {hit.key}: {hit.numeral} "
+                f"{note.pitch} is the leading note of {in_key(label)} "
                 f"and should rise by step, but goes to {after.pitch}."
             )
             yield Finding(hit.notes, hit.voice.name, message, "inner" if inner else "plain")
@@ -65,7 +65,7 @@ def missing_thirds(exercise: Exercise) -> Iterator[Finding]:
         thirds = [note for note, name in label.chord.members.items() if name == "third"]
         heard = {note.pitch.midi % 12 for note in harmony.notes}
         if thirds and thirds[0].tempered not in heard and piece.position(first).on_beat:
-            message = f"{label} has no third: one voice should have {thirds[0]}."
+            message = f"{in_key(label)} has no third: one voice should have {thirds[0]}."
             yield Finding(first.notes[::-1], "all", message, ticks=(harmony.start, harmony.end))
 
 
@@ -95,7 +95,7 @@ def _doubled(
             having = [note for note in segment.notes[::-1] if note.pitch.pitch_class == tone]
             notes = [note for note in having if member(analysis, note, span)] if having[1:] else []
             if len(notes) > 1 and (segment.start <= span.start or piece.position(segment).on_beat):
-                message = f"{tone} is the {name} in {span.label} and should not be doubled."
+                message = f"{tone} is the {name} of {in_key(span.label)} and should not be doubled."
                 ticks = max(segment.start, span.start), segment.end
                 yield Finding(tuple(notes), names(*(n.voice for n in notes)), message, ticks=ticks)
                 break

@@ -17,7 +17,7 @@ from rameau.theory import (
     placed_figures,
 )
 from rameau_queries.check.exercise import Exercise
-from rameau_queries.check.findings import Finding, listed, the
+from rameau_queries.check.findings import Finding, listed, spelled, the
 from rameau_queries.check.naming import is_complete, plain_chord
 from rameau_queries.check.passages import Passage
 
@@ -83,7 +83,7 @@ def figured_piece(exercise: Exercise) -> Piece:
 
 
 def _by_bass_note(exercise: Exercise) -> Iterator[list[Asked]]:
-    """Yield what is asked over each bass note, from the first figure to the last."""
+    """Yield what is asked over each bass note. Given figures do not hold over a changed one."""
     piece, voices = figured_piece(exercise), exercise.reading.piece
     placed = [figure for figure in placed_figures(piece) if figure.bass]
     if not placed:
@@ -91,9 +91,12 @@ def _by_bass_note(exercise: Exercise) -> Iterator[list[Asked]]:
     staff = placed[0].annotation.staff
     texts = {f.start: f.annotation.text for f in placed if f.annotation.staff == staff}
     # A composer's continuo, which only doubles the voices, leaves many a sixth unfigured.
-    is_continuo = len(voices.notes) < len(piece.notes) and piece.notation.staves[
-        staff
-    ].part not in {each.part for each in voices.notation.staves}
+    parts = {each.part for each in voices.notation.staves}
+    is_continuo = piece.notation.staves[staff].part not in parts
+    set_notes = (
+        exercise.given.notes if exercise.given and piece is not exercise.layers.piece else ()
+    )
+    kept = {(note.onset, note.pitch.pitch_class) for note in set_notes}
     before: Asked | None = None
     for bass, start, end in _bass_notes(piece, staff):
         signatures = (k for k in piece.notation.key_signatures if k.staff == staff)
@@ -106,7 +109,8 @@ def _by_bass_note(exercise: Exercise) -> Iterator[list[Asked]]:
             held = frozenset(before.tones if before and "_" in text else ())
             before = Asked(Passage(voices, tick, until), text, bass, intervals, held)
             on_one_note.append(before)
-        if not is_continuo or any(asked.text for asked in on_one_note):
+        is_changed = kept and (bass.onset, bass.pitch.pitch_class) not in kept
+        if not is_changed and (not is_continuo or any(asked.text for asked in on_one_note)):
             yield on_one_note
 
 
@@ -133,8 +137,8 @@ def _breach(
     for interval in asked.intervals:
         wrong = _with_other_accidental(interval, passage, tones)
         if wrong and interval.pitch not in whole.pitch_classes:
-            found = f"{the(wrong[0].voice)} has {wrong[0].pitch.pitch_class}"
-            message = f"{asked.name} asks for {interval.pitch}, but {found}."
+            found = f"{the(wrong[0].voice)} has {spelled(wrong[0].pitch.pitch_class)}"
+            message = f"{asked.name} asks for {spelled(interval.pitch)}, but {found}."
             return Breach(_finding(wrong, message, passage, "accidental"), bool(interval.sign))
     strict = _is_plain(passage) and passage.beats >= 1
     strays = passage.strays({tone.tempered for tone in tones}, strict)
@@ -147,7 +151,8 @@ def _breach(
     wanted = listed([f"{_ordinal(i.number)} ({i.pitch})" for i in _top_down(asked.intervals)])
     faults = [f"no voice has {' or '.join(str(i.pitch) for i in lacking)}"] if lacking else []
     faults += [f"{the(note.voice)} has {note.pitch.pitch_class}" for note in strays[:2]]
-    message = f"{asked.name} asks for {wanted or 'the same notes'}, but {listed(faults)}."
+    wanted = wanted or listed(sorted(map(str, asked.held)))
+    message = f"{asked.name} asks for {wanted}, but {listed(faults)}."
     notes = strays or passage.segments[0].notes[::-1]
     finding = _finding(notes, message, passage, "plain" if asked.text else "unfigured")
     return Breach(finding, bool(lacking) or _is_plain(passage))

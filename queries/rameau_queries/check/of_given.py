@@ -63,6 +63,14 @@ def _changes(
         yield Finding(tuple(own), voice.name, message)
         return
     kept = {*map(_sound, own)}
+    lost = [note for note in given if _sound(note) not in kept]
+    if len(lost) > _SHOWN and 2 * len(lost) > len(given):
+        message = (
+            f"Only {len(given) - len(lost)} of the {len(given)} given notes are in {the(voice)}: "
+            "is this the exercise that was set?"
+        )
+        yield Finding(tuple(own), voice.name, message)
+        return
     for is_kept, run in groupby(given, lambda note: _sound(note) in kept):
         if is_kept:
             continue

@@ -5,10 +5,20 @@ from collections.abc import Iterator, Sequence
 from rameau import Analysis, Chord, Key, Label, Note, PitchClass, Span, Triad
 from rameau.theory import M7, P4, P5, departure, m2, m3, m6, m7, move, neighbours
 from rameau_queries.check import of_figures
+from rameau_queries.check.blame import is_wrong_note
+from rameau_queries.check.chromatic import diatonic, in_scale, leads_on
 from rameau_queries.check.exercise import Exercise
-from rameau_queries.check.findings import Finding, chord_notes, key_in_words, names, the
-from rameau_queries.check.fitting import Misfit, is_wrong_note, misfit
-from rameau_queries.check.naming import in_scale, plain_chord, spelled_chord
+from rameau_queries.check.findings import (
+    Finding,
+    chord_notes,
+    in_key,
+    key_in_words,
+    names,
+    spelled,
+    the,
+)
+from rameau_queries.check.fitting import Misfit, misfit
+from rameau_queries.check.naming import plain_chord, spelled_chord
 from rameau_queries.check.passages import Passage
 
 _RESPELLED = Triad.DIMINISHED, Triad.AUGMENTED, Triad.GERMAN, Triad.SWISS, Triad.FRENCH
@@ -36,11 +46,11 @@ def _finding(notes: Sequence[Note], message: str, kind: str = "accidental") -> F
 
 def _against_label(fault: Misfit, label: Label) -> Finding:
     assert label.chord and label.key
-    note, chord = fault.notes[0], f"{label.figure} in {key_in_words(label.key)}"
+    note, chord = fault.notes[0], in_key(label)
     if fault.kind == "accidental":
-        message = (
-            f"{chord} needs {fault.wanted}, but {the(note.voice)} has {note.pitch.pitch_class}."
-        )
+        assert fault.wanted
+        wanted, found = spelled(fault.wanted), spelled(note.pitch.pitch_class)
+        message = f"{chord} needs {wanted}, but {the(note.voice)} has {found}."
         return _finding(fault.notes, message)
     message = (
         f"{note.pitch} does not belong to {chord} ({chord_notes(label.chord)}), "
@@ -99,8 +109,8 @@ def _unraised(passage: Passage, label: Label, following: Sequence[Span]) -> Iter
     notes = _having(passage, key.tonic + m7)
     if notes and _stands_for_dominant(chord, key, notes, passage, following):
         message = (
-            f"The dominant of {key_in_words(key)} needs the leading note, {key.tonic + M7}, "
-            f"but {the(notes[0].voice)} has {key.tonic + m7}."
+            f"The dominant of {key_in_words(key)} needs the leading note, "
+            f"{spelled(key.tonic + M7)}, but {the(notes[0].voice)} has {spelled(key.tonic + m7)}."
         )
         yield _finding(notes, message)
 
@@ -156,18 +166,12 @@ def _clashes(passage: Passage, label: Label) -> Iterator[Finding]:
             name = note.pitch.pitch_class
             if in_scale(name, label.key) or name in label.chord.members:
                 continue
-            right = _diatonic(name, label.key)
+            right = diatonic(name, label.key)
             other = next((n for n in segment.notes if n.pitch.pitch_class == right), None)
             if other and passage.piece.bars.position(max(note.start, other.start)).on_beat:
                 clash = f"clashes with {the(other.voice)}'s {right}"
-                message = f"{name} is not in {key_in_words(label.key)}, and {clash}."
+                message = f"{spelled(name)} is not in {key_in_words(label.key)}, and {clash}."
                 yield _finding([note], message)
-
-
-def _diatonic(name: PitchClass, key: Key) -> PitchClass:
-    """Return the note of a key's scale that has the same letter, the nearest if there are two."""
-    forms = (PitchClass(name.fifths + 7 * change) for change in (-1, 1, -2, 2, -3, 3))
-    return next((form for form in forms if key.holds(form)), name)
 
 
 def _foreign_chord(passage: Passage, label: Label, following: Sequence[Span]) -> Iterator[Finding]:
@@ -178,12 +182,12 @@ def _foreign_chord(passage: Passage, label: Label, following: Sequence[Span]) ->
     foreign = [name for name in heard if not key.holds(name)]
     if len(foreign) != 1 or passage.beats < 1 or _is_usual(label, passage, foreign[0], following):
         return
-    right, notes = _diatonic(foreign[0], key), _having(passage, foreign[0])
+    right, notes = diatonic(foreign[0], key), _having(passage, foreign[0])
     bass = right if chord.bass == foreign[0] else chord.bass
     if bass and spelled_chord(heard - {foreign[0]} | {right}, bass):
         message = (
-            f"{foreign[0]} is not in {key_in_words(key)}, and does not lead on as a chromatic note "
-            f"would: {the(notes[0].voice)} should have {right}."
+            f"{spelled(foreign[0])} is not in {key_in_words(key)}, and does not lead on as a "
+            f"chromatic note would: {the(notes[0].voice)} should have {spelled(right)}."
         )
         yield _finding(notes, message)
 
@@ -217,19 +221,7 @@ def _is_usual(label: Label, passage: Passage, name: PitchClass, following: Seque
     if is_tonic and not chord.seventh:
         reached = following[0].label.chord if following else None
         return bool(reached and chord.triad is Triad.MAJOR and reached.root == key.tonic + P4)
-    return any(_leads_on(note, key, passage) for note in notes)
-
-
-def _leads_on(note: Note, key: Key, passage: Passage) -> bool:
-    """Return whether a foreign note moves a semitone the way it is altered, or is taken back."""
-    last, after = departure(passage.piece, note)
-    if not after:
-        return False
-    name, rise = note.pitch.pitch_class, after.pitch.midi - last.pitch.midi
-    raised = name.fifths > _diatonic(name, key).fifths
-    return rise == (1 if raised else -1) or (
-        abs(rise) == 1 and after.pitch.position == last.pitch.position
-    )
+    return any(leads_on(note, key, passage.piece) for note in notes)
 
 
 def _foreign_ornaments(passage: Passage, label: Label, reading: Analysis) -> Iterator[Finding]:
@@ -244,12 +236,12 @@ def _foreign_ornaments(passage: Passage, label: Label, reading: Analysis) -> Ite
         labels = [*filter(None, beside), *_labels_near(passage, reading)]
         if any(each.chord and name in each.chord.members for each in labels):
             continue
-        if not any(in_scale(name, each) for each in _keys_of(labels)) and not _leads_on(
-            note, key, passage
+        if not any(in_scale(name, each) for each in _keys_of(labels)) and not leads_on(
+            note, key, passage.piece
         ):
             message = (
-                f"{name} is not in {key_in_words(key)} or in the chord, and does not lead on by a "
-                f"semitone: {the(note.voice)} should have {_diatonic(name, key)}."
+                f"{spelled(name)} is not in {key_in_words(key)} or in the chord, and does not lead "
+                f"on by a semitone: {the(note.voice)} should have {spelled(diatonic(name, key))}."
             )
             yield _finding([note], message)
 

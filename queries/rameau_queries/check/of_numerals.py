@@ -9,7 +9,7 @@ from rameau_queries.check.exercise import Exercise
 from rameau_queries.check.findings import Finding, chord_notes, key_in_words, listed, the
 from rameau_queries.check.fitting import misfit
 from rameau_queries.check.passages import Passage
-from rameau_queries.check.reading import Verdict
+from rameau_queries.check.verdicts import Verdict
 
 
 def numerals(exercise: Exercise) -> Iterator[Finding]:
@@ -53,7 +53,7 @@ def _wrong_numerals(verdict: Verdict, reading: Analysis) -> Iterator[Finding]:
         wrong = [(part, fault) for part, fault in wrong if fault.kind != "bass"] or wrong
         for part, _ in wrong:
             right = _right(part, reading, label)
-            yield _finding(part, f"{label.figure} no longer describes the notes here.{right}")
+            yield _finding(part, f"The chord changes here, and is no longer {label.figure}.{right}")
     else:
         first = parts[0] if wrong else whole
         reason = _reason(verdict._replace(fault=wrong[0][1]) if wrong else verdict)
@@ -71,7 +71,7 @@ def _reason(verdict: Verdict) -> str:
     if fault.kind == "bass":
         found = fault.notes[0].pitch.pitch_class
         member = label.chord.by_sound.get(found.tempered, MEMBERS[0])
-        return f"{name} has {fault.wanted} in the bass, but the bass has {found}, the {member}."
+        return f"{name} needs {fault.wanted} in the bass, but the bass has {found}, the {member}."
     chord = f"{name} is {chord_notes(label.chord)}"
     if fault.kind == "missing":
         return f"{chord}, but no voice has {fault.wanted}."
@@ -94,14 +94,30 @@ def _right(passage: Passage, reading: Analysis, written: Label) -> str:
 
 
 def _wrong_keys(exercise: Exercise) -> Iterator[Finding]:
-    """Yield one finding for each stretch whose chords are right, but in an indefensible key."""
-    for (written, heard), run in groupby(exercise.verdicts, lambda v: (v.label.key, v.key)):
+    """Yield one finding for each stretch whose numerals agree with each other, in a wrong key."""
+    by_key = groupby(exercise.verdicts, lambda v: (v.named_key, v.label.key, bool(v.heard_key)))
+    for (named, meant, astray), run in by_key:
         verdicts = list(run)
-        if written and written != heard and not any(verdict.fault for verdict in verdicts):
-            passage = verdicts[0].passage
-            right = _right(passage, exercise.reading, Label(heard))
-            message = f"From here the key is {key_in_words(heard)}, not {key_in_words(written)}."
-            yield _finding(passage, message + right, "key")
+        first, wrong = verdicts[0], sum(bool(verdict.fault) for verdict in verdicts)
+        if not meant or 2 * wrong > len(verdicts):
+            continue
+        if astray:
+            heard = verdicts[-1].key
+            message = (
+                f"The numerals from here are those of {key_in_words(meant)}, "
+                f"but the music is in {key_in_words(heard)}."
+            )
+            yield _finding(
+                first.passage,
+                message + _right(first.passage, exercise.reading, Label(meant)),
+                "key",
+            )
+        elif meant != named:
+            message = (
+                f"The numerals from here are right in {key_in_words(meant)}, "
+                f"but the last key that is named is {key_in_words(named)}."
+            )
+            yield _finding(first.passage, message, "key")
 
 
 def _unlabelled(exercise: Exercise) -> Iterator[Finding]:

@@ -64,14 +64,20 @@ def six_fours(exercise: Exercise) -> Iterator[Finding]:
         after = chords[index + 1] if index + 1 < len(chords) else None
         if passage.beats < 1 or passage.segments[0].bass.pitch_class != chord.bass:
             continue
-        if after and (_resolves(before, six_four, after) or _passes(before, six_four, after)):
+        name, kind = f"{chord_notes(chord)} over {chord.bass} is {label.figure}", "plain"
+        is_tonic = label.key and chord.root == label.key.tonic
+        if after and _resolves(before, six_four, after):
+            over_pedal = not before or before.chord.bass == chord.bass
+            if over_pedal or not is_tonic or six_four.strength >= after.strength:
+                continue
+            message, kind = f"{name}, which should be on a stronger beat than its V.", "weak"
+        elif after and _passes(before, six_four, after):
             continue
-        name = f"{chord_notes(chord)} over {chord.bass} is {label.figure}"
-        if label.key and chord.root == label.key.tonic:
+        elif is_tonic:
             message = f"{name}, but it never becomes V over the same bass, and does not pass."
         else:
             message = f"{name}, a six-four that is not cadential, passing or over a pedal."
-        yield Finding(six_four.notes, "all", message, ticks=(passage.start, passage.end))
+        yield Finding(six_four.notes, "all", message, kind, (passage.start, passage.end))
 
 
 def _resolves(before: _Chord | None, six_four: _Chord, after: _Chord) -> bool:

@@ -1,14 +1,14 @@
 """What `rameau check` prints and writes."""
 
-import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from rameau import Report, UsageError
 from rameau.commands import Destination, counted, say, some_of
-from rameau_queries.check.class_table import CLASS, COMMONEST, in_brief
-from rameau_queries.check.marking import Marking, Write
+from rameau_queries.check.class_table import COMMONEST, in_brief
+from rameau_queries.check.marker import Write
+from rameau_queries.check.marking import CLASS, Marking
 from rameau_queries.check.reports import Marked, mark_all, rule_table
 
 _COMMONEST_NAMED = 3
@@ -29,7 +29,9 @@ def write(
         if rules:
             return destination.show(rule_table(marking.marker.rubric))
         marked = _write_one(marking, destination, summary)
-    if clean := [result.piece for result in marked.results if not result.rows]:
+    if len(marked.results) == 1 and (mark := marked.results[0].mark) is not None:
+        say(f"mark: {mark:g} out of {marking.marker.rubric.marks:g}")
+    if clean := [result.piece for result in marked.results if not (result.rows or result.lack)]:
         say(f"nothing found in {counted(len(clean), 'piece')}: {some_of(clean)}")
     return None
 
@@ -58,9 +60,6 @@ def _write_one(marking: Marking, destination: Destination, summary: bool) -> Mar
 
 def _write_folder(marking: Marking, destination: Destination, folder: Path) -> Marked:
     """Write a file for each piece and, beside students' copies, the table of the class."""
-    named = (s for s in marking.request.scores or () if isinstance(s, str))
-    if not any(Path(os.path.realpath(s)).is_relative_to(os.path.realpath(folder)) for s in named):
-        marking = replace(marking, teachers_files=(*marking.teachers_files, folder))
     write = _writer(destination)
     marked = mark_all(marking, write)
     report, files = marked.findings, list(marked.findings.files())
@@ -69,14 +68,15 @@ def _write_folder(marking: Marking, destination: Destination, folder: Path) -> M
         for each in marked.results
     )
     names = destination.write_each(texts, files, reserved=[CLASS] if write else [])
-    where = f"a file for each is in {folder}"
+    each = "each" if len(names) == len(marked.results) else f"{len(names):,} of them"
+    where = f"a file for {each} is in {folder}"
     if write:
         _write_class(marked.summary, names, folder, destination.force)
         where += f", with {CLASS}.csv and {CLASS}.html"
     say(f"{report.table.basis}; {where}")
     if commonest := marked.summary.table.appendices.get(COMMONEST):
-        faults = (f"{row['rule']} ({row['pieces']})" for row in commonest[:_COMMONEST_NAMED])
-        say(f"in most pieces: {', '.join(faults)}")
+        faults = (f"{row['rule']} in {row['pieces']}" for row in commonest[:_COMMONEST_NAMED])
+        say(f"commonest faults: {', '.join(faults)}")
     return marked
 
 

@@ -71,6 +71,8 @@ class Passage:
         blocks = (s for s in self.segments[1:] if s.start == first.start)
         if "leap" in (approach, leaving) and any(is_block_chord(s, self.piece) for s in blocks):
             return False  # It belongs to another chord, which does more than pass.
+        if accented and (approach, leaving) == ("same", "up") and self._is_fourth(note):
+            return False  # A suspended fourth must fall.
         if leaving in _STEPS:
             short = 2 * (last.end - first.start) <= self.end - self.start
             return approach in (*_STEPS, "same") or last.end < self.end or short
@@ -82,6 +84,9 @@ class Passage:
         later = self.piece.next_note(after) if after else None
         resolves_late = later and later.start <= self.end and move(last, later) in _STEPS
         return bool(resolves_late) or self._is_pedal(note, approach)
+
+    def _is_fourth(self, note: Note) -> bool:
+        return (note.pitch - self.segments[0].bass).simple.steps == 3
 
     def _leans(self, note: Note, tones: Container[int]) -> bool:
         """Return whether a sixth or a fourth falls into the chord after it, over one bass."""

@@ -17,10 +17,12 @@ from rameau.commands import (
     some_of,
 )
 from rameau_queries.check import bach
-from rameau_queries.check.class_table import class_table, unmarked
-from rameau_queries.check.marking import FINDINGS, Marking, Result, Write
+from rameau_queries.check.class_table import class_table
+from rameau_queries.check.marker import FINDINGS, Result, Write
+from rameau_queries.check.marking import Marking
 from rameau_queries.check.rubric import Rubric
 from rameau_queries.check.rules import RULES
+from rameau_queries.check.unmarked import unmarked
 
 _SHOWN_WHOLE = 40  # Pieces, in a report.
 _TITLE = "Part-writing"
@@ -65,7 +67,7 @@ def mark_all(marking: Marking, write: Write | None = None) -> Marked:
         if not results and not any(problem.kind == "left out" for problem in problems):
             raise NothingUsableError
         problems[:] = dict.fromkeys(problems)
-        reasons = unmarked(marking, results, problems)
+        reasons = unmarked(marking, {result.piece for result in results}, problems)
         told = {
             problem.piece or (problem.place and problem.place.path.name) for problem in problems
         }
@@ -78,7 +80,9 @@ def mark_all(marking: Marking, write: Write | None = None) -> Marked:
     whole = [result.piece for result in results] if len(results) <= _SHOWN_WHOLE else []
     report = replace(_report(marking, findings), whole=whole)
     table = replace(
-        class_table(marking, results, problems, reasons), basis=basis, problems=problems
+        class_table(marking.marker.rubric, results, problems, reasons),
+        basis=basis,
+        problems=problems,
     )
     return Marked(results, report, replace(report, table=table, places=lambda: findings))
 
@@ -105,5 +109,7 @@ def _report(marking: Marking, table: Table) -> Report:
     report = Report(table, music=music, files=files, marked=marked)
     report = marking.request.described(report, Question.named("part-writing"))
     asked = {"Rules": marking.marker.rubric.rules_text}
+    if marks := marking.marker.rubric.marks:
+        asked["Marks"] = f"out of {marks:g}"
     asked |= {name: text for name, text in report.asked.items() if name == "Settings"}
     return replace(report, title=_TITLE, about=_ABOUT, asked=asked, pieces=None)

@@ -15,7 +15,7 @@ from rameau_queries.voice_leading.ranges import TEXTBOOK, Range
 _LIMIT = 100_000  # Bytes.
 _MOST_MARKS = 1_000_000
 _DEFAULT = "default"
-_SETTINGS = "marks", "only", "skip", "ranges", "costs"
+_SETTINGS = "marks", "voices", "numerals", "only", "skip", "ranges", "costs"
 _SIGNS = str.maketrans("♯♭", "#b")
 
 
@@ -30,6 +30,10 @@ class Rubric:
     """`None` if faults are only counted."""
     marks: float | None = None
     """What an exercise with no fault gets."""
+    voices: int = 4
+    """An exercise in fewer gets no mark."""
+    numerals: bool = False
+    """Whether one with no numerals gets no mark."""
 
     @staticmethod
     def read(path: Path) -> "Rubric":
@@ -39,7 +43,7 @@ class Rubric:
             return _rubric(tomllib.loads(text))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             fault = "it is nested too deeply" if isinstance(error, RecursionError) else error
-            hint = 'put text in straight quotes, as in skip = ["overlap"], and 0.5 with a point'
+            hint = 'use straight quotes, as in skip = ["overlap"] and "numerals:key" = 0.5'
             raise RameauError(f"this is not TOML: {fault}", Place(path), hint) from None
         except _MistakeError as error:
             word, message, hint = error.args
@@ -66,6 +70,7 @@ class Rubric:
         """The rules in words, such as `all but overlap`."""
         rules = self.rules
         unused = [rule for rule in RULES if rule not in rules]
+        unused += sorted(name for name in self.skip if name.partition(":")[0] in rules)
         if len(rules) < len(unused):
             return ", ".join(rules)
         return f"all but {', '.join(unused)}" if unused else "all"
@@ -103,7 +108,12 @@ def _rubric(document: Mapping[str, object]) -> Rubric:
     }
     marks = _number("marks", settings["marks"]) if "marks" in settings else None
     is_costed = marks is not None or "costs" in settings
-    return Rubric(only, skip, TEXTBOOK | ranges, costs if is_costed else None, marks)
+    voices, numerals = _number("voices", settings.get("voices", 4)), settings.get("numerals", False)
+    if not isinstance(numerals, bool):
+        hint = "write numerals = true to require them; their cost goes under [costs]"
+        raise _MistakeError("numerals", "numerals must be true or false", hint)
+    ranges = TEXTBOOK | ranges
+    return Rubric(only, skip, ranges, costs if is_costed else None, marks, int(voices), numerals)
 
 
 def _known(given: str, known: Iterable[str], noun: str) -> str:
@@ -114,7 +124,7 @@ def _known(given: str, known: Iterable[str], noun: str) -> str:
     hint = did_you_mean(
         given, by_spelling.values(), f"choose from {', '.join(by_spelling.values())}"
     )
-    if given.lower() in _SETTINGS:
+    if given.lower() in _SETTINGS and noun != "setting":
         hint = "put it at the top of the file, above any [heading]"
     raise _MistakeError(given, f'there is no {noun} called "{given[:60]}"', hint)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from rameau import LeftOut
+from rameau import LeftOut, Voice
 from rameau_queries.check import (
     of_chords,
     of_figures,
@@ -24,7 +24,7 @@ class Rule(NamedTuple):
     kinds: tuple[str, ...] = ()
     """The kinds of its findings besides `plain`, which a rubric can treat apart."""
     in_bach: bool = True
-    """False if it compares the notes with something that Bach's chorales lack."""
+    """False if how often Bach breaks it says nothing: he has no numerals, and no wrong notes."""
 
 
 _PARALLELS = "contrary", "ornament", "rest", "fermata"
@@ -45,8 +45,8 @@ RULES = {
     "doubled-sevenths": Rule(of_chords.doubled_sevenths),
     "missing-thirds": Rule(of_chords.missing_thirds),
     "cross-relations": Rule(of_chords.false_relations),
-    "wrong-notes": Rule(of_notes.wrong_notes, ("accidental",)),
-    "six-fours": Rule(of_progressions.six_fours),
+    "wrong-notes": Rule(of_notes.wrong_notes, ("accidental",), in_bach=False),
+    "six-fours": Rule(of_progressions.six_fours, ("weak",)),
     "retrogressions": Rule(of_progressions.retrogressions, ("ii-I",)),
     "numerals": Rule(of_numerals.numerals, ("key", "missing", "unreadable"), in_bach=False),
     "figures": Rule(of_figures.figures, ("accidental", "unfigured"), in_bach=False),
@@ -56,30 +56,38 @@ RULES = {
 _OF_WHOLE_CHORDS = "wrong-notes", "six-fours", "retrogressions", "numerals", "figures", "given"
 """The rules that also apply where a voice divides."""
 _OF_SLIPS = "wrong-notes", "figures"
-_FOLLOW_FROM_SLIPS = "missing-thirds", "cross-relations"
+_OF_ACCIDENTALS = "parallel-fifths", "unequal-fifths", "leaps", "sevenths", "cross-relations"
+"""The rules that a wrong accidental can break by itself."""
 
 
 def findings_of(exercise: Exercise, rules: Iterable[str] = RULES) -> list[Finding]:
-    """Return the breaches of some rules, in order of time.
-
-    A wrong note is one fault. The missing third, the cross relation or the unresolved six-four that
-    it makes is not another.
-    """
+    """Return the breaches of some rules, in order of time."""
     found: list[Finding] = []
     with exercise.layers.in_use():
         for name in rules:
             with suppress(LeftOut):  # A rule for singers, or for three voices, does not apply.
                 found += (finding._replace(rule=name) for finding in RULES[name].finds(exercise))
     divided = {(note.voice, note.start) for note in exercise.divided}
-    slips = [note for finding in found if finding.rule in _OF_SLIPS for note in finding.notes]
-    wrong, starts = {(note.voice, note.start) for note in slips}, {note.start for note in slips}
+    slips = [finding for finding in found if finding.rule in _OF_SLIPS]
+    kept = [
+        finding
+        for finding in found
+        if finding.rule in _OF_WHOLE_CHORDS or divided.isdisjoint(_sounds(finding))
+        if not any(_follows_from(finding, slip) for slip in slips)
+    ]
+    return sorted(kept, key=lambda finding: finding.start)
 
-    def stands(finding: Finding) -> bool:
-        notes = {(note.voice, note.start) for note in finding.notes}
-        if finding.rule in _FOLLOW_FROM_SLIPS and notes & wrong:
-            return False
-        if finding.rule == "six-fours" and finding.ticks and finding.ticks[1] in starts:
-            return False
-        return finding.rule in _OF_WHOLE_CHORDS or not notes & divided
 
-    return sorted(filter(stands, found), key=lambda finding: finding.start)
+def _sounds(finding: Finding) -> set[tuple[Voice, int]]:
+    return {(note.voice, note.start) for note in finding.notes}
+
+
+def _follows_from(finding: Finding, slip: Finding) -> bool:
+    """Return whether a wrong note makes another finding, so that the two are one fault."""
+    if finding.rule == "missing-thirds":
+        during = finding.ticks and finding.ticks[0] <= slip.start < finding.ticks[1]
+        return bool(during) or not _sounds(finding).isdisjoint(_sounds(slip))
+    if finding.rule == "six-fours":
+        return bool(finding.ticks and finding.ticks[1] == slip.start)
+    by_accidental = slip.kind == "accidental" and finding.rule in _OF_ACCIDENTALS
+    return by_accidental and not _sounds(finding).isdisjoint(_sounds(slip))

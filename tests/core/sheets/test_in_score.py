@@ -104,10 +104,10 @@ def test_numerals_in_the_wrong_key_are_a_warning(tmp_path):
     assert (problem.severity, "read in C" in problem.message) == ("warning", True)
 
 
-def test_check_does_not_rest_on_a_students_numerals(tmp_path):
+def test_check_marks_the_numerals_in_a_score(tmp_path):
     path = musicxml(tmp_path, ["I", "V65", "I64", "V7", "I"])
-    assert "labels from default" in run("check", path).stderr
-    assert "labels from sheet" in run("check", path, "--source", "sheet").stderr
+    [finding] = rameau.check(path, only="numerals").column("finding")
+    assert finding.startswith("V65 is G–B–D–F") and finding.endswith("are ii6.")
 
 
 def test_capitals_take_their_quality_from_the_key_that_fits(tmp_path):

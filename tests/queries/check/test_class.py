@@ -68,7 +68,7 @@ def test_the_teachers_page_has_the_commonest_faults_and_leads_to_each_report(mar
         "40",
     ]
     links = [link["href"] for link in students.select("a")]
-    assert links == [f"./{n}.html" for n in ("%3Dann", "class_", "exercise", "hymn", "zo%C3%AB")]
+    assert links == [f"./{n}.html" for n in ("exercise", "%3Dann", "class_", "hymn", "zo%C3%AB")]
 
 
 def test_each_finding_is_numbered_and_coloured_in_the_score(marked):
@@ -108,6 +108,14 @@ def test_a_zip_of_a_folder_for_each_student(tmp_path):
         ("Ann_1/task", 1),
         ("Bo_1/task", 1),
     ]
+
+
+def test_earlier_results_in_the_folder_are_not_marked(tmp_path):
+    shutil.copy(SAMPLES / "stray-note.musicxml", tmp_path / "ann.musicxml")
+    run("check", tmp_path, "-f", "musicxml", "-o", tmp_path / "copies")
+    assert [row[:2] for row in rameau.check(tmp_path, summary=True).rows] == [("ann", 1)]
+    with pytest.warns(rameau.RameauWarning, match="a copy that Rameau has marked"):
+        assert not rameau.check(tmp_path / "copies" / "ann.musicxml").rows
 
 
 def test_one_page_for_all(tmp_path):

@@ -37,7 +37,7 @@ def test_a_right_realisation(exercise, check, chords, figures, key):
 @pytest.mark.parametrize(
     ("second", "figure", "expected"),
     [
-        ("E3 G3 E4 B4", "<_+>2", "♯ over E asks for G#, but the tenor has G."),
+        ("E3 G3 E4 B4", "<_+>2", "♯ over E asks for G#, but the tenor has G natural."),
         ("C3 G3 E4 C5", "<6>2", "but no voice has A and the tenor has G."),
         ("E3 G#3 E4 B4", "<4>4 <_+>", "but no voice has A."),
         (
@@ -73,6 +73,8 @@ def test_the_figures_may_be_in_the_given_bass_alone(exercise, check):
     assert check(score, "figures") == []
     [finding] = check(score, "figures,given", given=given)
     assert finding.startswith("1.3 figures: 6 over F")
+    changed = exercise("C3 G3 E4 C5 | D3 A3 F4 D5 | G3 G3 F4 B4 | C3 G3 E4 C5")
+    assert [each[:9] for each in check(changed, "figures,given", given=given)] == ["1.3 given"]
 
 
 @needs_data

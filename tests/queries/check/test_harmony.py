@@ -27,6 +27,12 @@ WRONG = {
     "V to ii": (MAJOR, f"{TONIC} | G2 G3 D4 B4 | F2 A3 D4 D5 | {CLOSE}", "2.1 retrogressions"),
     "ii to I": (MAJOR, f"{TONIC} | D3 A3 F4 D5 | C3 C4 G4 E5 | {CLOSE}", "2.1 retrogressions"),
     "V64 by leap": (MAJOR, f"{TONIC} | F3 A3 F4 C5 | D3 B3 G4 D5 | C3 C4 G4 E5", "2.1 six-fours"),
+    "weak six-four": (MAJOR, f"{TONIC} | G3 G3 E4 C5 | {CLOSE}", "1.3 six-fours"),
+    "rising fourth": (
+        MAJOR,
+        f"{TONIC} | F3 A3 F4 C5 | G2 G3 D4,B3 C5,D5 | C3 G3 C4 E5",
+        "2.1 wrong-notes",
+    ),
     "last six-four": (MAJOR, f"{TONIC} | F3 A3 F4 C5 | G3 G3 D4 B4 | G3 G3 E4 C5", "2.3 six-fours"),
     "minor v": (
         MINOR,
@@ -81,7 +87,7 @@ def test_a_wrong_note_is_one_fault(exercise, check):
     chords = f"{MINOR_TONIC} | F3 Ab3 F4 D5 | G3 G3 Eb4 C5 | G2 G3 D4 Bb4 | {MINOR_TONIC}"
     score = exercise(chords, MINOR, sheet="m1 c: i b3 iio6; m2 i64 b3 V; m3 i")
     assert check(score, skip="leaps,overlap,spacing,hidden-intervals") == [
-        "2.3 wrong-notes: V in C minor needs B, but the soprano has Bb."
+        "2.3 wrong-notes: V in C minor needs B natural, but the soprano has Bb."
     ]
 
 

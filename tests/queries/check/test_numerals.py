@@ -35,7 +35,7 @@ def test_a_defensible_reading_is_accepted(exercise, check, chords, sheet):
     ("label", "reason"),
     [
         ("IV", "IV is F–A–C, but the soprano has D."),
-        ("ii", "ii has D in the bass, but the bass has F, the third."),
+        ("ii", "ii needs D in the bass, but the bass has F, the third."),
         ("II6", "II6 is D–F#–A, but the bass has F."),
         ("ii65", "ii65 is D–F–A–C, but no voice has C."),
         ("iio6", "iio6 is D–F–Ab, but the tenor has A."),
@@ -55,16 +55,47 @@ def test_a_seventh_must_be_named(exercise, check):
 def test_an_analysis_in_the_wrong_key_is_not_transposed_first(exercise, check):
     score = exercise(CADENCE, sheet="m1 G: I b3 ii6; m2 I64 b3 V; m3 I")
     assert rameau.find_sheet(rameau.read(score)).analysis.key == rameau.Key.parse("C")
-    found = check(score, RULES)
-    assert [finding.split()[0] for finding in found] == ["1.1", "1.3", "2.1", "2.3", "3.1"]
-    assert "In G major, I is G–B–D, but" in found[0] and "are I in C major." in found[0]
+    assert check(score, RULES) == [
+        "1.1 numerals: The numerals from here are right in C major, "
+        "but the last key that is named is G major."
+    ]
     assert rameau.check(score).problems == []
 
 
 def test_right_chords_in_a_key_that_the_music_is_not_in(exercise, check):
     score = exercise(CADENCE, sheet="m1 F: V b3 vi6; m2 V64 b3 V/V; m3 V")
     [finding] = check(score, RULES)
-    assert finding.startswith("1.1 numerals: From here the key is C major, not F major.")
+    assert finding.startswith("1.1 numerals: The numerals from here are those of F major, but")
+
+
+def test_a_change_of_key_that_is_not_named_is_one_fault(exercise, check):
+    chords = f"{TO_THE_DOMINANT} | C3 A3 E4 C5 | D3 A3 F#4 A4 | G2 B3 D4 G4 | G2 B3 D4 G4"
+    [finding] = check(exercise(chords, sheet="m1 C: I b3 vi; m2 V7 b3 I; m3 ii6 b3 V; m4 I"), RULES)
+    assert finding.startswith("2.1 numerals: The numerals from here are right in G major")
+
+
+@pytest.mark.parametrize(
+    ("chord", "label", "rule"),
+    [
+        ("F#3 A3 D4 C5", "ii65", "numerals"),
+        ("F3 A3 D4 C5", "V65/V", "wrong-notes"),
+        ("F3 Ab3 F4 C5", "IV", "numerals"),
+        ("F3 Ab3 F4 D5", "N6", "wrong-notes"),
+        ("F3 A3 E4 C5", "IV", "numerals"),
+    ],
+)
+def test_which_is_blamed_where_one_note_differs(exercise, check, chord, label, rule):
+    chords = f"C3 G3 E4 C5 | {chord} | G3 G3 D4 B4 | C3 G3 E4 C5"
+    [finding] = check(exercise(chords, sheet=f"m1 C: I b3 {label}; m2 V b3 I"), RULES)
+    assert finding.startswith(f"1.3 {rule}:")
+
+
+def test_numerals_in_capitals_have_the_quality_that_sounds(exercise, check):
+    score = exercise(TO_THE_DOMINANT + " | C3 G3 E4 C5 | C3 G3 E4 C5")
+    words = '\\addlyrics { I VI "II7" V I I }'
+    score.write_text(score.read_text().replace("\n>>", f" {words}\n>>"))
+    assert str(rameau.find_sheet(rameau.read(score)).analysis) == "C: I vi II7 V I"
+    assert check(score, RULES) == []
 
 
 def test_a_sheet_that_fits_nowhere_is_still_marked(exercise, check):
@@ -76,7 +107,7 @@ def test_a_sheet_that_fits_nowhere_is_still_marked(exercise, check):
 @pytest.mark.parametrize(
     ("sheet", "expected"),
     [
-        ("m1 C: I; m2 I64 b3 V; m3 I", "1.3 numerals: I no longer describes the notes here."),
+        ("m1 C: I; m2 I64 b3 V; m3 I", "1.3 numerals: The chord changes here, and is no longer I."),
         ("m1 C: I b3 iix6; m2 I64 b3 V; m3 I", "1.3 numerals: The numeral here cannot be read."),
         ("m1 C: I b3 ii6", "2.1 numerals: The chords from here have no numerals."),
     ],

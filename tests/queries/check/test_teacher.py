@@ -49,6 +49,28 @@ def test_a_mark_is_never_negative(exercise, rubric):
     assert rameau.check(exercise(FAULTY), rubric=rubric("marks = 1"), summary=True)[0]["mark"] == 0
 
 
+@pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
+def test_incomplete_work_gets_no_mark_and_comes_first(exercise, rubric, tmp_path):
+    sheet = "m1 C: I b3 IV\nm2 V b3 I"
+    exercise(PLAIN, sheet=sheet, name="ann")
+    exercise(PLAIN, name="bo")
+    exercise("C3 E4 | F3 F4 | G3 D4 | C3 E4", sheet=sheet, name="cy")
+    stopped = exercise(PLAIN, sheet=sheet, name="di")
+    stopped.write_text(stopped.read_text().replace("b'2 c''2", "r1"))
+    table = rameau.check(
+        tmp_path, rubric=rubric("marks = 10\nnumerals = true"), summary=True, jobs=0
+    )
+    assert [(row["piece"], row["mark"], row["problem"]) for row in table] == [
+        ("bo", None, "incomplete: no numerals were found"),
+        ("cy", None, "incomplete: it has 2 voices, and the rubric asks for 4"),
+        ("di", None, "incomplete: the soprano stops early, after bar 1, beat 3"),
+        ("ann", 10, None),
+    ]
+    table = rameau.check(tmp_path, rubric=rubric("marks = 10\nvoices = 2"), summary=True, jobs=0)
+    assert table.column("piece") == ["bo", "di", "ann", "cy"] and table[3]["mark"] is not None
+    assert "though most others have them" in table[0]["problem"]
+
+
 def test_a_kind_of_finding_can_be_treated_apart(exercise, rubric):
     score = exercise("C3 G3 E4 C5 | G2 D4 G4 B4 | C3 G3 E4 C5 | D3 A3 F4 D5")
     costs = '[costs]\nparallel-fifths = 3\n"parallel-fifths:contrary" = 1'

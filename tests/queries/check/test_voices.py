@@ -30,7 +30,9 @@ def test_a_finding_has_its_place_its_voices_a_sentence_and_bachs_rate():
     assert (fifths["measure"], fifths["beat"], fifths["voices"]) == ("2", "1", "Tenor, Bass")
     assert fifths["finding"] == "Consecutive fifths: F–C moves to G–D."
     assert fifths["bach"].startswith("once in ")
-    assert "F4 is the seventh of C: V7 and should fall by step, but goes to G4." in str(found)
+    assert "F4 is the seventh of V7 in C major and should fall by step, but goes to G4." in str(
+        found
+    )
 
 
 @pytest.mark.parametrize(

@@ -132,7 +132,7 @@ def _typed(
     best_fit = -1.0
     for diatonic in (False, True) if in_capitals else (False,):
         for key in keys:
-            changes = list(_changes(chords, piece, key, diatonic))
+            changes = list(_changes(chords, piece, key, diatonic if in_capitals else None))
             analysis = Analysis.of_changes(piece, SHEET, [change[:2] for change in changes])
             if (fit := Agreement(analysis).fit or 0) > best_fit + _CLEARLY_BETTER:
                 best, best_fit = changes, fit
@@ -161,9 +161,13 @@ def _likely_keys(piece: Piece) -> list[Key]:
 
 
 def _changes(
-    labels: Sequence[Annotation], piece: Piece, key: Key, diatonic: bool
+    labels: Sequence[Annotation], piece: Piece, key: Key, diatonic: bool | None
 ) -> Iterator[Change]:
-    """Yield each chord. If `diatonic`, a numeral in capitals has its usual quality in the key."""
+    """Yield each chord.
+
+    Unless `diatonic` is `None`, a numeral in capitals may have its usual quality in the key. If the
+    notes do not tell, `diatonic` says whether it has.
+    """
     previous, keys = "", _Keys(key, piece)
     for label in labels:
         words, key = typed_words(label.text), keys.at(label.start)
@@ -177,12 +181,14 @@ def _changes(
             if FIGURES_ALONE.fullmatch(word) and (head := _HEAD.fullmatch(previous)):
                 word = head[1] + word + (head[2] or "")
             previous = word
-            if diatonic and (plain := re.fullmatch(r"([IV]+)([\d/]*)", word)):
-                word = _DIATONIC[key.mode].get(plain[1], plain[1]) + plain[2]
-            yield Change(label.start, _label(word, key, piece, label.start), label.place)
+            meanings = [word]
+            if diatonic is not None and (plain := re.fullmatch(r"([IV]+)([\d/]*)", word)):
+                usual = _DIATONIC[key.mode].get(plain[1], plain[1]) + plain[2]
+                meanings = [usual, word] if diatonic else [word, usual]
+            yield Change(label.start, _label(meanings, key, piece, label.start), label.place)
 
 
-def _label(word: str, key: Key, piece: Piece, tick: int) -> Label:
+def _label(words: Sequence[str], key: Key, piece: Piece, tick: int) -> Label:
     """Return the reading of a chord that suits the notes at a tick best."""
     sounding = [note for s in piece.segments_between(tick, tick + 1) for note in s.notes]
 
@@ -193,7 +199,8 @@ def _label(word: str, key: Key, piece: Piece, tick: int) -> Label:
         in_the_bass = sounding[0].pitch.midi % 12 == label.chord.bass.tempered
         return 2 * in_the_bass + len(heard.intersection(label.chord.by_sound))
 
-    return max((_parsed(reading, key) for reading in _readings(word, key.mode)), key=suitability)
+    readings = (reading for word in words for reading in _readings(word, key.mode))
+    return max((_parsed(reading, key) for reading in readings), key=suitability)
 
 
 def _readings(word: str, mode: Mode) -> list[str]:
