@@ -176,8 +176,9 @@ class LoadedScore:
                 problem = replace(error.problem, message=message, severity="warning")
                 self._sheets[file] = Sheet(file.path, None, problems=(problem,))
         sheet = self._sheets[file]
-        for problem in sheet.problems:
-            if file.bundled and not sheet.analysis:
+        is_unused = file.bundled and not sheet.analysis
+        for problem in sheet.problems[-1:] if is_unused else sheet.problems:
+            if is_unused:
                 problem = replace(problem, hint=None, severity="note", kind="unused sheet")
             elif file.bundled and problem.severity == "warning":
                 problem = replace(problem, hint=None, severity="note", kind="sheet")

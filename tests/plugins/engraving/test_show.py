@@ -108,11 +108,11 @@ def test_a_tree_has_a_line_for_each_note_and_a_staff_for_each_level(tmp_path):
     "command",
     [
         ["query", "parallel-fifths", "chorales:1-10"],
-        ["check", "examples:exercise"],
+        ["query", "part-writing", "examples:exercise"],
         ["search", "ii65 V I", "chorales:1-5"],
         ["sql", "SELECT piece, measure, beat FROM chords WHERE numeral = 'IV'", "examples:all"],
     ],
-    ids=lambda command: command[0],
+    ids=lambda command: command[1][:15],
 )
 def test_a_report_engraves_each_hit_in_colour(tmp_path, command):
     page = written(tmp_path, *command)
@@ -145,7 +145,7 @@ def test_each_student_gets_a_report_with_their_own_warnings(scores, tmp_path):
     ).stderr
     pages = {path.stem: path.read_text("utf-8") for path in (tmp_path / "each").iterdir()}
     assert "stops early" in pages["unfinished"] and "unfinished" not in pages["exercise"]
-    assert pages["exercise"].count("<article") == 3
+    assert pages["exercise"].count("<li data-number") == 3
 
 
 def test_a_long_tree_is_drawn_phrase_by_phrase(tmp_path):
