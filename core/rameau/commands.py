@@ -16,7 +16,6 @@ from rameau.base.problems import (
     some_of,
 )
 from rameau.base.progress import Cancelled, cancelled_when, check_cancelled, showing_progress
-from rameau.base.unpacked_paths import shown_path
 from rameau.base.wording import in_python
 from rameau.cli import options
 from rameau.cli.messages import say

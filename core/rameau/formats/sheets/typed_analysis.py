@@ -41,7 +41,7 @@ class _Chord:
 
     def label(self, piece: Piece, tick: int) -> Label:
         """Return its label. Where a numeral has two usual meanings, the notes at a tick decide."""
-        *old, new = (suitable_label(word, key, piece, tick) for key, word in self.readings)
+        *old, new = (suitable_label([word], key, piece, tick) for key, word in self.readings)
         return replace(new, alternatives=tuple(old))
 
 
@@ -129,7 +129,7 @@ class _Reader:
         if not (self.has_bars and self.runs[-1].chords) or self.runs[-1].after_line:
             return False
         old = last.label(self.piece, -1)
-        return is_pivot(old, suitable_label(word, key, self.piece, -1))
+        return is_pivot(old, suitable_label([word], key, self.piece, -1))
 
 
 def _respelled(word: str) -> str:
