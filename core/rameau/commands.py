@@ -30,6 +30,7 @@ from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.naming import file_name, natural_order
 from rameau.inputs.selection import Input, select
+from rameau.model.classes import CLASS, class_page, for_excel, is_no_work, rule_columns
 from rameau.model.draft import Draft
 from rameau.model.report import options_text
 from rameau.plugin.extensions import help_of, summary

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from rameau.analyzers.layers import Layers
 from rameau.analyzers.sources import Sources
 from rameau.base.files import read_text
 from rameau.base.options import Option, Options, Setting, as_flag, comma_separated, parse_options
@@ -209,12 +207,6 @@ class Question(Refinement):
         if self.is_summary and every_place and plain:  # An export may hold nothing else.
             return f"FROM {quoted(self.table)}" + (f"\nWHERE {self.where}\n" if self.where else "")
         return super().statement()
-
-    def records(self, layers: Layers) -> list[dict[str, Any]]:
-        """Return a filter's rows for one piece with its default options, without the store."""
-        assert self.shape
-        with layers.in_use(), plugin_errors(self.query):
-            return list(self.shape.records(layers))
 
     def _counted(self, places: str) -> str:
         if self.categories:

@@ -13,8 +13,6 @@ from rameau.inputs.naming import folded
 from rameau.inputs.selection import Input, files_of
 from rameau.inputs.zips import ZIP
 
-_OF_THE_SYSTEM = "thumbs.db", "desktop.ini"
-
 
 def other_files(paths: Sequence[Path], inputs: Sequence[Input]) -> list[Path]:
     """Return the files of the folders and zips among some absolute paths that no input uses.
@@ -25,11 +23,7 @@ def other_files(paths: Sequence[Path], inputs: Sequence[Input]) -> list[Path]:
     stems = {(file.parent, folded(file.stem)) for file in used}
     with collecting():  # Choosing the inputs has reported what is wrong with the folders.
         files = [file for path in paths for file in _files_in(path)]
-    return [
-        file
-        for file in dict.fromkeys(files)
-        if (file.parent, folded(file.stem)) not in stems and file.name.lower() not in _OF_THE_SYSTEM
-    ]
+    return [file for file in dict.fromkeys(files) if (file.parent, folded(file.stem)) not in stems]
 
 
 def _files_in(path: Path) -> Iterator[Path]:

@@ -109,14 +109,6 @@ class FilterShape:
             raise TypeError(f"it yields a {row.__name__}, which has no field `{missing[0]}`")
         return [(row._fields.index(c.name), _TYPES[c.type], c) for c in self.fields]
 
-    def records(self, layers: Layers) -> Iterator[dict[str, Any]]:
-        """Yield its rows for one piece, by column and with its default options."""
-        names = [column.name for column in (*PLACE, *PLACE_DETAILS, HIT_NOTES, *self.fields)]
-        for *where, fields in self.rows(layers, {}):
-            assert isinstance(fields, list)
-            values = [*where, *fields]
-            yield {PIECE.name: layers.piece.name} | dict(zip(names, values, strict=True))
-
 
 def _positional_layers(
     parameters: list[inspect.Parameter], kinds: Mapping[str, Any]

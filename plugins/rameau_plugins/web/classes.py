@@ -8,14 +8,20 @@ from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from rameau import Command, MarkedPiece, Report, Table, UsageError, Writer, progress
-from rameau.commands import Input, Request, counted, plugin_errors, registry
+from rameau.commands import (
+    CLASS,
+    Input,
+    Request,
+    class_page,
+    counted,
+    for_excel,
+    is_no_work,
+    plugin_errors,
+    registry,
+)
 from rameau_plugins.web.addresses import Arguments
 from rameau_plugins.web.file_names import Names, safe_stem
 from rameau_plugins.web.workspace import MINE, Workspace
-
-_CLASS = "class"
-_NO_WORK = "readme", "license", "licence", "thumbs", "desktop"
-_BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -81,30 +87,29 @@ class Marking:
             for folder in sorted(folders - {""})
             for path, reason in library.refused(folder)
             if PurePosixPath(str(path).casefold()).with_suffix("") not in beside
-            and path.stem.lower() not in _NO_WORK
+            and not is_no_work(path)
         }
 
     def spreadsheet(self) -> str:
-        """Return the table as CSV. Without the mark, Excel garbles any name that is not ASCII."""
+        """Return the table as CSV."""
         write = registry().get(Writer, "csv").item.table
         assert write
-        text = write(self.report.table)
-        return text if text.isascii() else _BOM + text
+        return for_excel(write(self.report.table))
 
     def archive(self) -> bytes:
         """Return a zip with each student's report, and the table as a spreadsheet and a page."""
         report, content = self.report, BytesIO()
         write = registry().get(Writer, "html").item.report
         assert report.marked and write
-        names, links = Names((), [_CLASS]), {}
+        names, links = Names((), [CLASS]), {}
         with ZipFile(content, "w", ZIP_DEFLATED) as archive:
             for piece in progress(self.names_in(report.table), "Writing reports"):
                 suffix, text = student_file(report.marked(piece), "html")
                 links[piece] = names.take(safe_stem(piece)) + suffix
                 archive.writestr(links[piece], text.encode(errors="replace"))
-            page = Report(replace(report.table, problems=()), "The class", links=links)
-            archive.writestr(f"{_CLASS}.html", write(page).encode(errors="replace"))
-            archive.writestr(f"{_CLASS}.csv", self.spreadsheet().encode(errors="replace"))
+            page = class_page(replace(report, asked={}), links)
+            archive.writestr(f"{CLASS}.html", write(page).encode(errors="replace"))
+            archive.writestr(f"{CLASS}.csv", self.spreadsheet().encode(errors="replace"))
         return content.getvalue()
 
 

@@ -68,14 +68,3 @@ def _commonest(faults: Sequence[Counter[str]]) -> Table:
     )
     rows = [(r, totals[r], pieces[r], round(100 * pieces[r] / len(faults), 1)) for r in order]
     return Table(("rule", "findings", "pieces", "percent"), rows)
-
-
-def in_brief(table: Table) -> Table:
-    """Return a class's table for a page: with one column of words for its rules and problems."""
-    kept = [name for name in ("piece", "mark", "findings") if name in table.columns]
-    rows = []
-    for row in table:
-        faults = ", ".join(f"{rule} ({row[rule]})" for rule in RULES if row.get(rule))
-        remarks = "; ".join(filter(None, [faults, row.get("problem")]))
-        rows.append((*(row[name] for name in kept), remarks))
-    return Table((*kept, "remarks"), rows, table.basis, appendices=table.appendices)

@@ -6,7 +6,14 @@ from functools import cached_property
 
 from rameau import Analysis, LeftOut, Note, Phrases, Piece, Problem, warn
 from rameau.commands import Layers, collecting, some_of
-from rameau.theory import CHOIR, in_single_voices, is_instrument, singers, without_accompaniment
+from rameau.theory import (
+    CHOIR,
+    PARTLY_CHECKED,
+    in_single_voices,
+    is_instrument,
+    singers,
+    without_accompaniment,
+)
 from rameau_queries.check.divisions import undivided
 from rameau_queries.check.findings import the
 from rameau_queries.check.reading import read_harmony
@@ -102,6 +109,9 @@ def _written(layers: Layers) -> tuple[Analysis | None, bool]:
         return None, False
     with collecting():  # Most of them are about how the labels fit, which the findings say better.
         sheet = score.sheet(files[0], piece).as_written()
+    if sheet.analysis and sheet.analysis.source == PARTLY_CHECKED:
+        warn("its analysis is partly the analyzer's, so no numerals are marked")
+        return None, False
     for problem in () if files[0].bundled else sheet.problems:
         warn(problem)
     if files[0].reader and score.labels(piece, "numeral"):

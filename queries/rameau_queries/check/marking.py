@@ -9,12 +9,9 @@ from typing import Any
 
 import rameau
 from rameau import MarkedPiece, RameauError, UsageError, warn
-from rameau.commands import Input, LoadedScore, Request, collecting, comma_separated, select
+from rameau.commands import CLASS, Input, LoadedScore, Request, collecting, comma_separated, select
 from rameau_queries.check.marker import Marker, Result, Write, results_of
 from rameau_queries.check.rubric import Rubric
-
-CLASS = "class"
-"""The stem of the teacher's files in a folder of reports."""
 
 Names = str | Sequence[str] | None
 

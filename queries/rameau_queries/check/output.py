@@ -5,14 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from rameau import Report, UsageError
-from rameau.commands import Destination, counted, say, some_of
-from rameau_queries.check.class_table import COMMONEST, in_brief
+from rameau.commands import CLASS, Destination, class_page, counted, for_excel, say, some_of
+from rameau_queries.check.class_table import COMMONEST
 from rameau_queries.check.marker import Write
-from rameau_queries.check.marking import CLASS, Marking
+from rameau_queries.check.marking import Marking
 from rameau_queries.check.reports import Marked, mark_all, rule_table
 
 _COMMONEST_NAMED = 3
-_BOM = "\ufeff"
 
 
 def write(
@@ -90,9 +89,5 @@ def _of_piece(report: Report, piece: str) -> Report:
 def _write_class(summary: Report, names: dict[str, str], folder: Path, force: bool) -> None:
     """Write the table as a spreadsheet, and as a page that leads to each student's copy."""
     sheet = Destination.of("csv", folder / f"{CLASS}.csv", force=force)
-    text = sheet.report_text(summary)
-    # Without the mark, Excel garbles any name that is not ASCII.
-    sheet.save_text(text if text.isascii() else _BOM + text, summary.files())
-    table = in_brief(summary.table)
-    page = Report(table, "The class", asked=summary.asked, links=names, files=summary.files)
-    Destination.of("html", folder / f"{CLASS}.html", force=force).save(page)
+    sheet.save_text(for_excel(sheet.report_text(summary)), summary.files())
+    Destination.of("html", folder / f"{CLASS}.html", force=force).save(class_page(summary, names))

@@ -5,11 +5,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from rameau import Problem
-from rameau.commands import other_files, without_folders
-from rameau_queries.check.marking import CLASS, Marking
+from rameau.commands import is_no_work, other_files, without_folders
+from rameau_queries.check.marking import Marking
 
 _NOT_A_SCORE = "it is not a score that Rameau reads"
-_NOT_WORK = "readme", "license", "licence"
 
 
 def unmarked(
@@ -29,15 +28,10 @@ def unmarked(
     refused = [path for path, problem in by_path.items() if problem.severity == "error"]
     others = other_files(marking.named_paths, marking.request.selection[0])
     for path in dict.fromkeys([*refused, *others]):
-        if not (marking.is_teachers(path) or _is_no_work(path)):
+        if not (marking.is_teachers(path) or is_no_work(path)):
             name = _file_name(path, marking.named_paths, {*marked, *reasons})
             reasons[name] = problem_text(by_path[path]) if path in by_path else _NOT_A_SCORE
     return reasons
-
-
-def _is_no_work(path: Path) -> bool:
-    is_table = path.stem == CLASS and path.suffix in (".csv", ".html")
-    return is_table or path.stem.lower() in _NOT_WORK or path.suffix.lower() == ".toml"
 
 
 def _file_name(path: Path, folders: Sequence[Path], taken: Collection[str]) -> str:

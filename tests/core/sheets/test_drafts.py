@@ -1,10 +1,12 @@
 """Typed numerals, and the sheets that hold a corrected analysis."""
 
+from dataclasses import replace
+
 import pytest
 from music21 import converter
 
 import rameau
-from helpers import DATA, lilypond, needs_data
+from helpers import DATA, lilypond, needs_data, rows
 from rameau import Key, RameauError
 from rameau.commands import Draft, draft_text, read_draft, typed_draft
 from rameau_plugins.dcml.writing import dcml_table
@@ -113,6 +115,15 @@ def test_a_partly_checked_sheet_is_no_answer_to_score_against(piece, tmp_path):
     with pytest.warns(rameau.RameauWarning) as warned, pytest.raises(RameauError):
         rameau.evaluate(tmp_path / "piece.ly")
     assert any("checked only part" in str(each.message) for each in warned)
+
+
+def test_the_analyzers_share_of_a_sheet_is_not_marked_as_a_students(piece, tmp_path):
+    wrong = typed_draft("C: I ii6 iii vi I", piece)
+    (path := tmp_path / "piece.rntxt").write_text(draft_text(wrong))
+    assert "numerals" in {row["rule"] for row in rows("check", tmp_path / "piece.ly")}
+    drafted = Draft.of(replace(wrong.analysis, source="default"))
+    path.write_text(draft_text(drafted.confirmed(0)))
+    assert "numerals" not in {row["rule"] for row in rows("check", tmp_path / "piece.ly")}
 
 
 def chords(sheet):

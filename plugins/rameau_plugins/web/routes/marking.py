@@ -6,7 +6,7 @@ from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from rameau import LeftOut, MarkedPiece, UsageError
-from rameau.commands import collecting, file_name
+from rameau.commands import collecting, file_name, rule_columns
 from rameau.theory import PARTLY_CHECKED
 from rameau_plugins.engraving.feedback import feedback_of
 from rameau_plugins.web.addresses import download, figure_width
@@ -88,6 +88,7 @@ def table() -> str:
         scores_text=scores_text(marking.scores),
         table=replace(whole, rows=rows),
         names=whole.column("piece"),
+        rules=rule_columns(whole),
     )
 
 
