@@ -20,6 +20,7 @@ from rameau.engine.statements import dry_run, explained, reworded, run_select
 from rameau.engine.views import COPIES, PIECE_NAME, Plan
 from rameau.inputs.selection import Input
 from rameau.inputs.user_table import UserMetadata
+from rameau.model.analysis import PARTLY_CHECKED, SHEET
 from rameau.model.table import Table
 from rameau.store import database
 from rameau.store.rows import RowReducer
@@ -131,6 +132,8 @@ def basis_of(connection: Connection, plan: Plan) -> tuple[str | None, list[Probl
     ).fetchall()
     sources = Counter(source for _, source, _ in pieces)
     shares = [f"{name or 'none'} ({count:,})" for name, count in sources.items()]
+    if "phrases" in plan.layers - named and sources.keys() & {SHEET, PARTLY_CHECKED}:
+        others += f"; phrases and cadences from {plan.sources.name('phrases')}, unless marked"
     problems = []
     for piece, source, key in pieces:
         if source and source != MODAL and not key:

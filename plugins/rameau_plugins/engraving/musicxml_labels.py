@@ -28,6 +28,8 @@ class Words(NamedTuple):
     above: bool = False
     on_top_staff: bool = False
     colour: str | None = None
+    is_the_users: bool = False
+    """Whether Rameau is to read it as a person's, and never to replace it."""
 
     def xml(self, offset: float, staff: int | str | None, below: int = 0) -> str:
         """Return a `<direction>`, `offset` divisions after where the element stands.
@@ -40,7 +42,8 @@ class Words(NamedTuple):
         style = {"default-y": height, "font-style": "normal", "color": self.colour}
         words = element("words", style, "\n".join(map(escaped, self.text.split("\n"))))
         children = wrap("direction-type", words), leaf("staff", staff) if staff else ""
-        place = {"id": _ID_PREFIX + self.name, "placement": "above" if self.above else "below"}
+        id = None if self.is_the_users else _ID_PREFIX + self.name
+        place = {"id": id, "placement": "above" if self.above else "below"}
         direction = element("direction", place, *children)
         if not offset:
             return direction

@@ -8,7 +8,15 @@ from rameau_plugins.engraving.pages import STATIC, least_width
 from rameau_plugins.web import jobs, uploads, wording
 from rameau_plugins.web.addresses import address
 from rameau_plugins.web.guards import guard
-from rameau_plugins.web.routes import asking, correcting, library, marking, scores, typing
+from rameau_plugins.web.routes import (
+    asking,
+    collections,
+    correcting,
+    library,
+    marking,
+    scores,
+    typing,
+)
 from rameau_plugins.web.workspace import Workspace
 
 
@@ -25,7 +33,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> Flask:
     app.add_template_filter(wording.in_page_terms)
     app.extensions["workspace"] = workspace
     engraving = Blueprint("engraving", __name__, STATIC, "/engraving")
-    for module in asking, correcting, jobs, library, marking, scores, typing:
+    for module in asking, collections, correcting, jobs, library, marking, scores, typing:
         app.register_blueprint(module.routes)
     app.register_blueprint(engraving)
     guard(app, host)

@@ -187,6 +187,15 @@ class Library:
         found = self._sql("SELECT DISTINCT step FROM versions WHERE stem = ?", self._relative(stem))
         return {step for (step,) in found}
 
+    def forget_steps(self, stem: Path) -> None:
+        self._sql("DELETE FROM versions WHERE stem = ?", self._relative(stem))
+
+    def first_sheets(self, stem: Path) -> Sheets:
+        """Return the sheets that a piece had before its first change."""
+        query = "SELECT sheets FROM versions WHERE stem = ? AND step = ? ORDER BY id LIMIT 1"
+        found = self._sql(query, self._relative(stem), UNDO)
+        return _decoded(found[0][0]) if found else {}
+
     def take_step(self, stem: Path, step: str) -> None:
         """Undo the last change of a piece's sheets, or redo the last that was undone."""
         query = "SELECT max(id), owner, sheets FROM versions WHERE stem = ? AND step = ?"
@@ -195,8 +204,7 @@ class Library:
             if id is None:
                 raise RameauError(f"there is nothing to {step}", hint="reload the page")
             self._keep_version(stem, owner, REDO if step == UNDO else UNDO)
-            sheets = {suffix: b64decode(x) for suffix, x in json.loads(text).items()}
-            self.write_sheets(stem, sheets, owner)
+            self.write_sheets(stem, _decoded(text), owner)
             self._sql("DELETE FROM versions WHERE id = ?", id)
 
     def _keep_version(self, stem: Path, owner: str, step: str) -> None:
@@ -226,6 +234,10 @@ class Library:
 
     def forget_refused(self, folder: str, name: str) -> None:
         self._sql("DELETE FROM refused WHERE folder = ? AND name = ?", folder, name)
+
+
+def _decoded(version: str) -> Sheets:
+    return {suffix: b64decode(x) for suffix, x in json.loads(version).items()}
 
 
 def score_owner(name: str) -> str:

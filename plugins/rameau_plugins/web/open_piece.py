@@ -6,6 +6,7 @@ from collections import OrderedDict
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from rameau import (
     AnalysedPiece,
@@ -20,6 +21,7 @@ from rameau import (
     Sheet,
     Span,
     UsageError,
+    read_sheet,
 )
 from rameau.commands import (
     Comparison,
@@ -136,12 +138,22 @@ class OpenPiece:
         if source == DEFAULT:  # Unnamed, it gives a lone melody a key and no chords.
             return Layers(self.piece, Sources(sheets="never"), self.score).harmony()
         if source == SHEET:
-            files = self.score.sheet_files(self.piece)[bool(self.own_draft) :]
-            return next(
-                filter(None, (self.score.sheet(f, self.piece).analysis for f in files)), None
-            )
+            found = _first_analysis(self.score, self.piece, bool(self.own_draft))
+            return found or (self._replaced_analysis() if self.own_draft else None)
         comparison = Comparison.of([source], (), None, False)
         return next(iter(comparison.analysed(self.score, self.piece).analyses.values()), None)
+
+    def _replaced_analysis(self) -> Analysis | None:
+        """Return the analysis that came with the score, in a sheet or in the score itself."""
+        library, item = self.workspace.library, replace(self.location.input, sheets=())
+        with library.scratch() as folder:
+            if text := library.first_sheets(self.location.stem).get(ROMANTEXT):
+                (path := Path(folder, f"first{ROMANTEXT}")).write_bytes(text)
+                found = read_sheet(path, replace(self.piece)).analysis  # The copy is not cached.
+            else:
+                score = LoadedScore(item)
+                found = _first_analysis(score, score.numbered[self.location.number])
+        return replace(found, piece=self.piece) if found and found.source == SHEET else None
 
     @cached_property
     def usual_comparison(self) -> list[str]:
@@ -211,6 +223,12 @@ class OpenPiece:
             vars(following).pop("usual_comparison", None)
         _remember(following)
         return following
+
+
+def _first_analysis(score: LoadedScore, piece: Piece, skipped: int = 0) -> Analysis | None:
+    """Return the analysis of the first of a piece's sheets that has one."""
+    files = score.sheet_files(piece)[skipped:]
+    return next(filter(None, (score.sheet(file, piece).analysis for file in files)), None)
 
 
 _open: OrderedDict[object, OpenPiece] = OrderedDict()

@@ -6,7 +6,9 @@ from rameau import AnalysedPiece, UsageError, Writer
 from rameau.commands import Draft, Layers, draft_text, file_name, plugin_errors, registry
 from rameau.theory import SHEET
 from rameau_plugins.dcml.writing import dcml_table
-from rameau_plugins.web.open_piece import DEFAULT, OpenPiece
+from rameau_plugins.engraving.musicxml import with_words
+from rameau_plugins.engraving.musicxml_labels import labels_of
+from rameau_plugins.web.open_piece import DEFAULT, YOURS, OpenPiece
 
 FORMATS = {
     "rntxt": "RomanText",
@@ -31,7 +33,10 @@ def analysis_file(opened: OpenPiece, format: str, source: str) -> tuple[str, str
         raise UsageError("the piece has no such analysis", hint="choose another")
     draft = opened.draft if is_shown else Draft.of(analysis)
     analyzer = None if is_shown or source == SHEET else analysis.source
-    if format == "dcml":
+    is_typed = opened.location.entry and opened.location.entry.voices
+    if format == "musicxml" and source == YOURS and is_typed:
+        suffix, text = ".musicxml", exercise_file(opened)[1]
+    elif format == "dcml":
         suffix, text = ".harmonies.tsv", dcml_table(draft, analyzer)
     elif format == "rntxt" and not analyzer:
         suffix, text = ".rntxt", draft_text(replace(draft, typed=""))
@@ -40,6 +45,13 @@ def analysis_file(opened: OpenPiece, format: str, source: str) -> tuple[str, str
         suffix, text = _written(format, AnalysedPiece(opened.piece, {source: analysis}, phrases))
     whose = _WHOSE.get(source, source).replace(" ", "-")
     return f"{file_name(opened.name)}-{whose}{suffix}", text
+
+
+def exercise_file(opened: OpenPiece) -> tuple[str, str]:
+    """Return the name and the text of MusicXML with the user's numerals, and so no watermark."""
+    labels = labels_of(opened.draft.analysis) if opened.source == YOURS else ()
+    own = [words._replace(is_the_users=True) for words in labels]
+    return f"{file_name(opened.name)}.musicxml", with_words(opened.piece, own, {})
 
 
 def _written(format: str, music: AnalysedPiece) -> tuple[str, str]:

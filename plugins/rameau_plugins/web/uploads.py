@@ -99,6 +99,8 @@ class Upload:
     """The piece that is open, which takes an analysis that comes without a score."""
     scores: list[Entry] = field(default_factory=list)
     """Those that were added, or were there already."""
+    known: dict[str, str] = field(default_factory=dict)
+    """The name that each file has which was there already."""
     analysed: list[str] = field(default_factory=list)
     settings: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
@@ -204,7 +206,7 @@ class Upload:
             given, content = self._waiting.pop(path), path.read_bytes()
             origin = hashlib.sha256(f"{folder}/{stem}\0".encode() + content).hexdigest()
             if entry := known.get(origin):
-                self.remarks.append(f"{given.name} was here already, as {entry.name}.")
+                self.known[given.name] = entry.name
             else:
                 # Where every student's folder has an `exercise.mscz`, each is named for its own.
                 if folder and stems[stem.casefold()] > 1:
@@ -229,7 +231,10 @@ class Upload:
             name = names.take(wanted.name, marks, wanted.pieces)
             entry = wanted._replace(name=name, path=str(path.with_stem(name)))
         if entry != wanted:
-            self.remarks.append(f"{path.name} is called {entry.name}, as its name was taken.")
+            remark = f"{path.name} is called {entry.name}, as its name was taken."
+            if namesake and namesake.folder == wanted.folder:
+                remark += f" If it is a new version, remove {namesake.name} under Scores."
+            self.remarks.append(remark)
         return entry
 
     def _store_sheets(self, entry: Entry, item: Input) -> set[Path]:
@@ -251,7 +256,7 @@ class Upload:
         """Return where a file goes. `song/score.mxl` is called `song`, as on the command line."""
         folders, stem = [part for part in given.parent.parts if part != "MS3"], given.stem
         if stem.lower() == FOLDER_SCORE:
-            stem = folders.pop() if folders else safe_stem(title)
+            stem = folders.pop() if folders else safe_stem(title.replace(": ", ", "))
         return "/".join(folders) or self.into, stem
 
     def _add_other(self, path: Path) -> None:

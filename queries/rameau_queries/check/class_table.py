@@ -11,6 +11,7 @@ from rameau_queries.check.unmarked import problem_text
 
 COMMONEST = "commonest faults"
 
+_INCOMPLETE = "incomplete: "
 _RULE = list(FINDINGS).index("rule")
 
 
@@ -32,13 +33,10 @@ def class_table(
     counts = {rule: [each[rule] for each in faults] for rule in RULES}
     counts["labels_read"] = [result.labels for result in results]
     columns |= {name: values for name, values in counts.items() if any(values)}
-    remarks = defaultdict(list, {piece: [f"incomplete: {lack}"] for piece, lack in lacks.items()})
+    remarks = defaultdict(list, {piece: [lack] for piece, lack in lacks.items()})
     for problem in dict.fromkeys(problems):
-        if (
-            problem.piece
-            and problem.severity != "note"
-            and problem.message != lacks.get(problem.piece)
-        ):
+        is_told = lacks.get(problem.piece or "") == f"{_INCOMPLETE}{problem.message}"
+        if problem.piece and problem.severity != "note" and not is_told:
             remarks[problem.piece].append(problem_text(problem))
     rows = [(name, *[None] * len(columns), f"not marked: {why}") for name, why in unmarked.items()]
     for result, *values in zip(results, *columns.values(), strict=True):
@@ -55,8 +53,8 @@ def _lacks(results: Sequence[Result]) -> dict[str, str]:
     """Return what each incomplete exercise lacks. That may be numerals, if most have them."""
     bare = [result.piece for result in results if not result.labels]
     odd = bare if 4 * len(bare) <= len(results) else []
-    lacks = dict.fromkeys(odd, "no numerals were found, though most others have them")
-    return lacks | {result.piece: result.lack for result in results if result.lack}
+    lacks = dict.fromkeys(odd, "only its voices are marked: unlike most, it has no numerals")
+    return lacks | {each.piece: f"{_INCOMPLETE}{each.lack}" for each in results if each.lack}
 
 
 def _commonest(faults: Sequence[Counter[str]]) -> Table:

@@ -87,7 +87,7 @@ class Marker(NamedTuple):
             )
         elif self.rubric.costs is not None:
             facts["Marks lost"] = f"{total_cost(remarks):g}"
-        if key := exercise.reading.key:
+        if (key := exercise.reading.key) and exercise.piece.style != "modal":
             facts["Key"] = key_in_words(key)
         rules = self.rubric.rules
         if "numerals" in rules:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 import rameau
@@ -164,3 +165,25 @@ def test_a_corrected_sheet_of_another_analyst_says_so(server):
     _, text, headers = server.send("GET", "/score?piece=hymn&format=rntxt")
     assert "Analyst: A. Person, with another person's corrections" in text
     assert "hymn-yours.rntxt" in headers["Content-Disposition"]
+
+
+@pytest.mark.parametrize("is_in_the_score", [False, True])
+def test_the_analysts_row_outlasts_a_correction_and_a_restart(server, is_in_the_score):
+    files = {name: (EXAMPLES / name).read_bytes() for name in ("hymn.ly", "hymn.rntxt")}
+    server.add(files)
+    if is_in_the_score:
+        correct(server, "confirm", piece="hymn")
+        score = server.get("/score", piece="hymn", format="exercise")[1]
+        server.post("/library/clear")
+        server.add({"hymn.musicxml": score.encode()})
+    address = {"piece": "hymn", "format": "rntxt", "of": "sheet"}
+    before = server.get("/score", **address)[1].partition("\nm1 ")[2]
+    correct(server, "label", piece="hymn", label="viio7/ii")
+    server.restart()
+    assert before and server.get("/score", **address)[1].partition("\nm1 ")[2] == before
+    assert "viio7/ii" in server.get("/score", piece="hymn", format="rntxt")[1]
+
+
+def test_an_answer_says_that_the_cadences_are_not_the_analysts(server):
+    text = server.get("/ask/answer", query="cadences", scores="chorales:1")[1]
+    assert "labels from sheet (1); phrases and cadences from default, unless marked" in text

@@ -160,3 +160,15 @@ def test_a_score_that_was_named_to_the_server_is_corrected_in_the_library(
     served.post("/library/remove", scores="mine:hymn")
     assert before == {path: path.read_bytes() for path in scores.iterdir()}
     assert served.files() == ["questions/" + path.name for path in served.library.glob("q*/*")]
+
+
+def test_a_score_is_found_by_words_of_its_title_or_by_its_name(page, server):
+    for text, first in ("marcelli  KYRIE", "Missa Papae Marcelli: Kyrie"), ("folk", "essen:"):
+        page.goto(server.address)
+        page.get_by_label("Title or name").fill(text)
+        page.get_by_role("button", name="Find").click()
+        expect(page.locator(".scores a").first).to_contain_text(first)
+    page.get_by_label("Title or name").fill("examples:hymn")
+    page.get_by_role("button", name="Find").click()
+    expect(page.locator("#status")).to_be_visible()
+    assert "No name or title" in server.get("/find", text="<b>nowhere")[1]

@@ -57,8 +57,8 @@ def test_lines_hold_every_note_and_are_broken_again(tab, server):
 
 def test_other_analyzers_are_compared(tab, server):
     tab.goto(server.address)
-    tab.get_by_label("Score", exact=True).select_option("examples:hymn")
-    tab.get_by_role("button", name="Open").click()
+    tab.get_by_role("link", name="Examples").click()
+    tab.get_by_role("link", name="examples:hymn").click()
     tab.get_by_text("Compare", exact=True).click()
     tab.get_by_label("pardo", exact=True).check()
     tab.get_by_role("button", name="Show").click()

@@ -147,3 +147,53 @@ def test_no_help_speaks_of_the_command_line(server):
         len(names) > 40
         and re.findall(rf".{{0,40}}(?:{COMMAND_LINE.pattern}).{{0,40}}", shown) == []
     )
+
+
+def test_back_leads_to_the_saved_exercise_and_type_to_a_new_one(tab, server):
+    tab.goto(f"{server.address}/type")
+    tab.get_by_label("Name").fill("Ada Byron")
+    type_voices(tab)
+    tab.get_by_label("Your numerals").fill("C: I ii Cad64 V I")
+    tab.get_by_role("button", name="Save and check").click()
+    expect(tab.locator(".harm.grave")).to_have_count(1)
+    tab.get_by_label("Bass").fill(bass := "C3 F2 G2 G2 | C3/1")
+    tab.get_by_label("Your numerals").fill("C: I IV Cad64 V I")
+    tab.get_by_role("button", name="Save and check").click()
+    expect(tab.locator(".harm.grave")).to_have_count(0)
+    expect(tab.locator(".harm")).to_have_count(5)
+    tab.go_back()
+    expect(tab.get_by_role("heading", name="Ada Byron")).to_be_visible()
+    expect(tab.get_by_label("Bass")).to_have_value(bass)
+    assert "Undo" not in server.get("/score/about", piece="Ada Byron")[1]
+    tab.get_by_role("link", name="start another").click()
+    expect(tab.get_by_label("Name")).to_have_value("")
+    expect(tab.get_by_label("Your numerals")).to_have_value("")
+
+
+@pytest.mark.parametrize(("numerals", "faults"), [("C: I ii Cad64 V I", 1), ("", 0)])
+def test_an_exercise_that_is_handed_in_is_marked_alike(server, rows, tmp_path, numerals, faults):
+    fields = VOICES | {"key": "C major", "meter": "4/4", "pickup": "0", "numerals": numerals}
+    assert server.post("/type", name="ada", **fields)[0] == 200
+    (path := tmp_path / "ada.musicxml").write_text(
+        server.get("/score", piece="ada", format="exercise")[1], encoding="utf-8"
+    )
+    handed_in, typed = (
+        [(row["measure"], row["beat"], row["rule"], row["finding"]) for row in rows("check", file)]
+        for file in (path, server.library / "scores/ada.ly")
+    )
+    assert handed_in == typed and [row[2] for row in typed].count("numerals") == faults
+    assert ("<function>" in path.read_text() or "<words" in path.read_text()) == bool(numerals)
+
+
+def test_a_link_asks_about_its_own_scores_whatever_was_ticked_before(tab, server):
+    address = f"{server.address}/ask?sql=&scores=examples:hymn"
+    tab.goto(address)
+    tab.get_by_label("SQL", exact=True).fill("SELECT piece FROM pieces")
+    tab.get_by_label("Scores", exact=True).click()
+    tab.get_by_label("Or some by name").fill("examples:minuet")
+    tab.reload()
+    expect(tab.get_by_label("Or some by name")).to_have_value("examples:minuet")
+    tab.goto(server.address)
+    tab.goto(address)
+    tab.get_by_label("SQL", exact=True).press("Control+Enter")
+    expect(tab.locator("#answer td")).to_have_text("examples:hymn")

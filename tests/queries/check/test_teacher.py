@@ -68,7 +68,7 @@ def test_incomplete_work_gets_no_mark_and_comes_first(exercise, rubric, tmp_path
     ]
     table = rameau.check(tmp_path, rubric=rubric("marks = 10\nvoices = 2"), summary=True, jobs=0)
     assert table.column("piece") == ["bo", "di", "ann", "cy"] and table[3]["mark"] is not None
-    assert "though most others have them" in table[0]["problem"]
+    assert "unlike most, it has no numerals" in table[0]["problem"]
 
 
 def test_a_kind_of_finding_can_be_treated_apart(exercise, rubric):

@@ -137,7 +137,8 @@ def answer() -> str:
         figure = figure_of(table) if len(table) <= _MOST_DRAWN else None
     first = replace(table, rows=[tuple(map(_plain, row)) for row in table.rows[:_MOST_ROWS]])
     is_counted = found.report.places is not None
-    placed = [number for number, row in enumerate(first) if has_place(row)]
+    has_examples = (lambda row: row.get("count") != 0) if is_counted else has_place
+    placed = [number for number, row in enumerate(first) if has_examples(row)]
     return render_template(
         "answer.html",
         answer=found,
@@ -147,7 +148,7 @@ def answer() -> str:
         total=len(table),
         figure=figure,
         is_counted=is_counted,
-        linked={row: n for n, row in enumerate(range(len(first)) if is_counted else placed)},
+        linked={row: n for n, row in enumerate(placed)},
         terms=filters.terms(asking.text("where")),
         problems=grouped([*found.problems, *problems]),
     )

@@ -27,7 +27,6 @@ def index() -> str:
         given=space.given,
         elsewhere=space.analysed_elsewhere(),
         settings=list(space.settings()),
-        collections=space.collections,
         folder=library.folder,
     )
 

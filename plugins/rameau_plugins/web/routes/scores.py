@@ -12,7 +12,13 @@ from rameau_plugins.web import typing_in
 from rameau_plugins.web.addresses import download, figure_width
 from rameau_plugins.web.line_breaks import line_breaks
 from rameau_plugins.web.open_piece import OpenPiece, open_piece, source_names
-from rameau_plugins.web.score_files import FORMATS, TREE_FORMATS, analysis_file, tree_file
+from rameau_plugins.web.score_files import (
+    FORMATS,
+    TREE_FORMATS,
+    analysis_file,
+    exercise_file,
+    tree_file,
+)
 from rameau_plugins.web.score_lines import ROW_NAMES, bare_line, engraved_line
 from rameau_plugins.web.workspace import MINE, workspace
 
@@ -47,6 +53,8 @@ def score() -> ResponseReturnValue:
     opened, view = requested_piece(), request.args.get("view", "analysis")
     if format := request.args.get("format"):
         with collecting():
+            if format == "exercise":
+                return download(*exercise_file(opened))
             if view == "tree":
                 return download(*tree_file(opened, format))
             return download(*analysis_file(opened, format, request.args.get("of") or opened.source))

@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from flask import Blueprint, render_template, request
@@ -12,6 +12,7 @@ from rameau import Key, Piece, Reader, UsageError, read_sheet
 from rameau.commands import Draft, collecting, registry, typed_draft
 from rameau_plugins.web import typing_in
 from rameau_plugins.web.addresses import address
+from rameau_plugins.web.file_names import safe_stem
 from rameau_plugins.web.library import Entry
 from rameau_plugins.web.open_piece import ROMANTEXT, OpenPiece, open_piece
 from rameau_plugins.web.routes.scores import requested_piece
@@ -26,8 +27,15 @@ _WHOLE_SHEET = re.compile(
 
 
 @routes.get("/type")
-def new_exercise() -> str:
-    return render_template("type.html", fields=typing_in.EXAMPLE, keys=typing_in.KEYS, numerals="")
+def exercise() -> str:
+    """Return the form of a new exercise or, for Back, that of one which has been saved."""
+    fields, numerals, name = typing_in.EXAMPLE, "", ""
+    if (entry := workspace().library.entry(request.args.get("piece", ""))) and entry.voices:
+        fields, name = typing_in.fields_of(entry), entry.name
+        numerals = typing_in.numerals_of(open_piece(workspace(), name).own_draft)
+    return render_template(
+        "type.html", fields=fields, keys=typing_in.KEYS, numerals=numerals, piece=name
+    )
 
 
 @routes.post("/type")
@@ -41,14 +49,17 @@ def save_exercise() -> dict[str, str]:
     with space.library.lock:
         entry = space.library.entry(form.get("piece", ""))
         if not (entry and entry.voices):
-            same = (x for x in space.library.entries().values() if x.voices == json.dumps(fields))
-            entry = next(same, None) or _new_entry()
+            entry = _new_entry(form.get("name", "").strip())
         before = (
             typing_in.numerals_of(open_piece(space, entry.name).own_draft) if entry.voices else ""
         )
         space.library.add(entry._replace(voices=json.dumps(fields)), score.encode())
-        _save_numerals(open_piece(space, entry.name), key, before)
-    return {"go": address("/score", piece=entry.name, view=form.get("view") or "feedback")}
+        opened = open_piece(space, entry.name)
+        _save_numerals(opened, key, before)
+        if entry.voices != json.dumps(fields):  # The earlier numerals were of other notes.
+            space.library.forget_steps(opened.location.stem)
+    go = address("/score", piece=entry.name, view=form.get("view") or "feedback")
+    return {"go": go, "back": "" if form.get("view") else address("/type", piece=entry.name)}
 
 
 @routes.post("/score/numerals")
@@ -60,10 +71,11 @@ def save_numerals() -> dict[str, str]:
     return {"go": ""}
 
 
-def _new_entry() -> Entry:
-    space = workspace()
-    names = space.names()
-    entries = (Entry(f"exercise {number}", f"exercise {number}.ly") for number in count(1))
+def _new_entry(name: str) -> Entry:
+    """Return an entry with a free name: the given one if it can be, and else with a number."""
+    space, stem = workspace(), safe_stem(name or "exercise")
+    names, numbered = space.names(), (f"{stem} {number}" for number in count(2 if name else 1))
+    entries = (Entry(each, f"{each}.ly") for each in chain([stem] if name else [], numbered))
     free = (entry for entry in entries if names.take(entry.name) == entry.name)
     return next(entry for entry in free if not space.library.path(entry).exists())
 

@@ -29,10 +29,13 @@ export function forgetDrafts() {
 export function restoreDraft(form) {
   const fields = JSON.parse(localStorage.getItem(keyOf(form)) ?? "null");
   if (!fields) return;
+  // A link that names scores asks about those, whatever was ticked here before.
+  const isByLink = performance.getEntriesByType("navigation")[0].type === "navigate";
+  const isRestored = ({ name }) => !(name === "scores" && isByLink && new URLSearchParams(location.search).has(name));
   const ticks = [...form.querySelectorAll("[type=checkbox]")];
   const isTick = ([name, value]) => ticks.some((tick) => tick.name === name && tick.value === value);
-  for (const tick of ticks) tick.checked = fields.some(([name, value]) => tick.name === name && tick.value === value);
-  for (const control of form.querySelectorAll("input:not([type]), select, textarea")) {
+  for (const tick of ticks.filter(isRestored)) tick.checked = fields.some(([name, value]) => tick.name === name && tick.value === value);
+  for (const control of [...form.querySelectorAll("input:not([type]), select, textarea")].filter(isRestored)) {
     control.value = fields.findLast((field) => field[0] === control.name && !isTick(field))?.[1] ?? control.value;
   }
   form.classList.toggle("changed", isChanged(form));

@@ -19,8 +19,8 @@ document.addEventListener("submit", async (event) => {
     const body = new FormData(form, submitter);
     const answer = await request(post, { method: "POST", body }, (response) => response.json());
     if (forgets !== undefined) forgetDrafts();
-    // A new exercise keeps its draft, so that Back shows what was typed.
-    if (location.pathname !== "/type") forgetDraft(form);
+    forgetDraft(form);
+    if (answer.back) history.replaceState(null, "", answer.back);
     go(answer.go);
   } catch (error) {
     form.ariaBusy = null;
