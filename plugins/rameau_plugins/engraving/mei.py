@@ -130,7 +130,7 @@ class Mei:
         }
         numbers = range(len(layout.staves))
         staves = (element("staff", {"n": n + 1}, *self._layers(index, n)) for n in numbers)
-        signs = *self._ties_and_slurs(bar, layers), *self._fermatas(layers)
+        signs = *self._ties(bar, layers), *self._slurs(index), *self._fermatas(layers)
         return element("measure", attributes, *staves, *signs, *self._labels.get(index, ()))
 
     def _layers(self, index: int, staff: int) -> Iterator[str]:
@@ -207,8 +207,8 @@ class Mei:
         pitch["accid"] = _ACCIDENTALS.get(name.alteration) if printed else None
         return element("note", pitch | attributes | {"color": self.colours.get(tone)}, *verses)
 
-    def _ties_and_slurs(self, bar: Bar, layers: Sequence[Layer]) -> Iterator[str]:
-        """Yield ties and slurs. At an excerpt's edge, a tie is cut short and a slur left out."""
+    def _ties(self, bar: Bar, layers: Sequence[Layer]) -> Iterator[str]:
+        """Yield a bar's ties. One that passes an edge of the excerpt is cut short."""
         start, end = self._span
         for event in (event for layer in layers for event in layer.events):
             staff = event.staff + 1
@@ -219,8 +219,24 @@ class Mei:
                     yield element("tie", {"startid": f"#{tone.name}", "staff": staff, **target})
                 if tone.resumes or (tone.tied_from and event.start == start):
                     yield element("tie", {"tstamp": 0, "staff": staff, "endid": f"#{tone.name}"})
+
+    def _slurs(self, index: int) -> Iterator[str]:
+        """Yield the slurs that begin in a bar. One that passes an edge of a line is cut short."""
+        (start, end), layout, final = self._span, self.layout, self.bars[-1]
+        edge = f"{final - index}m+{self._timestamp(layout.bars[final], end):g}"
+        for event in (event for layer in layout.layers[index] for event in layer.events):
             if (last := event.slur_to) and last.start < end:
                 yield element("slur", {"startid": _anchor(event), "endid": _anchor(last)})
+            elif last and self.is_line:
+                yield element(
+                    "slur", {"startid": _anchor(event), "staff": event.staff + 1, "tstamp2": edge}
+                )
+        if self.is_line and index == self.bars[0]:
+            events = (x for n in self.bars for layer in layout.layers[n] for x in layer.events)
+            for event in (x for x in events if x.slur_from and x.slur_from.start < start):
+                yield element(
+                    "slur", {"tstamp": 0, "staff": event.staff + 1, "endid": _anchor(event)}
+                )
 
     def _fermatas(self, layers: Sequence[Layer]) -> Iterator[str]:
         """Yield one fermata for each staff and time: below the lower of two staves, else above."""

@@ -15,6 +15,8 @@ _PHRASES = {
     "leave out --source sheet": "choose other labels under Options",
     "queries use it only with --source sheet": "questions use it only for “people’s alone”",
     "--source sheet uses": "“people’s alone”, under Options, uses",
+    "add --source default": "choose the labels “Rameau’s alone” under Options",
+    "add --style tonal or modal": "choose a style under Options",
     "try another --source": "choose other labels under Options",
     "with --source": "under Options",
     "add your own with --metadata": "drop a CSV file with a column “piece” and your own columns",

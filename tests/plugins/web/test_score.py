@@ -1,5 +1,7 @@
 """A score on the page: its lines, its sound and its tree."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -95,3 +97,9 @@ def test_labels_never_collide(tab, tmp_path, width):
     assert tab.evaluate(COLLISIONS) == []
     tab.locator(".harm").first.click()
     expect(tab.locator("#readings")).to_contain_text("pardo")
+
+
+def test_a_slur_over_the_end_of_a_line_is_drawn_on_both_lines(server):
+    server.add({"slurs.ly": b"{ c'4 d' e'( f' | g' a') b' c'' | d''1 }"})
+    lines = (server.get("/score/line", piece="slurs", first=n, stop=n + 1)[1] for n in range(3))
+    assert [len(re.findall(r'class="slur"[^>]*>\s*<path', line)) for line in lines] == [1, 1, 0]

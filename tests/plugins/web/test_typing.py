@@ -197,3 +197,12 @@ def test_a_link_asks_about_its_own_scores_whatever_was_ticked_before(tab, server
     tab.goto(address)
     tab.get_by_label("SQL", exact=True).press("Control+Enter")
     expect(tab.locator("#answer td")).to_have_text("examples:hymn")
+
+
+def test_an_exercise_is_typed_with_the_keyboard_alone(tab, server, press):
+    tab.goto(f"{server.address}/type")
+    for label, text in (VOICES | {"Your numerals": "C: I ii Cad64 V I"}).items():
+        press(tab.get_by_label(label), "Control+a")
+        tab.keyboard.type(text)
+    press(tab.get_by_role("button", name="Save and check"))
+    expect(tab.locator(".harm.grave")).to_have_attribute("data-place", "bar 1, beat 2")
