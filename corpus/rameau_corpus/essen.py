@@ -4,8 +4,10 @@ import re
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 
 from rameau import Annotation, Member, Piece
+from rameau.reading import read_text
 from rameau_corpus.music21_corpus import corpus_files
 
 _CHINESE_BOOKS = "han1", "han2"
@@ -34,9 +36,16 @@ def essen() -> list[Member]:
             path,
             prepare=partial(_prepare, path.stem),
             group="china" if path.stem in _CHINESE_BOOKS else "europe",
+            titles=partial(_titles, path),
         )
         for path in books
     ]
+
+
+def _titles(book: Path) -> list[str]:
+    """Return the title of each tune of a book, without reading its notes."""
+    tunes = re.split(r"(?m)^X:", read_text(book))[1:]
+    return ["".join(re.findall(r"(?m)^T:(.*)", tune)[:1]).strip() for tune in tunes]
 
 
 def _prepare(book: str, piece: Piece) -> Piece:

@@ -170,8 +170,10 @@ class Layers:
             return Phrases()
 
         def made() -> Phrases:
-            if labels:
-                return labelled_phrases(labels, self["lines"], self["harmony"])
+            if sheet and labels:
+                return labelled_phrases(
+                    labels, self["lines"], self["harmony"], sheet.checked_cadences
+                )
             return marked_phrases(spans, self["harmony"])
 
         name, key = self.sources.variant(["phrases"], item), self.sources.key(["phrases"], item)

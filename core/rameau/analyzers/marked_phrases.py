@@ -1,7 +1,7 @@
 """People's version of the `phrases` layer: a sheet's cadence and phrase labels, or phrase marks."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from rameau.analyzers.cadence_readings import CadenceReader
 from rameau.model.analysis import DECLARED, PARTLY_CHECKED, SHEET, Analysis
@@ -14,8 +14,13 @@ from rameau.model.sheet import CLOSE, OPEN, PhraseMark
 _MIN_COVERAGE = 0.75  # Editors of piano music mark a phrase here and there, and mean no more.
 
 
-def labelled_phrases(marks: Sequence[PhraseMark], lines: Lines, analysis: Analysis) -> Phrases:
-    """Return the phrases that an analyst has labelled, with all the labelled cadences."""
+def labelled_phrases(
+    marks: Sequence[PhraseMark], lines: Lines, analysis: Analysis, checked: Container[int] = ()
+) -> Phrases:
+    """Return the phrases that an analyst has labelled, with all the labelled cadences.
+
+    Those at the `checked` ticks are a person's even in a partly checked analysis.
+    """
     piece, reader = lines.piece, CadenceReader(lines, analysis)
     source = PARTLY_CHECKED if analysis.source == PARTLY_CHECKED else SHEET
     marks = [mark for mark in marks if mark.tick < piece.bars.bars[-1].end]
@@ -26,7 +31,8 @@ def labelled_phrases(marks: Sequence[PhraseMark], lines: Lines, analysis: Analys
     for tick, name in sorted(types.items()):
         if cadence := reader.reading(tick, name) or reader.plain(tick, name):
             sign = "fermata" if has_fermata(piece, tick) else "label"
-            cadences.append(cadence._replace(type=name, sign=sign, source=source))
+            own = SHEET if tick in checked else source
+            cadences.append(cadence._replace(type=name, sign=sign, source=own))
     found = phrases_between(opens, closes, cadences, analysis)
     return Phrases(phrase._replace(source=source) for phrase in found)
 

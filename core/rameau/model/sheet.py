@@ -43,6 +43,8 @@ class Sheet:
     marks: tuple[PhraseMark, ...] = ()
     written: Analysis | None = None
     """The labels as they stand, if `analysis` differs: it may be transposed, cut or refused."""
+    checked_cadences: frozenset[int] = frozenset()
+    """The ticks of the cadences that are a person's, even if the sheet is only partly checked."""
 
     def as_written(self) -> "Sheet":
         """Return the sheet with its labels as they stand, and no problem about how they fit."""

@@ -257,6 +257,8 @@ class Member:
     """Why its file should not be counted. `distinct` leaves it out; elsewhere it is a warning."""
     group: str | None = None
     """A name for it and some others, as in `essen:europe`. Like `distinct`, it skips copies."""
+    titles: Callable[[], Sequence[str]] = tuple
+    """If its file holds several pieces, returns their titles, by which the web page finds them."""
 
     def __post_init__(self) -> None:
         paths = self.path, *self.sheets

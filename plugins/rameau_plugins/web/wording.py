@@ -17,6 +17,7 @@ _PHRASES = {
     "--source sheet uses": "“people’s alone”, under Options, uses",
     "add --source default": "choose the labels “Rameau’s alone” under Options",
     "add --style tonal or modal": "choose a style under Options",
+    "give it a sheet, or name an analyzer as the source": "of a melody, ask about contours",
     "try another --source": "choose other labels under Options",
     "with --source": "under Options",
     "add your own with --metadata": "drop a CSV file with a column “piece” and your own columns",

@@ -118,7 +118,7 @@ def test_cadences_are_added_and_removed_to_the_last(tab, server):
     tab.get_by_role("button", name="Set the cadence").click()
     expect(tab.locator(".cadence").first).to_contain_text("HC")
     kept = [(onset, kind, "partly checked") for onset, kind, _ in found]
-    assert asked(server, sql) == [("7", "half", "partly checked"), *kept]
+    assert asked(server, sql) == [("7", "half", "sheet"), *kept]
     for onset, *_ in asked(server, sql):
         correct(server, "cadence", int(onset) * ticks, cadence="")
     assert asked(server, sql) == []

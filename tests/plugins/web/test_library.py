@@ -163,7 +163,8 @@ def test_a_score_that_was_named_to_the_server_is_corrected_in_the_library(
 
 
 def test_a_score_is_found_by_words_of_its_title_or_by_its_name(page, server):
-    for text, first in ("marcelli  KYRIE", "Missa Papae Marcelli: Kyrie"), ("folk", "essen:"):
+    firsts = {"marcelli  KYRIE": "Papae Marcelli: Kyrie", "folk": "essen:", "tian xin": "Tian xin"}
+    for text, first in firsts.items():
         page.goto(server.address)
         page.get_by_label("Title or name").fill(text)
         page.get_by_role("button", name="Find").click()
@@ -171,4 +172,6 @@ def test_a_score_is_found_by_words_of_its_title_or_by_its_name(page, server):
     page.get_by_label("Title or name").fill("examples:hymn")
     page.get_by_role("button", name="Find").click()
     expect(page.locator("#status")).to_be_visible()
+    assert "essen:han1#3<" in server.get("/find", text="Tian xin shun")[1]
+    assert "scores=essen:erk5%231" in server.get("/score", piece="essen:erk5")[1]
     assert "No name or title" in server.get("/find", text="<b>nowhere")[1]

@@ -186,4 +186,6 @@ def as_sheet(draft: Draft, path: Path, problems: Sequence[Problem] = ()) -> Shee
         hint = "questions use it once it covers the piece"
         found.append(Problem(message, Place(path), hint, kind="fit"))
     fit = Agreement(analysis).fit
-    return Sheet(path, analysis, fit, complete, draft.analyst, tuple(found), draft.marks)
+    sheet = Sheet(path, analysis, fit, complete, draft.analyst, tuple(found), draft.marks)
+    checked = (tick for tick, cadence in (draft.cadences or {}).items() if cadence.checked)
+    return replace(sheet, checked_cadences=frozenset(checked))

@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from rameau import Collection, RameauError
+from rameau import Collection, Member, RameauError
 from rameau.commands import registry, summary
 from rameau_plugins.web.addresses import address
 from rameau_plugins.web.workspace import workspace
@@ -29,13 +29,27 @@ def find() -> ResponseReturnValue:
         return redirect(address("/score", piece=text))
     found = {}
     for name, about in collection_summaries().items():
-        titles = {f"{name}:{member.name}": member.title for member in space.collections[name]}
-        found[name] = _matching(titles, words) or (titles if _has_all(about, words) else {})
+        members = {f"{name}:{member.name}": member for member in space.collections[name]}
+        titles = {own: member.title for own, member in members.items()}
+        found[name] = (
+            _matching(titles, words)
+            or (titles if _has_all(about, words) else {})
+            or _matching(_inner_titles(members), words)
+        )
     found["your scores"] = _matching(
         {name: f"{x.title} {x.composer}".strip() for name, x in space.library.entries().items()},
         words,
     )
     return render_template("find.html", text=text, found={k: v for k, v in found.items() if v})
+
+
+def _inner_titles(members: dict[str, Member]) -> dict[str, str]:
+    """Return the title of each piece of the files that hold several, by its name."""
+    return {
+        f"{name}#{number}": title
+        for name, member in members.items()
+        for number, title in enumerate(member.titles(), 1)
+    }
 
 
 def _matching(titles: dict[str, str], words: list[str]) -> dict[str, str]:

@@ -64,7 +64,7 @@ def score() -> ResponseReturnValue:
         opened=opened,
         view=view if view in _VIEWS else "analysis",
         views=_VIEWS,
-        scores=opened.name
+        scores=opened.piece.name
         if opened.location.input.member
         else f"{MINE}:{opened.location.input.name}",
         pieces=pieces if pieces[1:] else (),
