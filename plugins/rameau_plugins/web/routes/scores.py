@@ -64,14 +64,20 @@ def score() -> ResponseReturnValue:
         opened=opened,
         view=view if view in _VIEWS else "analysis",
         views=_VIEWS,
-        scores=opened.piece.name
-        if opened.location.input.member
-        else f"{MINE}:{opened.location.input.name}",
+        scores=_as_choice(opened),
         pieces=pieces if pieces[1:] else (),
         fields=typing_in.fields_of(entry) if entry and entry.voices else None,
         keys=typing_in.KEYS,
         numerals=typing_in.numerals_of(opened.own_draft),
     )
+
+
+def _as_choice(opened: OpenPiece) -> str:
+    """Return the choice of scores that names a piece or, if it is the user's, its file."""
+    item = opened.location.input
+    if not item.member:
+        return f"{MINE}:{item.name}"
+    return f"{opened.name}#1" if opened.score.pieces[1:] else opened.name
 
 
 @routes.get("/score/lines")
