@@ -7,7 +7,6 @@ from itertools import groupby
 from pathlib import Path
 
 from rameau import Annotation, Member, Piece
-from rameau.reading import read_text
 from rameau_corpus.music21_corpus import corpus_files
 
 _CHINESE_BOOKS = "han1", "han2"
@@ -44,7 +43,7 @@ def essen() -> list[Member]:
 
 def _titles(book: Path) -> list[str]:
     """Return the title of each tune of a book, without reading its notes."""
-    tunes = re.split(r"(?m)^X:", read_text(book))[1:]
+    tunes = re.split(r"(?m)^X:", book.read_text(encoding="utf-8", errors="replace"))[1:]
     return ["".join(re.findall(r"(?m)^T:(.*)", tune)[:1]).strip() for tune in tunes]
 
 
