@@ -188,6 +188,7 @@ class Library:
         return {step for (step,) in found}
 
     def forget_steps(self, stem: Path) -> None:
+        """Delete the earlier versions of a piece's sheets, so that nothing can be undone."""
         self._sql("DELETE FROM versions WHERE stem = ?", self._relative(stem))
 
     def first_sheets(self, stem: Path) -> Sheets:

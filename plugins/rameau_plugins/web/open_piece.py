@@ -35,6 +35,7 @@ from rameau.commands import (
     registry,
 )
 from rameau.theory import PARTLY_CHECKED, SHEET
+from rameau_plugins.web.library import Library
 from rameau_plugins.web.workspace import Location, Workspace
 
 YOURS, DEFAULT = "yours", "default"
@@ -145,14 +146,12 @@ class OpenPiece:
 
     def _replaced_analysis(self) -> Analysis | None:
         """Return the analysis that came with the score, in a sheet or in the score itself."""
-        library, item = self.workspace.library, replace(self.location.input, sheets=())
-        with library.scratch() as folder:
-            if text := library.first_sheets(self.location.stem).get(ROMANTEXT):
-                (path := Path(folder, f"first{ROMANTEXT}")).write_bytes(text)
-                found = read_sheet(path, replace(self.piece)).analysis  # The copy is not cached.
-            else:
-                score = LoadedScore(item)
-                found = _first_analysis(score, score.numbered[self.location.number])
+        library = self.workspace.library
+        if text := library.first_sheets(self.location.stem).get(ROMANTEXT):
+            found = read_romantext(text, self.piece, library).analysis
+        else:
+            score = LoadedScore(replace(self.location.input, sheets=()))
+            found = _first_analysis(score, score.numbered[self.location.number])
         return replace(found, piece=self.piece) if found and found.source == SHEET else None
 
     @cached_property
@@ -223,6 +222,13 @@ class OpenPiece:
             vars(following).pop("usual_comparison", None)
         _remember(following)
         return following
+
+
+def read_romantext(text: bytes, piece: Piece, library: Library) -> Sheet:
+    """Return the sheet that some RomanText makes for a piece. Nothing is stored or cached."""
+    with library.scratch() as folder, collecting():
+        (path := Path(folder, f"your text{ROMANTEXT}")).write_bytes(text)
+        return read_sheet(path, replace(piece))  # The copy is not cached.
 
 
 def _first_analysis(score: LoadedScore, piece: Piece, skipped: int = 0) -> Analysis | None:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from flask import Blueprint, render_template, request
 
-from rameau import Key, Piece, Reader, UsageError, read_sheet
+from rameau import Key, Piece, Reader, UsageError
 from rameau.commands import Draft, collecting, registry, typed_draft
 from rameau_plugins.web import typing_in
 from rameau_plugins.web.addresses import address
 from rameau_plugins.web.file_names import safe_stem
 from rameau_plugins.web.library import Entry
-from rameau_plugins.web.open_piece import ROMANTEXT, OpenPiece, open_piece
+from rameau_plugins.web.open_piece import ROMANTEXT, OpenPiece, open_piece, read_romantext
 from rameau_plugins.web.routes.scores import requested_piece
 from rameau_plugins.web.workspace import workspace
 
@@ -95,10 +95,7 @@ def _typed(piece: Piece, key: Key | None) -> Draft | None:
     text = request.form.get("numerals", "").replace("\r\n", "\n").strip()
     if not _WHOLE_SHEET.search(text):
         return typed_draft(text, piece, key) if text else None
-    with workspace().library.scratch() as folder, collecting():
-        path = Path(folder, f"your text{ROMANTEXT}")
-        path.write_text(text, encoding="utf-8")
-        sheet = read_sheet(path, replace(piece)).as_written()  # The copy is not cached.
+    sheet = read_romantext(text.encode(), piece, workspace().library).as_written()
     if faults := [problem for problem in sheet.problems if problem.excerpt or not sheet.analysis]:
         raise UsageError.of(faults[0])
     assert sheet.analysis
