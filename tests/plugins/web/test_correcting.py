@@ -73,10 +73,13 @@ def test_the_keyboard_alone_corrects(tab, server, press):
     tab.goto(f"{server.address}/score?piece={piece}")
     press(tab.get_by_role("button", name="Correct the analysis"))
     expect(tab.locator("#label")).to_be_visible()
-    for key in "ArrowRight", "c", "c", "n":
+    for key in "ArrowRight", "c", "c":
         tab.keyboard.press(key)
-    expect(tab.locator("#chord .tag")).to_have_text("doubtful")
     expect(tab.locator("#status")).to_contain_text("2 of")
+    at = tab.locator("#chord .chord").get_attribute("data-at")
+    tab.keyboard.press("n")
+    expect(tab.locator("#chord .chord")).not_to_have_attribute("data-at", at)
+    expect(tab.locator("#chord .tag")).to_have_text("doubtful")
     tab.keyboard.press("t")
     tab.keyboard.type("Bb: IV6\n")
     expect(tab.locator("#label")).to_have_text("Bb: IV6")
