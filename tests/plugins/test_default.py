@@ -214,6 +214,14 @@ def test_it_runs_without_pytorch_from_small_weights():
     assert SHIPPED.stat().st_size < 5_000_000
 
 
+def test_onnx_runtime_keeps_no_telemetry(tmp_path, monkeypatch):
+    """With telemetry on, it writes an identifier and a queue of events under the user's home."""
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    home = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"], str(tmp_path))
+    assert rows("analyze", "examples:hymn", env=home)
+    assert list(tmp_path.iterdir()) == []
+
+
 @pytest.mark.skipif(bool(find_spec("torch")), reason="PyTorch is installed")
 def test_training_without_pytorch_says_what_to_install(tmp_path):
     done = run("train", "default", "examples:hymn", "-o", tmp_path / "m.npz")
@@ -253,25 +261,33 @@ def test_the_shipped_model_lists_the_pieces_that_it_learnt_from():
 
 
 @needs_torch
-def test_numpy_and_pytorch_agree(monkeypatch):
+def test_the_shipped_graph_and_pytorch_agree():
     import torch
 
+    from rameau_plugins.neural.training.export import Predictor
     from rameau_plugins.neural.training.network import Network
 
-    monkeypatch.setattr("rameau_plugins.neural.network._TEMPERATURE", 1)
     arrays, piece = rameau.Model.load(SHIPPED).arrays, rameau.read("chorales:1")
-    shown = extract_features(piece, Steps.of(piece))
-    ensemble = Ensemble(arrays)
-    ours = ensemble.networks[0].run(shown)
+    shown, ensemble = extract_features(piece, Steps.of(piece)), Ensemble(arrays)
     network = Network(ensemble.vocabulary, dropout=0)
     network.load_arrays(unstack_networks(arrays)[0])
-    notes, cells, planes, scalars = map(torch.from_numpy, shown)
+    layers = *network.chord.parameters(), *network.numeral_layer()
     with torch.no_grad():
-        x = network(notes, cells, planes[:, None], scalars[:, None])[ours.steps, 0]
-        keys = torch.from_numpy(ours.keys)[:, None]
-        of_key = network.key(x).transpose(1, 2).flatten(1).softmax(1).gather(1, keys)
-        theirs = of_key * network.numerals(x, network.chord(x).flatten(1), keys)[:, 0].exp()
-    np.testing.assert_allclose(ours.probs, theirs, atol=1e-4)
+        expected = Predictor(network)(*map(torch.from_numpy, shown), *layers)
+    for found, tensor in zip(ensemble.networks[0].run(shown), expected, strict=True):
+        np.testing.assert_allclose(found, tensor, atol=1e-4)
+
+
+@needs_torch
+def test_a_graph_that_pytorch_exports_gives_the_same_analysis(tmp_path, monkeypatch):
+    from rameau_plugins.neural.training.export import graph
+
+    arrays, piece = rameau.Model.load(SHIPPED).arrays, rameau.read("chorales:2")
+    shown = extract_features(piece, Steps.of(piece))
+    shipped = Ensemble(arrays).run(shown)
+    (tmp_path / "new.onnx").write_bytes(graph())
+    monkeypatch.setattr("rameau_plugins.neural.network.GRAPH", tmp_path / "new.onnx")
+    np.testing.assert_allclose(Ensemble(arrays).run(shown).probs, shipped.probs, atol=1e-5)
 
 
 @needs_torch

@@ -58,6 +58,14 @@ class Label:
         root = self.chord.root - key.tonic
         return Label(key, replace(numeral, root=root, applied_to=None, cadential=False))
 
+    def __hash__(self) -> int:
+        """Return a hash of the few fields that tell most labels apart, which is much quicker."""
+        key, chord = self.key, self.chord
+        if not (key and chord and chord.root and chord.bass):
+            return hash((key, chord, self.non_chord_tones))
+        notes = key.tonic.fifths, chord.root.fifths, chord.bass.fifths
+        return hash((notes, key.mode, chord.triad, chord.seventh is None))
+
     def __str__(self) -> str:
         tones = self.non_chord_tones and f"[{' '.join(map(str, self.non_chord_tones))}]"
         parts = self.key and f"{self.key}:", self.figure or self.chord or tones

@@ -1,4 +1,4 @@
-"""The default analyzer: a neural network that runs in NumPy. Only training needs PyTorch."""
+"""The default analyzer: a neural network that runs in ONNX Runtime. Only training needs PyTorch."""
 
 from functools import partial
 from pathlib import Path

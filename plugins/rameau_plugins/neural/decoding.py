@@ -53,7 +53,8 @@ def _predict(
         start = max(0, first - _MARGIN)
         outputs = ensemble.run(features.crop(start, first + _WINDOW + _MARGIN))
         (steps, keys, probs, change), best = outputs, outputs.best()
-        rows, numerals = np.nonzero(probs >= np.minimum(best[steps, None], _MIN_PROBABILITY))
+        kept = np.flatnonzero(probs >= np.minimum(best[steps, None], _MIN_PROBABILITY))
+        rows, numerals = np.divmod(kept, probs.shape[1])
         likely: list[dict[Reading, float]] = [{} for _ in change]
         columns = steps[rows], keys[rows], numerals, probs[rows, numerals]
         for step, key, numeral, prob in zip(*(c.tolist() for c in columns), strict=True):

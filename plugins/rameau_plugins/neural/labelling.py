@@ -11,7 +11,6 @@ import numpy as np
 
 from rameau import Key, Label, Model, Piece, PitchClass, Triad
 from rameau.theory import P1, P5
-from rameau_plugins.arrays import one_thread
 from rameau_plugins.neural import spelling
 from rameau_plugins.neural.decoding import Reading, Run, decode
 from rameau_plugins.neural.features import DCML_CONVENTION, extract_features
@@ -30,7 +29,6 @@ def _ensemble(model: Model) -> Ensemble:
     return Ensemble(migrated(model.arrays))
 
 
-@one_thread()
 def analyze(piece: Piece, model: Model, *, convention: str) -> list[Label]:
     """Return a label for each segment."""
     ensemble, steps = _ensemble(model), Steps.of(piece)
@@ -85,8 +83,8 @@ def _finish(
     if key and numeral and numeral.inversion == 2 and following and following.chord:
         tonic = (numeral.root, numeral.triad, numeral.seventh) == (P1, Triad(key.mode), None)
         if tonic and following.chord.root == key.tonic + P5 and following.chord.inversion in (0, 3):
-            numeral = replace(numeral, cadential=True)
-    return Label(key, numeral, confidence=round(confidence, 3), runners_up=runners_up)
+            label = Label(key, replace(numeral, cadential=True))
+    return label.rated(round(confidence, 3), runners_up)
 
 
 @lru_cache(maxsize=8192)

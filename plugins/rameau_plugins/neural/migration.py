@@ -7,7 +7,7 @@ import numpy as np
 from rameau_plugins.arrays import Array
 from rameau_plugins.neural.features import PLANES, SCALARS
 
-_FIRST_CONFIDENT = 0.83  # The first models did not store this threshold of `Ensemble`.
+_FIRST_CONFIDENT = 0.83  # The first models ran all their networks unless the first was this sure.
 
 
 def migrated(arrays: Mapping[str, Array]) -> dict[str, Array]:
@@ -19,7 +19,7 @@ def migrated(arrays: Mapping[str, Array]) -> dict[str, Array]:
     by_pitch_class = planes.reshape(*planes.shape[:2], 12, -1)
     inputs = arrays["note_out.bias"].shape[-1] + PLANES
     return {
-        "confident": np.full(len(planes), _FIRST_CONFIDENT),
+        "confident": np.array([_FIRST_CONFIDENT, *[np.inf] * (len(planes) - 1)]),
         **arrays,
         "planes.weight": _padded(by_pitch_class, inputs).reshape(*planes.shape[:2], -1),
         "scalars.weight": _padded(arrays["scalars.weight"], SCALARS),

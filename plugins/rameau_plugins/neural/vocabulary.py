@@ -81,8 +81,10 @@ class Vocabulary:
         return _numbered(sorted({(f.quality, f.inversion) for f in self.functions}))
 
     @cached_property
-    def minor(self) -> Array:
-        return np.array([f.mode == "minor" for f in self.functions])
+    def masks(self) -> Array:
+        """For major and then minor, what is added to each numeral's score to rule out the other."""
+        modes = np.array([f.mode for f in self.functions])
+        return np.array([modes != "major", modes != "minor"]) * np.float32(-1e4)
 
     @cached_property
     def chords(self) -> Array:

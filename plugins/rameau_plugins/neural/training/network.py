@@ -1,6 +1,12 @@
-"""The network in PyTorch, for training. `rameau_plugins.neural.network` describes and runs it."""
+"""The network, in PyTorch. `export` turns it into the ONNX graph that analyses pieces.
+
+It runs once for each of the twelve transpositions, with shared weights. Each copy predicts whether
+its pitch class is the tonic, and whether it is the root. The hidden part is a series of blocks,
+each a bidirectional LSTM and a layer that mixes the twelve transpositions.
+"""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,17 +24,28 @@ _MESSAGE = 8  # Channels that each pitch class passes to the others.
 _HEAD = 192
 
 
+class NumeralLayer(NamedTuple):
+    """What the scores of the numerals need, in sizes that depend on the vocabulary."""
+
+    weight: Tensor
+    bias: Tensor
+    chords: Tensor
+    masks: Tensor
+
+
 class Circular(nn.Module):
     """A linear layer over all twelve pitch classes, rotated to start from each in turn."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
+        self.inputs, self.outputs = inputs, outputs
         self.weight = nn.Parameter(torch.randn(outputs, 12 * inputs) / (24 * inputs) ** 0.5)
 
     def forward(self, x: Tensor) -> Tensor:
-        by_class = self.weight.view(len(self.weight), 12, -1)
+        by_class = self.weight.view(self.outputs, 12, self.inputs)
         rotated = torch.cat([by_class.roll(shift, 1) for shift in range(12)]).flatten(1)
-        return functional.linear(x.flatten(-2), rotated).view(*x.shape[:-1], -1)
+        mixed = functional.linear(x.reshape(-1, 12 * self.inputs), rotated)
+        return mixed.view(-1, x.shape[1], 12, self.outputs)
 
 
 class Block(nn.Module):
@@ -70,13 +87,14 @@ class Network(nn.Module):
         self.numeral = nn.Linear(_HEAD, vocabulary.trait_matrix.shape[1])
         self.trait_matrix = torch.from_numpy(vocabulary.trait_matrix)
         self.chord_of = torch.from_numpy(vocabulary.chords)
-        self.minor = torch.from_numpy(vocabulary.minor)
+        self.masks = torch.from_numpy(vocabulary.masks)
         with torch.no_grad():
             self.numeral.weight.mul_(0.2)
 
     def forward(self, notes: Tensor, cells: Tensor, planes: Tensor, scalars: Tensor) -> Tensor:
         embedded = self.note_out(self.note_in(notes).relu()).relu()
-        summed = torch.zeros(planes[..., 0].numel(), _NOTE_PLANES).index_add(0, cells, embedded)
+        summed = torch.zeros(planes.shape[0] * planes.shape[1] * 12, _NOTE_PLANES)
+        summed = summed.scatter_add(0, cells[:, None].expand_as(embedded), embedded)
         planes = torch.cat([summed.log1p().view(*planes.shape[:3], -1), planes], -1)
         x = self.planes(_dropout(planes, self.dropout / 2))
         x = (x + self.scalars(scalars)[:, :, None]).relu_()
@@ -84,18 +102,32 @@ class Network(nn.Module):
             x = block(x)
         return _dropout(_layer_norm(x), self.dropout)
 
-    def numerals(self, x: Tensor, chords: Tensor, keys: Tensor) -> Tensor:
-        """Return the log-probabilities of the numerals, for each step and each of its `keys`."""
-        tonics, steps = keys % 12, torch.arange(len(x))[:, None]
-        others = self.message(x)[steps[..., None], (tonics[..., None] + torch.arange(12)) % 12]
-        hidden = self.head(torch.cat([x[steps, tonics], others.flatten(2)], -1)).relu_()
-        scores = functional.linear(hidden, *self._numeral_layer())
-        scores = scores + chords.gather(1, self.chord_of[tonics].flatten(1)).view_as(scores)
-        other_mode = self.minor != (keys >= 12)[..., None]
-        return scores.masked_fill(other_mode, -1e4).log_softmax(-1)
+    def keys(self, x: Tensor) -> Tensor:
+        """Return for each step the scores of the twelve major keys, and then of the minor."""
+        scores: Tensor = self.key(x).transpose(1, 2).flatten(1)
+        return scores
 
-    def _numeral_layer(self) -> tuple[Tensor, Tensor]:
-        return self.trait_matrix @ self.numeral.weight, self.trait_matrix @ self.numeral.bias
+    def changes(self, x: Tensor) -> Tensor:
+        """Return for each step the log-odds that its label is a new one."""
+        scores: Tensor = self.change(x).flatten(1).sum(1) / 4
+        return scores
+
+    def numerals(
+        self, x: Tensor, chords: Tensor, steps: Tensor, keys: Tensor, layer: NumeralLayer
+    ) -> Tensor:
+        """Return the scores of the numerals, for each pair of a step and a key."""
+        tonics = keys % 12
+        rows = 12 * steps[:, None] + (tonics[:, None] + torch.arange(12)) % 12
+        others = self.message(x).flatten(0, 1)[rows].flatten(1)
+        hidden = self.head(torch.cat([x.flatten(0, 1)[rows[:, 0]], others], -1)).relu_()
+        scores = functional.linear(hidden, layer.weight, layer.bias)
+        scores = scores + chords[steps].gather(1, layer.chords[tonics])
+        return scores + layer.masks[keys // 12]
+
+    def numeral_layer(self) -> NumeralLayer:
+        """Return the last layer, with the weights of each numeral's traits summed."""
+        weight, bias = (self.trait_matrix @ p for p in (self.numeral.weight, self.numeral.bias))
+        return NumeralLayer(weight, bias, self.chord_of, self.masks)
 
     def fix_scalar(self, index: int) -> None:
         """Make the network behave as if one of its scalar inputs were always 1."""
@@ -106,7 +138,7 @@ class Network(nn.Module):
     def as_arrays(self) -> dict[str, Array]:
         """Return the weights for inference, with those of each numeral's traits summed."""
         weights = self.state_dict()
-        weights["numeral.weight"], weights["numeral.bias"] = self._numeral_layer()
+        weights["numeral.weight"], weights["numeral.bias"] = self.numeral_layer()[:2]
         return {name: tensor.detach().numpy().copy() for name, tensor in weights.items()}
 
     def load_arrays(self, arrays: Mapping[str, Array]) -> None:
@@ -117,7 +149,7 @@ class Network(nn.Module):
 
 
 def _layer_norm(x: Tensor) -> Tensor:
-    return functional.layer_norm(x, x.shape[-1:])
+    return functional.layer_norm(x, (_WIDTH,))
 
 
 def _dropout(x: Tensor, rate: float) -> Tensor:

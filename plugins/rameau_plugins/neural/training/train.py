@@ -22,7 +22,7 @@ from rameau_plugins.optimiser import fit, learning_rates, set_up_torch
 _DROPOUT = 0.12
 _FROM_SCRATCH = 0.01, 0.11  # The learning rate and the weight decay.
 _FINE_TUNING = 0.001, 0.0
-_CONFIDENT = 0.94  # Where one network is this sure of a piece, the others change nothing.
+_CONFIDENT = 0.88, 0.8  # Where one network, or several, are this sure, further ones add little.
 _MIN_UPDATES = 40
 _SECOND_ANALYST_WEIGHT = 0.35  # The first analyst's sheet weighs 1.
 _MELODY_WEIGHT = 0.06  # The top voice alone teaches the network to find the key of a melody.
@@ -61,10 +61,8 @@ def train(
         rates = progress(learning_rates(rate, updates), title)
         fit(network, partial(_backpropagate, network, stream), rates, decay, 2.0, _OUTPUT_LAYERS)
         if all(example.dcml for example in examples):
-            network.fix_scalar(
-                DCML_CONVENTION
-            )  # It then has just the convention that it was shown.
-        trained.append(network.as_arrays() | {"confident": np.array(_CONFIDENT)})
+            network.fix_scalar(DCML_CONVENTION)  # It knows no other.
+        trained.append(network.as_arrays() | {"confident": np.array(_CONFIDENT[number > 1])})
     return {"vocabulary": vocabulary.as_array(), **stack_networks(trained)}
 
 
@@ -103,8 +101,10 @@ def _backpropagate(network: Network, batches: Iterator[tuple[Features, Targets]]
     known = key >= 0
     key = key.clamp(min=0)
     chords = network.chord(x).flatten(1)
-    of_key = network.key(x).transpose(1, 2).flatten(1).log_softmax(1).gather(1, key)
-    of_numeral = network.numerals(x, chords, key).gather(2, numeral.clamp(min=0)[..., None])[..., 0]
+    of_key = network.keys(x).log_softmax(1).gather(1, key)
+    steps = torch.arange(len(x)).repeat_interleave(key.shape[1])
+    scores = network.numerals(x, chords, steps, key.flatten(), network.numeral_layer())
+    of_numeral = scores.log_softmax(1).gather(1, numeral.clamp(min=0).view(-1, 1)).view_as(key)
     readings = (of_key + of_numeral * (numeral >= 0)).masked_fill(~known, -1e4)
     distinct = torch.stack([known[:, 0], (key[:, 1] != key[:, 0]) & (numeral[:, 1] >= 0)], 1)
     members = (tones[:, :1] >> torch.arange(12) & 1).float()
@@ -113,6 +113,6 @@ def _backpropagate(network: Network, batches: Iterator[tuple[Features, Targets]]
         -readings.masked_fill(~distinct, -1e4).logsumexp(1)
         + 0.3 * functional.cross_entropy(chords, chord[:, 0], ignore_index=-1, reduction="none")
         + 0.2 * binary(network.tone(x)[..., 0], members, reduction="none").sum(1)
-        + binary(network.change(x).sum((1, 2)) / 4, change.float(), reduction="none")
+        + binary(network.changes(x), change.float(), reduction="none")
     )
     torch.autograd.backward((losses * known[:, 0]).mean())
