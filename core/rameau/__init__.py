@@ -8,21 +8,12 @@ Plugins may also import `rameau.theory`, `rameau.reading` and `rameau.commands`.
 >>> table = rameau.query("parallel-fifths", "chorales:1-10")
 """
 
-from importlib import import_module
+import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rameau.api.public import *  # noqa: F403
 else:
-    # They are imported at first use, so that the command can first take charge of Ctrl-C.
+    from rameau.base.lazy import lazy_exports
 
-    def __getattr__(name: str) -> object:
-        if name == "__all__":
-            return __dir__()
-        if name not in __dir__():
-            raise AttributeError(f"module 'rameau' has no attribute {name!r}")
-        globals()[name] = getattr(import_module("rameau.api.public"), name)
-        return globals()[name]
-
-    def __dir__() -> list[str]:
-        return [name for name in dir(import_module("rameau.api.public")) if name[0] != "_"]
+    __getattr__, __dir__ = lazy_exports(__name__, f"{os.path.dirname(__file__)}/api/public.py")

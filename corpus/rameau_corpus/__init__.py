@@ -2,11 +2,7 @@
 
 from pathlib import Path
 
-from rameau import Collection, Member, hookimpl
-from rameau_corpus.chorales import chorales
-from rameau_corpus.essen import essen
-from rameau_corpus.monteverdi import monteverdi
-from rameau_corpus.palestrina import palestrina
+from rameau import Collection, Member, hookimpl, lazy
 
 
 def examples() -> list[Member]:
@@ -22,9 +18,9 @@ def examples() -> list[Member]:
 @hookimpl
 def rameau_collections() -> list[Collection]:
     return [
-        Collection("chorales", chorales),
+        Collection("chorales", lazy(f"{__name__}.chorales:chorales")),
         Collection("examples", examples),
-        Collection("monteverdi", monteverdi),
-        Collection("palestrina", palestrina),
-        Collection("essen", essen),
+        Collection("monteverdi", lazy(f"{__name__}.monteverdi:monteverdi")),
+        Collection("palestrina", lazy(f"{__name__}.palestrina:palestrina")),
+        Collection("essen", lazy(f"{__name__}.essen:essen")),
     ]

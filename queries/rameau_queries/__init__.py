@@ -1,17 +1,21 @@
 """The musicology queries, in a subpackage for each subject."""
 
-from collections.abc import Callable
+import os
 from pathlib import Path
-from typing import Any
 
-from rameau import Query
+from rameau import Query, lazy
 from rameau_queries.accuracy import accuracy
 
 
-def queries_of(module_file: str, *filters: Callable[..., Any]) -> list[Query]:
-    """Return a query for each `.sql` file beside a module and for each filter, named after it."""
-    definitions: dict[str, Path | Callable[..., Any]] = {
-        **{file.stem: file for file in sorted(Path(module_file).parent.glob("*.sql"))},
-        **{function.__name__.replace("_", "-"): function for function in filters},
+def queries_of(package: str, *filters: str) -> list[Query]:
+    """Return a query for each `.sql` file of a subpackage and for each filter, named after it.
+
+    A filter is given as `module:function`, and is imported when it is used.
+    """
+    folder = Path(__file__).with_name(package.rpartition(".")[2])
+    files = sorted(name for name in os.listdir(folder) if name.endswith(".sql"))
+    definitions: dict[str, Path | lazy] = {
+        **{name.removesuffix(".sql"): folder / name for name in files},
+        **{name.partition(":")[2].replace("_", "-"): lazy(f"{package}.{name}") for name in filters},
     }
     return [Query(name, x, accuracy=accuracy().get(name, "")) for name, x in definitions.items()]

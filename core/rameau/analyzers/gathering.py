@@ -10,8 +10,8 @@ from rameau.analyzers.phrase_lessons import AUTOMATIC, phrase_lessons
 from rameau.analyzers.sources import Sources
 from rameau.base.problems import RameauError, warn
 from rameau.formats.sheets.gttm import read_groups, read_tree
+from rameau.inputs.input import Input
 from rameau.inputs.loading import LoadedScore, report
-from rameau.inputs.selection import Input
 from rameau.inputs.tree_files import WHERE_TREES_GO
 from rameau.model.tree import Lesson
 from rameau.plugin.extensions import Task

@@ -9,8 +9,8 @@ from rameau.analyzers.choosing import DEFAULT_ANALYZER, GivenModel, choose, choo
 from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.base.problems import PluginError, UsageError
 from rameau.cache.digests import digest, of_file
+from rameau.inputs.input import Input
 from rameau.inputs.loading import sheet_key
-from rameau.inputs.selection import Input
 from rameau.inputs.sheet_files import SheetFile
 from rameau.model.analysis import SHEET
 from rameau.model.layers import Layer

@@ -12,9 +12,10 @@ from rameau.analyzers.layers import Layers
 from rameau.base.problems import NothingUsableError, UsageError, reporting, warn
 from rameau.base.wording import in_python
 from rameau.inputs import loading
+from rameau.inputs.input import Input, ScoreName
 from rameau.inputs.loading import LoadedScore, origin_of
 from rameau.inputs.naming import FURTHER_SCORE, name_parts
-from rameau.inputs.selection import Input, ScoreName, select
+from rameau.inputs.selection import select
 from rameau.inputs.sheet_files import SheetFile, sheet_by_name_alone
 from rameau.inputs.values import Score, Scores, Stream, listed_scores
 from rameau.model.analysis import Analysis

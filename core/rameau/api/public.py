@@ -1,4 +1,4 @@
-"""The public API. Import these names from `rameau`."""
+"""The public API. Import these names from `rameau`, which loads each at its first use."""
 
 from rameau.api.functions import (
     analyze,

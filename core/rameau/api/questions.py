@@ -14,7 +14,7 @@ from rameau.base.problems import UsageError, check_choice, did_you_mean
 from rameau.base.wording import in_python
 from rameau.engine.questions import Question
 from rameau.engine.request import Request
-from rameau.inputs.selection import ScoreName
+from rameau.inputs.input import ScoreName
 from rameau.inputs.values import Score, Scores
 from rameau.model.key import Mode
 from rameau.model.piece import Style

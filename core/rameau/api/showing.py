@@ -10,7 +10,7 @@ from rameau.analyzers.choosing import GivenModel
 from rameau.api.answers import answer_of, as_list
 from rameau.base.problems import RameauError, UsageError, check_choice, warn
 from rameau.base.wording import in_python
-from rameau.inputs.selection import ScoreName
+from rameau.inputs.input import ScoreName
 from rameau.inputs.values import Score, flattened, listed_scores
 from rameau.model.analysis import Analysis
 from rameau.model.display import Engraving

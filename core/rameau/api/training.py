@@ -30,7 +30,8 @@ from rameau.evaluation.provenance import described
 from rameau.evaluation.reports import EXPERT_ERROR, By, with_basis
 from rameau.evaluation.scoring import Accept, ScoringRules
 from rameau.inputs.analysts import EVERY_ANALYST, with_chosen_sheets
-from rameau.inputs.selection import Input, ScoreName, select
+from rameau.inputs.input import Input, ScoreName
+from rameau.inputs.selection import select
 from rameau.inputs.tree_files import with_trees
 from rameau.inputs.values import Score, Scores, listed_scores
 from rameau.model.analysis import SHEET

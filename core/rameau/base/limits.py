@@ -46,6 +46,6 @@ MAX_TABLE_COLUMNS = 1_000
 """Columns in a table of metadata."""
 
 MAX_SECONDS = 600
-"""Time spent on one file among several, unless the variable `TIMEOUT` says otherwise."""
+"""Time spent on one file, unless the variable `TIMEOUT` says otherwise."""
 
 TIMEOUT = "RAMEAU_TIMEOUT"

@@ -25,3 +25,8 @@ def shown_path(path: Path) -> Path:
         return path
     anchor, *rest = parts[parts.index(UNPACKED) + 2 :]
     return Path(unquote(anchor), *rest)
+
+
+def shown_file(file: str) -> str:
+    """Return `shown_path` of a path that is text."""
+    return str(shown_path(Path(file))) if UNPACKED in file else file

@@ -5,16 +5,17 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import repeat
+from operator import is_
 from pathlib import Path
 from typing import Any, NamedTuple, get_type_hints
 
 import msgspec
 
-from rameau.base.problems import Problem, RameauError
+from rameau.base.problems import Place, Problem, RameauError
 from rameau.model.analysis import Analysis, Span
 from rameau.model.label import Label
 from rameau.model.layers import Lines, Phrase, Phrases, Roles
-from rameau.model.notation import VoiceKind, Written
+from rameau.model.notation import VoiceKind, Written, make_head
 from rameau.model.note import Note
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
@@ -53,7 +54,7 @@ def _decoder(kind: str) -> "msgspec.json.Decoder[Any]":
 
 
 def _as_text(value: object) -> str:
-    if not isinstance(value, Path | Fraction):
+    if not (type(value) is Fraction or isinstance(value, Path)):
         raise TypeError(type(value))
     return str(value)
 
@@ -63,34 +64,58 @@ def _from_text(kind: type, text: str) -> Any:
     return kind(text)
 
 
-# Note heads are stored by column, each as its distinct values and an index for every head.
-_Heads = tuple.__class_getitem__(
-    tuple(tuple[list[kind], list[int]] for kind in get_type_hints(Written).values())  # type: ignore[valid-type]
-)
+# Note heads are stored by column, with the fields of their place in columns of their own. A column
+# is its distinct values and an index for every head; or a value for every head; or one for all.
+_FIELDS = get_type_hints(Written) | get_type_hints(Place) | {"path": Path | None}
+_PLACE = Written._fields.index("place")
+_SHARED = "pitch", "value", "transposition", "sounds_at", "path"
+_NOWHERE = (None,) * len(Place._fields)
+del _FIELDS["place"]
+_Column = tuple[Sequence[Any], Sequence[int]]
+_Heads = tuple.__class_getitem__(tuple(tuple[list[kind], list[int]] for kind in _FIELDS.values()))  # type: ignore[valid-type]
 
 
 def _pack_piece(piece: Piece | RameauError) -> tuple[object, ...]:
     if isinstance(piece, RameauError):
         return piece.problem, None, None
-    columns: list[tuple[list[object], list[int]]] = []
-    for column in zip(*piece.notation.written, strict=True):
-        distinct: dict[object, int] = {}
-        # Heads share their pitches and values, which are slow to hash: each is looked up once.
-        objects = dict(zip(map(id, column), column, strict=True))
-        by_id = {key: distinct.setdefault(value, len(distinct)) for key, value in objects.items()}
-        indices = list(map(by_id.__getitem__, map(id, column)))
-        columns.append((list(distinct), [] if columns and len(distinct) == 1 else indices))
-    return None, replace(piece, notation=replace(piece.notation, written=())), columns or None
+    if not piece.notation.written:
+        return None, piece, None
+    columns = list(zip(*piece.notation.written, strict=True))
+    columns += zip(*[place or _NOWHERE for place in columns.pop(_PLACE)], strict=True)
+    packed = [_pack_column(c, name in _SHARED) for name, c in zip(_FIELDS, columns, strict=True)]
+    packed[0] = columns[0], ()  # This one tells how many there are.
+    return None, replace(piece, notation=replace(piece.notation, written=())), packed
 
 
-def _unpack_piece(problem: Problem | None, piece: Piece, columns: Any) -> Piece | RameauError:
+def _pack_column(column: Sequence[object], shared: bool) -> _Column:
+    if column[0] == column[-1] and all(map(is_, column, repeat(column[0]))):
+        return column[:1], ()
+    if not shared:
+        return column, ()
+    # Heads share their pitches and values, which are slow to hash: each is looked up once.
+    identities, distinct = list(map(id, column)), dict[object, int]()
+    objects = dict(zip(identities, column, strict=True))
+    by_id = {key: distinct.setdefault(value, len(distinct)) for key, value in objects.items()}
+    return list(distinct), list(map(by_id.__getitem__, identities))
+
+
+def _unpack_piece(problem: Problem | None, piece: Piece, packed: Any) -> Piece | RameauError:
     if problem:
         return RameauError.of(problem)
-    values = (
-        map(kinds.__getitem__, order) if order else repeat(*kinds) for kinds, order in columns or ()
-    )
-    heads = tuple(map(Written._make, zip(*values, strict=False)))
+    if not packed:
+        return piece
+    count = len(packed[0][0])
+    columns = [_unpack_column(values, indices, count) for values, indices in packed]
+    columns, places = columns[: -len(_NOWHERE)], zip(*columns[-len(_NOWHERE) :], strict=True)
+    columns.insert(_PLACE, [tuple.__new__(Place, place) if place[0] else None for place in places])
+    heads = tuple(map(make_head, zip(*columns, strict=True)))
     return replace(piece, notation=replace(piece.notation, written=heads))
+
+
+def _unpack_column(values: list[Any], indices: list[int], count: int) -> Iterable[Any]:
+    if indices:
+        return map(values.__getitem__, indices)
+    return values if len(values) == count else repeat(values[0], count)
 
 
 class _Rated(NamedTuple):
@@ -113,8 +138,7 @@ def _pack_analysis(analysis: Analysis, _: Piece) -> _Analysis:
         return _Rated(index, confidence, list(map(rated, label.runners_up)))
 
     spans = [(start, end, rated(label)) for start, end, label in analysis.spans]
-    texts = [msgspec.json.encode(label.rated(None)).decode() for label in distinct]
-    return analysis.source, analysis.convention, texts, spans
+    return analysis.source, analysis.convention, list(map(_label_text, distinct)), spans
 
 
 def _unpack_analysis(packed: _Analysis, piece: Piece) -> Analysis:
@@ -129,6 +153,11 @@ def _unpack_analysis(packed: _Analysis, piece: Piece) -> Analysis:
 
     unpacked = tuple(Span(start, end, rated(x)) for start, end, x in spans)
     return Analysis(piece, source, unpacked, convention=convention)
+
+
+@lru_cache(maxsize=8192)
+def _label_text(label: Label) -> str:
+    return msgspec.json.encode(label.rated(None)).decode()
 
 
 @lru_cache(maxsize=8192)

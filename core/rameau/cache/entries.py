@@ -1,12 +1,8 @@
 """The parsed pieces of each score and their layers, stored so that any process can read them back.
 
-They are in SQLite, where workers can read and write at once, as they cannot in DuckDB. An entry
-that cannot be read or written is simply computed again.
+An entry that cannot be read or written is simply computed again.
 """
 
-import sqlite3
-import threading
-import time
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,20 +11,11 @@ from typing import Any, TypeVar
 
 from rameau.base.problems import Problem, collecting, warn
 from rameau.cache.digests import digest, stamp
-from rameau.cache.location import discard, layers_path
+from rameau.cache.sqlite import execute
 
 T = TypeVar("T")
 Entries = dict[str, list[str]]
 """By name, the key and the JSON of each entry of one score."""
-
-_SETUP = """
-    PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS entries (score, name, key, value, PRIMARY KEY (score, name));
-    CREATE TABLE IF NOT EXISTS slots (slot INTEGER PRIMARY KEY, content UNIQUE, used);
-"""
-_TRIES = 50
-_thread = threading.local()
 
 
 class ScoreCache:
@@ -93,34 +80,3 @@ def save_entries(score: str, entries: Entries) -> None:
     for name, (key, text) in entries.items():
         value = zlib.compress(text.encode(), 1)
         execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", score, name, key, value)
-
-
-def execute(sql: str, *values: object) -> list[Any]:
-    """Return the rows of a statement, or none if the file cannot be used."""
-    path = layers_path()
-    for _ in range(_TRIES):
-        try:
-            return _connection(path).execute(sql, values).fetchall()
-        except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                with suppress(OSError):
-                    discard(path)
-            elif code != sqlite3.SQLITE_BUSY:  # As when two processes create the file.
-                break
-            time.sleep(0.01)
-        except (OSError, UnicodeError):
-            break
-    return []
-
-
-def _connection(path: Path) -> sqlite3.Connection:
-    """Return this thread's connection, or a new one if the file has been moved or deleted."""
-    if not path.exists() or getattr(_thread, "file", None) != (path, path.stat().st_ino):
-        _thread.file = _thread.connection = None
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _thread.connection = sqlite3.connect(path, timeout=1, isolation_level=None)
-        _thread.connection.executescript(_SETUP)
-        _thread.file = path, path.stat().st_ino
-    connection: sqlite3.Connection = _thread.connection
-    return connection

@@ -13,16 +13,20 @@ def store_path() -> Path:
 
     DuckDB cannot write under a path with a question mark, so such a folder has a stand-in.
     """
+    return _paths()[0]
+
+
+def _paths() -> tuple[Path, Path]:
     named = os.environ.get("RAMEAU_CACHE") or _user_folder()
-    folder = _resolved(os.path.abspath(os.path.expanduser(named)))
+    return _paths_in(named if os.path.isabs(named) else os.path.abspath(os.path.expanduser(named)))
+
+
+@lru_cache(maxsize=8)  # They are asked for at each entry of the cache.
+def _paths_in(named: str) -> tuple[Path, Path]:
+    folder = os.path.realpath(os.path.abspath(named))
     if "?" in folder:
         folder = os.path.join(_user_folder(), f"{zlib.crc32(os.fsencode(folder)):08x}")
-    return Path(folder, "rameau-store.duckdb")
-
-
-@lru_cache(maxsize=8)  # The path is asked for at each entry of the cache.
-def _resolved(folder: str) -> str:
-    return os.path.realpath(folder)
+    return Path(folder, "rameau-store.duckdb"), Path(folder, "rameau-layers.sqlite")
 
 
 def _user_folder() -> str:
@@ -33,7 +37,7 @@ def _user_folder() -> str:
 
 def layers_path() -> Path:
     """Return the file that holds the parsed pieces and their layers."""
-    return store_path().with_name("rameau-layers.sqlite")
+    return _paths()[1]
 
 
 def unpacked_folder() -> Path:

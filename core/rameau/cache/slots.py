@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from itertools import chain, count
 
-from rameau.cache.entries import execute
+from rameau.cache.sqlite import execute
 
 SLOTS = 2_000
 """How many such pieces are remembered, unless one question has had more."""

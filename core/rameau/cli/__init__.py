@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from rameau.base.lazy import resolved
 from rameau.base.problems import Problem, RameauError, RameauWarning, UsageError
 from rameau.base.progress import showing_progress
 from rameau.base.wording import as_written
@@ -48,7 +49,7 @@ def _app(commands: list[Installed[Command]]) -> typer.Typer:
     )
     for command in commands:
         settings = {"ignore_unknown_options": command.item.open_ended}
-        app.command(command.item.name, context_settings=settings)(command.item.run)
+        app.command(command.item.name, context_settings=settings)(resolved(command.item.run))
     return app
 
 

@@ -13,8 +13,9 @@ from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
 from rameau.evaluation.side_by_side import ComparisonRow, as_table, compare_analyses
 from rameau.inputs.analysts import with_chosen_sheets
+from rameau.inputs.input import files_of
 from rameau.inputs.loading import LoadedScore
-from rameau.inputs.selection import files_of, select
+from rameau.inputs.selection import select
 from rameau.model.analysis import Analysis
 from rameau.model.report import AnalysedPiece
 from rameau.workers.dispatch import Workers

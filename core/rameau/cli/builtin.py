@@ -1,24 +1,24 @@
 """Rameau's own commands, as a plugin."""
 
-from rameau.cli import about, analyze, listing, questions, training, tree
+from rameau.base.lazy import lazy
 from rameau.plugin.extensions import Command
 from rameau.plugin.hooks import hookimpl
+
+_COMMANDS = {
+    "questions": ("query", "sql", "schema", "export"),
+    "listing": ("notes", "segments"),
+    "analyze": ("analyze",),
+    "tree": ("tree",),
+    "training": ("train", "evaluate", "agreement"),
+    "about": ("plugins", "cache"),
+}
+"""By the module that defines them."""
 
 
 @hookimpl
 def rameau_commands() -> list[Command]:
     return [
-        Command("query", questions.query, open_ended=True),
-        Command("sql", questions.sql),
-        Command("schema", questions.schema),
-        Command("export", questions.export),
-        Command("notes", listing.notes),
-        Command("segments", listing.segments),
-        Command("analyze", analyze.analyze),
-        Command("tree", tree.tree),
-        Command("train", training.train),
-        Command("evaluate", training.evaluate),
-        Command("agreement", training.agreement),
-        Command("plugins", about.plugins),
-        Command("cache", about.cache),
+        Command(name, lazy(f"rameau.cli.{module}:{name}"), open_ended=name == "query")
+        for module, names in _COMMANDS.items()
+        for name in names
     ]

@@ -11,8 +11,9 @@ import typer
 from rameau.base.problems import NothingUsableError, counted, reporting
 from rameau.cli import options
 from rameau.cli.output import Destination
+from rameau.inputs.input import files_of
 from rameau.inputs.loading import LoadedScore
-from rameau.inputs.selection import files_of, select
+from rameau.inputs.selection import select
 from rameau.model.layers import Lines
 from rameau.model.table import PLACE, Table
 from rameau.store.rows import note_rows, segment_rows

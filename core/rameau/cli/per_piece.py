@@ -9,8 +9,8 @@ from rameau.base.problems import NothingUsableError, UsageError, counted
 from rameau.cli.messages import say, short
 from rameau.cli.output import Destination
 from rameau.cli.overwrite import real_paths
+from rameau.inputs.input import Input
 from rameau.inputs.loading import LoadedScore
-from rameau.inputs.selection import Input
 from rameau.workers.dispatch import Workers
 
 T = TypeVar("T")

@@ -14,13 +14,14 @@ from rameau.base.problems import NothingUsableError, RameauError, UsageError, co
 from rameau.cli import options
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
+from rameau.inputs.input import files_of
 from rameau.inputs.loading import LoadedScore, report
-from rameau.inputs.selection import files_of, select
+from rameau.inputs.selection import select
 from rameau.inputs.tree_files import with_groupings, with_trees
 from rameau.model.analysis import SHEET
 from rameau.model.table import Table
 from rameau.model.tree import Tree
-from rameau.store.rows import place, tree_rows
+from rameau.store.rows import placing, tree_rows
 from rameau.store.schema import PIECE, PLACE, TABLES
 from rameau.workers.dispatch import Workers
 
@@ -105,11 +106,12 @@ def _reductions(trees: Sequence[Tree], level: int | None) -> Table:
 
     def rows(tree: Tree) -> Iterator[tuple[object, ...]]:
         piece, edges = tree.melody.piece, tree.melody.edges
+        place = placing(piece)
         for number in range(tree.levels + 1) if level is None else [level]:
             for node in tree.spans_at(number):
                 note = tree.melody.notes[node.head]
-                where, _ = place(piece, note.start, note.end)
-                span, _ = place(piece, edges[node.first], edges[node.last + 1])
+                where, _ = place(note.start, note.end)
+                span, _ = place(edges[node.first], edges[node.last + 1])
                 yield piece.name, number, *where, note.number, note.pitch.name, *span[2:]
 
     placed = (column.name for column in PLACE)

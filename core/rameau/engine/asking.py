@@ -18,7 +18,7 @@ from rameau.engine.refinement import Refinement
 from rameau.engine.refresh import Session
 from rameau.engine.statements import dry_run, explained, reworded, run_select
 from rameau.engine.views import COPIES, PIECE_NAME, Plan
-from rameau.inputs.selection import Input
+from rameau.inputs.input import Input
 from rameau.inputs.user_table import UserMetadata
 from rameau.model.analysis import PARTLY_CHECKED, SHEET
 from rameau.model.table import Table
@@ -86,7 +86,7 @@ def count(table: Table, counting: Counting) -> Table:
         names |= dict.fromkeys(["piece", "measure"])
     values = [table.column(name) for name in names]
     columns = dict(zip(names, map(sql_type, values), strict=True))
-    with database.in_memory() as connection:
+    with database.empty() as connection:
         temporary_table(connection, "places", columns, zip(*values, strict=True))
         counts = run_select(connection, counting.sql("FROM places"))
     return replace(counts, basis=table.basis, problems=table.problems)
@@ -95,7 +95,7 @@ def count(table: Table, counting: Counting) -> Table:
 def filtered(table: Table, condition: str) -> Table:
     """Return the rows of a table that meet a condition in SQL."""
     columns = {name: sql_type(table.column(name)) for name in table.columns}
-    with database.in_memory() as connection:
+    with database.empty() as connection:
         rows = ((*row, number) for number, row in enumerate(table.rows))
         temporary_table(connection, "counts", columns | {"_row": "BIGINT"}, rows)
         try:

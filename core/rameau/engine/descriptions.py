@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rameau.inputs.corpus_metadata import CorpusMetadata
+from rameau.inputs.input import Input, ScoreName
 from rameau.inputs.matching import PieceId, match_rows
-from rameau.inputs.selection import Input, ScoreName
 from rameau.inputs.user_metadata import read_user_metadata, stated_values, table_as_metadata
 from rameau.inputs.user_table import UserMetadata
 from rameau.model.table import Table

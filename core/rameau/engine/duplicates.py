@@ -9,8 +9,8 @@ from duckdb import DuckDBPyConnection as Connection
 from rameau.base.problems import Problem
 from rameau.base.watermark import is_automatic
 from rameau.engine.views import Plan
+from rameau.inputs.input import Input
 from rameau.inputs.naming import score_name
-from rameau.inputs.selection import Input
 from rameau.store.stages import Passages, Reading
 
 _SAMPLES = 8  # How many of a score's passages are looked up to find candidate performances.

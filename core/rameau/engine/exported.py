@@ -21,6 +21,7 @@ from rameau.engine.statements import reworded, run_select
 from rameau.engine.views import create_views, queries_used
 from rameau.model.table import Table
 from rameau.store import database
+from rameau.store.instance import is_lock
 from rameau.store.rows import RowReducer
 from rameau.store.schema import MAP, TABLES, quoted, text_literal
 
@@ -116,7 +117,7 @@ def _open_export(connection: Connection, path: Path) -> tuple[dict[str, str], st
         create_views(connection, selects)
         return selects, info["basis"]
     except (duckdb.Error, KeyError, ValueError) as error:
-        if database.is_lock(error):
+        if is_lock(error):
             hint = "close it there, or open it there read-only"
             raise RameauError("another program is writing to it", Place(path), hint) from None
         raise _unreadable(path) from None

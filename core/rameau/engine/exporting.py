@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -24,10 +25,11 @@ from rameau.engine.questions import table_of
 from rameau.engine.refresh import Session
 from rameau.engine.relative_paths import make_paths_relative
 from rameau.engine.views import PIECE_NAME, PROBLEMS, Plan
-from rameau.inputs.selection import Input
+from rameau.inputs.input import Input
 from rameau.inputs.user_table import UserMetadata
 from rameau.plugin.packages import DISTRIBUTION
 from rameau.store import database
+from rameau.store.instance import is_lock
 from rameau.store.rows import Row
 from rameau.store.schema import TABLES, quoted, text_literal
 from rameau.store.stages import Analysing, Filtering, Labelling
@@ -143,13 +145,14 @@ def _as_database(
     connection: Connection, path: Path, names: Sequence[str], comments: _Comments
 ) -> None:
     options = f"READ_WRITE, STORAGE_VERSION '{_STORAGE_VERSION}'"
-    connection.execute(f"ATTACH {text_literal(str(path))} AS made ({options})")
+    made = f"made_{threading.get_ident()}"  # Threads share what is attached.
+    connection.execute(f"ATTACH {text_literal(str(path))} AS {made} ({options})")
     try:
         for name in map(quoted, names):
-            connection.execute(f"CREATE TABLE made.main.{name} AS FROM temp.main.{name}")
+            connection.execute(f"CREATE TABLE {made}.main.{name} AS FROM temp.main.{name}")
         connection.execute("BEGIN")
         for name, columns in comments.items():
-            table = f"made.main.{quoted(name)}"
+            table = f"{made}.main.{quoted(name)}"
             if name in TABLES:
                 connection.execute(
                     f"COMMENT ON TABLE {table} IS {text_literal(TABLES[name].comment)}"
@@ -157,9 +160,9 @@ def _as_database(
             for column, comment in columns.items():
                 target = f"{table}.{quoted(column)}"
                 connection.execute(f"COMMENT ON COLUMN {target} IS {text_literal(comment)}")
-        connection.execute("COMMIT; CHECKPOINT made")
+        connection.execute(f"COMMIT; CHECKPOINT {made}")
     finally:
-        connection.execute("DETACH made")
+        connection.execute(f"DETACH {made}")
 
 
 def _as_parquet(
@@ -208,7 +211,7 @@ def _holds_only_an_export(target: Path) -> bool:
                 "SELECT table_schema || '.' || table_name FROM information_schema.tables"
             ).fetchall()
     except (duckdb.Error, KeyError, ValueError) as error:
-        if database.is_lock(error):
+        if is_lock(error):
             hint = "close it there, or choose another name"
             raise RameauError("another program has it open", Place(target), hint) from None
         return False

@@ -8,11 +8,12 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import duckdb
 
+from rameau.store.instance import shared_instance
 from rameau.store.schema import TABLES
 
 _CATALOGUE = re.compile(r"show|information_schema|(duckdb|pragma|sqlite)_\w+|pragma")
@@ -103,11 +104,6 @@ def _nodes(sql: str) -> list[dict[str, Any]]:
 
 
 def _parsers_answer(expression: str, parameter: str) -> str:
-    with _parser().cursor() as cursor:
+    with shared_instance().cursor() as cursor:
         [(answer,)] = cursor.execute(f"SELECT {expression}", [parameter]).fetchall()
     return str(answer)
-
-
-@cache
-def _parser() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})

@@ -11,7 +11,7 @@ from rameau.base.files import read_text
 from rameau.base.problems import Problem, collecting
 from rameau.engine.questions import Asked, Question
 from rameau.engine.refinement import Refinement
-from rameau.inputs.selection import Input
+from rameau.inputs.input import Input
 from rameau.model.report import VERSION_COLUMNS, Report, options_text
 from rameau.model.table import Table
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rameau.analyzers.sources import Sources
 from rameau.base.files import read_text
+from rameau.base.lazy import resolved
 from rameau.base.options import Option, Options, Setting, as_flag, comma_separated, parse_options
 from rameau.base.problems import Place, RameauError, UsageError, did_you_mean
 from rameau.engine.counting import DECLARATION, Counting
@@ -73,7 +74,7 @@ class Question(Refinement):
         """The signature of its filter, or `None` for a query in SQL."""
         definition = self.query.item.definition
         with plugin_errors(self.query):
-            return None if isinstance(definition, Path) else FilterShape.of(definition)
+            return None if isinstance(definition, Path) else FilterShape.of(resolved(definition))
 
     @property
     def options(self) -> Options:

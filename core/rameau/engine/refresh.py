@@ -1,7 +1,6 @@
 """Bringing the store up to date for a command, and opening the command's own view of it."""
 
-from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,23 +11,21 @@ import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from rameau.base.problems import Place, Problem, RameauError, collecting
-from rameau.base.unpacked_paths import shown_path
 from rameau.cache.digests import forget_code, stamp
 from rameau.cache.location import discard, store_path
 from rameau.engine.duplicates import Copy, duplicate_note, find_copies
+from rameau.engine.given import Keys, create_given, missing_units
 from rameau.engine.own_tables import load_tables
 from rameau.engine.refinement import FoundPlaces
 from rameau.engine.views import (
     COPIES,
     DESCRIPTIONS,
-    GIVEN,
     PIECE_NAME,
     PROBLEMS,
     Plan,
     create_views,
 )
-from rameau.inputs.selection import Input
-from rameau.model.piece import folder_name
+from rameau.inputs.input import Input
 from rameau.store import database
 from rameau.store.batches import Batches
 from rameau.store.rows import problem_row
@@ -40,17 +37,15 @@ from rameau.store.stages import (
     Stage,
     Unit,
     compute,
-    unit_keys,
     unit_slot,
 )
-from rameau.store.temporary import slices, temporary_table
+from rameau.store.temporary import temporary_table
 from rameau.workers.attempts import Task, failure
 from rameau.workers.dispatch import Workers
 
 T = TypeVar("T")
 
 _TRIES = 5
-_MISSING = 0
 _COPY_COLUMNS = {"position": "INT", "score": "INT", "original": "VARCHAR", "counted": "BOOLEAN"}
 
 
@@ -63,7 +58,7 @@ class Session:
     problems: list[Problem] = field(default_factory=list)
     incomplete: set[str] = field(default_factory=set)
     """The inputs that were read, but on which some later stage failed."""
-    _failed: set[str] = field(default_factory=set)
+    _failed: set[tuple[str, str]] = field(default_factory=set)
     """The keys of units that could not be computed, and are not tried again."""
     _lost: set[int] = field(default_factory=set)
     """The inputs whose task failed altogether. Their rows from earlier commands are not used."""
@@ -83,16 +78,12 @@ class Session:
         if len({item.is_performance for item in self.inputs}) > 1:
             self.plan.unit(Passages())
         for _ in range(_TRIES):
-            keys = list(map(" ".join, unit_keys(self.inputs, self.plan.stages)))
+            keys = Keys.of(self.inputs, self.plan.stages)
             try:
                 with database.reading() as connection:
-                    ids = list(_ids(connection, keys))
-                    usable = (n for n in range(len(ids)) if n not in self._lost)
-                    stale = [n for n in usable if self._stale(keys[n], ids[n])]
-                    if not stale:
-                        for number in self._lost:
-                            ids[number] = [_MISSING] * len(self.plan.stages)
-                        self.install(connection, ids)
+                    create_given(connection, self.plan, self.inputs, keys, self._lost)
+                    if not (stale := self._stale(connection, keys)):
+                        self._install(connection)
                         return use(connection)
             except duckdb.Error as error:
                 if not database.is_damage(error):
@@ -100,37 +91,48 @@ class Session:
                 discard(store_path())
                 continue
             before_work()
-            self._compute(stale, keys, ids, workers.for_inputs(self.inputs))
+            self._compute(stale, keys, workers.for_inputs(self.inputs))
         hint = "wait until no other program is changing the scores or the cache, and try again"
         raise RameauError("the results keep going out of date", Place(store_path()), hint)
 
-    def _stale(self, keys: str, ids: Sequence[int]) -> dict[str, Stage]:
-        """Return the stages that one input still needs, by the keys of their units."""
-        if _MISSING not in ids:
-            return {}
-        units = zip(keys.split(), ids, self.plan.stages, strict=True)
-        return {
-            key: stage for key, id, stage in units if id == _MISSING and key not in self._failed
-        }
+    def install_empty(self, connection: Connection) -> None:
+        """Create the plan's tables with no input in them."""
+        create_given(connection, self.plan, (), Keys([], []), ())
+        self._install(connection)
 
-    def _compute(
-        self, stale: list[int], keys: list[str], ids: Sequence[Sequence[int]], workers: Workers
-    ) -> None:
+    def _stale(self, connection: Connection, keys: Keys) -> dict[int, list[int]]:
+        """Return by the number of each input the indices of the stages that it still needs."""
+        stale = missing_units(connection, self.plan)
+        for number in list(stale) if self._failed or self._lost else ():
+            key, stages = keys.inputs[number], keys.stages[number]
+            stale[number] = [n for n in stale[number] if (key, stages[n]) not in self._failed]
+            if number in self._lost or not stale[number]:
+                del stale[number]
+        return stale
+
+    def _compute(self, stale: dict[int, list[int]], keys: Keys, workers: Workers) -> None:
+        numbers = list(stale)
         stamps: dict[int, object] = {}
         problems: dict[int, Sequence[Problem]] = {}
 
+        def stages_of(number: int) -> dict[str, Stage]:
+            return {keys.stages[number][n]: self.plan.stages[n] for n in stale[number]}
+
         def task(number: int) -> Task[list[Payload | None]]:
             """Return an input's task, and note its files' stamps to detect later changes."""
-            item, stages = self.inputs[number], self._stale(keys[number], ids[number])
+            item = self.inputs[number]
             stamps[number] = stamp(item.files)
-            if next(unit_keys([item], self.plan.stages)) != keys[number].split():
+            if item.key() != keys.inputs[number] or (
+                (item.sheets or item.trees)
+                and Keys.of([item], self.plan.stages).stages != [keys.stages[number]]
+            ):
                 stamps[number] = None
-            return item, partial(compute, list(stages.values()))
+            return item, partial(compute, list(stages_of(number).values()))
 
-        finished = workers.run(map(task, stale), len(stale))
+        finished = workers.run(map(task, numbers), len(numbers))
         with closing(Batches()) as batches, closing(finished):
             for index, outcome in finished:
-                number, item = stale[index], self.inputs[stale[index]]
+                number, item = numbers[index], self.inputs[numbers[index]]
                 if stamps.pop(number) != stamp(item.files):
                     continue
                 if outcome.problems:
@@ -138,14 +140,15 @@ class Session:
                 if outcome.result is None:
                     self._lost.add(number)
                     continue
-                stages = self._stale(keys[number], ids[number])
                 units = {}
-                for (key, stage), payload in zip(stages.items(), outcome.result, strict=True):
-                    if payload is None:
-                        self._failed.add(key)
+                for (key, stage), rows in zip(
+                    stages_of(number).items(), outcome.result, strict=True
+                ):
+                    if rows is None:
+                        self._failed.add((keys.inputs[number], key))
                         self.incomplete.add(item.name)
                     else:
-                        units[Unit(unit_slot(item, stage), key)] = payload
+                        units[Unit(unit_slot(item, stage), keys.inputs[number], key)] = rows
                 batches.add(number, units)
         for number, why in batches.unfit.items():
             message, hint = f"a value does not fit the tables: {why}", "look for it in the score"
@@ -153,16 +156,8 @@ class Session:
         self._lost.update(batches.unfit)
         self.problems += [problem for number in sorted(problems) for problem in problems[number]]
 
-    def install(self, connection: Connection, ids: Sequence[Sequence[int]]) -> None:
-        """Create the plan's tables over these units: a row of them for each input."""
-        unit_columns = {f"unit{index}": "BIGINT" for index in range(len(self.plan.stages))}
-        texts = dict.fromkeys(("name", "path", "folder", "collection", "duplicate_of"), "VARCHAR")
-        columns = {"position": "INTEGER", "named": "BOOLEAN"} | texts | unit_columns
-        given = (
-            (position, item.named, item.name, *_location(item), *_membership(item), *row)
-            for position, (item, row) in enumerate(zip(self.inputs, ids, strict=True))
-        )
-        temporary_table(connection, GIVEN, columns, given)
+    def _install(self, connection: Connection) -> None:
+        """Create the plan's tables over the units of `GIVEN`."""
         copies = find_copies(connection, self.plan, self.inputs)
         temporary_table(connection, COPIES, _COPY_COLUMNS, copies)
         notes = [duplicate_note(copy, self.inputs) for copy in copies if not copy.counted]
@@ -209,23 +204,6 @@ class Session:
             place = Place(Path(path), line, column) if path else None
             problems.append(Problem(message, place, hint, excerpt, severity, piece, kind))
         return problems
-
-
-def _location(item: Input) -> tuple[str | None, str | None]:
-    path = shown_path(item.path)
-    return str(path) if item.is_from_file else None, folder_name(path) or None
-
-
-def _membership(item: Input) -> tuple[str | None, str | None]:
-    collection = item.collection.item.name if item.collection else None
-    original = item.member.duplicate_of if item.member else None
-    return collection, original and f"{collection}:{original}"
-
-
-def _ids(connection: Connection, keys: Sequence[str]) -> Iterator[Sequence[int]]:
-    for batch in slices(keys):
-        found = database.unit_ids(connection, "key", batch)
-        yield from (array("q", [found.get(key, _MISSING) for key in row.split()]) for row in batch)
 
 
 def load_places(connection: Connection, found: FoundPlaces) -> None:

@@ -19,7 +19,8 @@ from rameau.engine.grouping import Grouping, group_column
 from rameau.engine.provenance import Origin
 from rameau.engine.questions import Asked, Question
 from rameau.engine.refinement import FoundPlaces, Refinement
-from rameau.inputs.selection import Input, ScoreName, files_of, select
+from rameau.inputs.input import Input, ScoreName, files_of
+from rameau.inputs.selection import select
 from rameau.inputs.tree_files import with_trees
 from rameau.inputs.user_table import UserMetadata
 from rameau.inputs.values import Scores, listed_scores

@@ -50,7 +50,7 @@ def _only_reads(connection: Connection, sql: str) -> bool:
 @contextmanager
 def empty_store(plan: Plan) -> Iterator[Connection]:
     with database.empty() as connection:
-        Session([], plan).install(connection, ())
+        Session([], plan).install_empty(connection)
         yield connection
 
 

@@ -36,6 +36,7 @@ from rameau.store.stages import (
     PhraseLabelling,
     Phrasing,
     Reading,
+    SegmentLabels,
     Segments,
     Stage,
 )
@@ -129,6 +130,11 @@ class Plan:
         return any(type(stage) is Labelling for stage in self.stages)
 
     @property
+    def shows_pieces(self) -> bool:
+        """Whether some view has the columns of `pieces`."""
+        return "pieces" in self.views or PIECE_FACTS in self.views
+
+    @property
     def user_columns(self) -> tuple[Column, ...]:
         """The columns that `--metadata` adds to `pieces`."""
         added = self.metadata.added if self.metadata else {}
@@ -188,7 +194,7 @@ class Plan:
             each = {SHEET: Sources(sheets="only"), DEFAULT_ANALYZER: Sources(sheets="never")}
             if self.sources.sheets == "never":
                 each[self.sources.name("harmony")] = self.sources
-            stages = [Analysing(self.sources.with_harmony(other)) for other in each.values()]
+            stages = [SegmentLabels(self.sources.with_harmony(other)) for other in each.values()]
             rows = self.rows_of_all(name, stages)
             return f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
         without_harmony: dict[str, Stage] = {

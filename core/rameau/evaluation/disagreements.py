@@ -12,8 +12,8 @@ from rameau.base.problems import collecting
 from rameau.evaluation.metrics import label_reader
 from rameau.evaluation.scoring import ScoringRules
 from rameau.evaluation.side_by_side import compare_analyses
+from rameau.inputs.input import Input
 from rameau.inputs.loading import LoadedScore
-from rameau.inputs.selection import Input
 from rameau.model.analysis import SHEET
 from rameau.model.report import Report
 from rameau.model.table import PLACE, Table, place

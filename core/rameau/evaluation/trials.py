@@ -14,8 +14,8 @@ from rameau.base.problems import RameauError, UsageError, counted
 from rameau.base.progress import progress
 from rameau.evaluation.phrase_scoring import add_phrases
 from rameau.evaluation.scoring import ScoringRules, Tally, add_analysis, add_tree
+from rameau.inputs.input import Input
 from rameau.inputs.loading import LoadedScore, report
-from rameau.inputs.selection import Input
 from rameau.model.analysis import Analysis
 from rameau.model.layers import Phrases
 from rameau.model.near_duplicates import Sketch, passages

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from sys import intern
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
@@ -16,6 +18,7 @@ MAX_XML_NODES = 6_000_000
 """Elements and attributes, which bound the memory that a document takes."""
 
 _CHUNK = 1 << 18
+_CHILDREN = itemgetter(slice(None))
 
 
 class _FoundError(Exception):
@@ -91,6 +94,10 @@ class XmlDocument:
                 element.tag = intern(element.tag.rpartition("}")[2])
         return root
 
+    def may_have(self, tag: str) -> bool:
+        """Return false if no element has this tag. That is quicker than searching the tree."""
+        return b"\0" in self.data[:4] or tag.encode() in self.data
+
     def place_of(self, before: int) -> Place:
         """Return the place of the element that has the index `before` in document order."""
         return Place(self.path) if self.packed else self._place(self._lines[before])
@@ -114,11 +121,12 @@ class XmlDocument:
 
     def _check_nesting(self, holder: Element, only_open: bool) -> None:
         """Raise if elements nest too deeply. While parsing, only last children can grow."""
-        level = [holder]
+        parents = [holder] if len(holder) else []
         for _ in range(MAX_NESTING + 1):
-            level = level[0][-1:] if only_open else [c for e in level if len(e) for c in e]
-            if not level:
+            if not parents:
                 return
+            level = parents[0][-1:] if only_open else chain.from_iterable(map(_CHILDREN, parents))
+            parents = list(filter(len, level))
         message = f"elements are nested more than {MAX_NESTING} deep, which is the limit"
         raise RameauError(message, Place(self.path), "export the score again")
 

@@ -11,8 +11,9 @@ from unicodedata import normalize
 
 from rameau.base.files import names_in
 from rameau.base.problems import Place, RameauError, UsageError, did_you_mean
+from rameau.inputs.input import Input, ScoreName
 from rameau.inputs.naming import folded
-from rameau.inputs.selection import Input, ScoreName, score_suffixes
+from rameau.inputs.score_files import score_suffixes
 from rameau.inputs.sheet_files import FIRST_ANALYST, FOLDER_SHEET, SheetFile
 from rameau.model.piece import FOLDER_SCORE
 from rameau.plugin.extensions import SheetReader

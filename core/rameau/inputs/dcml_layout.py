@@ -8,13 +8,13 @@ _COPY_FOLDERS = "reviewed", CORPUS_SCORES
 _COPY_MARK = "_reviewed"
 
 
-def harmonies_folder(score: Path) -> Path | None:
-    """Return where the sheet of a score would be, if the score lies as in such a corpus."""
-    return score.parent.with_name("harmonies") if score.parent.name == CORPUS_SCORES else None
+def harmonies_folder(folder: Path) -> Path | None:
+    """Return where the sheets of a folder's scores would be, if it is that of such a corpus."""
+    return folder.with_name("harmonies") if folder.name == CORPUS_SCORES else None
 
 
-def is_reviewed_copy(score: Path) -> bool:
+def is_reviewed_copy(folder: Path, name: str) -> bool:
     """Return whether a file is one of the coloured copies that `ms3 review` makes of a score."""
-    if not (score.stem.endswith(_COPY_MARK) and score.parent.name in _COPY_FOLDERS):
+    if _COPY_MARK not in name or folder.name not in _COPY_FOLDERS:
         return False
-    return score.parent.with_name(CORPUS_SCORES).is_dir()
+    return Path(name).stem.endswith(_COPY_MARK) and folder.with_name(CORPUS_SCORES).is_dir()

@@ -13,8 +13,8 @@ from rameau.base.watermark import is_automatic, is_corrected
 from rameau.cache.digests import digest, of_extension, of_file
 from rameau.cache.entries import ScoreCache
 from rameau.inputs.held import Held, foreign_value
+from rameau.inputs.input import Input
 from rameau.inputs.naming import score_name
-from rameau.inputs.selection import Input
 from rameau.inputs.sheet_files import SheetFile, automatic_sheet
 from rameau.model.notation import Annotation, Notation
 from rameau.model.piece import Piece

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from rameau.base.problems import Place, Problem, RameauError, did_you_mean, some_of, warn
 from rameau.base.unpacked_paths import shown_path
+from rameau.inputs.input import Input
 from rameau.inputs.naming import FURTHER_SCORE, file_name, folded, name_parts, score_name
-from rameau.inputs.selection import Input
 from rameau.inputs.user_table import UserMetadata, UserRow
 
 PieceId = tuple[int, int]

@@ -9,8 +9,8 @@ from rameau.base.problems import collecting
 from rameau.base.unpacked_paths import shown_path
 from rameau.inputs.archives import member_name
 from rameau.inputs.folders import walk
+from rameau.inputs.input import Input, files_of
 from rameau.inputs.naming import folded
-from rameau.inputs.selection import Input, files_of
 from rameau.inputs.zips import ZIP
 
 
@@ -28,7 +28,7 @@ def other_files(paths: Sequence[Path], inputs: Sequence[Input]) -> list[Path]:
 
 def _files_in(path: Path) -> Iterator[Path]:
     if path.is_dir():
-        yield from (root / name for root, names in walk(path) for name in names)
+        yield from (folder.path / name for folder in walk(path) for name in folder.names)
     elif path.suffix.lower() == ZIP:
         with suppress(OSError, BadZipFile), ZipFile(path) as archive:
             for member in archive.infolist():

@@ -1,5 +1,6 @@
 """Finding the answer sheets of a score: beside it, or by name under a folder."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -55,17 +56,23 @@ class SheetFinder:
             for reader in registry().all(SheetReader)
             for suffix in reader.item.suffixes
         ]
+        self._endings = tuple(suffix[1:] for suffix, _ in self._suffixes)
         self._listed: dict[Path, dict[str, list[SheetFile]]] = {}
         self._under: dict[str, dict[tuple[str, ...], list[SheetFile]]] = defaultdict(dict)
         self._subfolders: set[str] = set()
+        self._without_sheets: set[str] = set()
         self.found_any = False
         """Whether the folder has had a sheet with the name of any score."""
         if folder:
             self._index(through_zip(folder.absolute()))
 
-    def for_file(self, name: str, path: Path) -> tuple[SheetFile, ...]:
+    def for_file(self, name: str, file: str) -> tuple[SheetFile, ...]:
+        if (folder := file.rpartition(os.sep)[0]) in self._without_sheets:
+            return ()
+        path = Path(file)
         beside, in_corpus = self._listing(path.parent), self._in_corpus(path)
-        if not (beside or in_corpus or self._under):
+        if not (beside or self._under or harmonies_folder(path.parent)):
+            self._without_sheets.add(folder)
             return ()
         *folders, stem = name_parts(path)
         found = self._by_name(name, [file_name(name), stem], folders, Path(path.anchor, *folders))
@@ -91,7 +98,7 @@ class SheetFinder:
 
     def _in_corpus(self, score: Path) -> list[SheetFile]:
         """Return the sheets of `MS3/x.mscx`: `harmonies/x.harmonies.tsv`, or the older `x.tsv`."""
-        if not (folder := harmonies_folder(score)):
+        if not (folder := harmonies_folder(score.parent)):
             return []
         listed = self._listing(folder).get(folded(score.stem), [])
         sheets, older = (
@@ -103,7 +110,7 @@ class SheetFinder:
     def _index(self, folder: Path) -> None:
         if not folder.is_dir():
             raise RameauError("there is no such folder", Place(folder), "check the path of sheets")
-        for root, _ in walk(folder):
+        for root, *_ in walk(folder):
             parts = root.relative_to(folder).parts
             self._subfolders.update(parts)
             for stem, sheets in self._listing(root).items():
@@ -137,9 +144,11 @@ class SheetFinder:
     def _listing(self, folder: Path) -> dict[str, list[SheetFile]]:
         """Return the sheets in a folder by the stem of their score, the preferred one first."""
         if folder not in self._listed:
-            names = sorted(names_in(folder))
-            sheets = {name: self._sheet(folder, name) for name in names}
-            stems = {folded(name.rpartition(".")[0]) for name in names if not sheets[name]}
+            names = names_in(folder)
+            likely = sorted(name for name in names if name.lower().endswith(self._endings))
+            sheets = {name: self._sheet(folder, name) for name in likely}
+            others = (name for name in names if not sheets.get(name)) if sheets else ()
+            stems = {folded(name.rpartition(".")[0]) for name in others}
             listing = self._listed[folder] = defaultdict(list)
             found = filter(None, sheets.values())
             for stem, sheet in sorted(found, key=lambda pair: pair[1].rank):

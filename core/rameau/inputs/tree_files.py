@@ -8,8 +8,8 @@ from pathlib import Path
 from rameau.base.files import names_in
 from rameau.base.problems import Place, RameauError, UsageError
 from rameau.base.watermark import is_automatic
+from rameau.inputs.input import Input, ScoreName
 from rameau.inputs.naming import file_name, folded, name_parts
-from rameau.inputs.selection import Input, ScoreName
 from rameau.inputs.zips import through_zip
 from rameau.model.piece import FOLDER_SCORE
 

@@ -10,9 +10,10 @@ from typing import Protocol
 from rameau.base.problems import RameauError, UsageError, warn
 from rameau.cache.digests import digest
 from rameau.inputs.held import UNTITLED, Held, foreign_value
+from rameau.inputs.input import Input, ScoreName
 from rameau.inputs.loading import ANSWERS, origin_of, with_text_sorted
 from rameau.inputs.naming import file_name
-from rameau.inputs.selection import DEFAULT_SCORES, Input, ScoreName
+from rameau.inputs.selection import DEFAULT_SCORES
 from rameau.model.piece import Piece
 from rameau.plugin.extensions import Converter
 from rameau.plugin.registry import Installed, plugin_errors, registry
@@ -100,7 +101,7 @@ def _input(piece: Piece, keys: dict[str, str]) -> Input:
         if origin.alone and as_it_was:
             return replace(origin.file, name=name, named=True)
     if not (origin and piece in ANSWERS):
-        return Input(name, piece.path or Path(file_name(name)), None, held=_held(piece))
+        return Input(name, str(piece.path or Path(file_name(name))), None, held=_held(piece))
     source, labels = ANSWERS[piece]
     item = replace(source, name=name, named=True)
     if item.held:

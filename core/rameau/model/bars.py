@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 
@@ -53,6 +53,13 @@ COMMON_TIME = Meter(4, 4)
 def bar_ticks(meter: Meter, resolution: int) -> int:
     """Return the length of a full bar, in ticks."""
     return 4 * resolution * meter.numerator // meter.denominator
+
+
+@lru_cache(maxsize=8192)
+def _beat_and_strength(meter: Meter, into: int, resolution: int) -> tuple[Fraction, Fraction]:
+    """Return the beat and the metrical weight of a point so many ticks into a full bar."""
+    share = Fraction(into * meter.denominator, 4 * meter.numerator * resolution)
+    return 1 + share * meter.beats, meter.strength(share)
 
 
 class Bar(NamedTuple):
@@ -131,10 +138,6 @@ class BarMap:
         return [bar.start for bar in self.bars]
 
     @cached_property
-    def _metrical(self) -> dict[tuple[Meter, int], tuple[Fraction, Fraction]]:
-        return {}
-
-    @cached_property
     def jumps(self) -> dict[int, int]:
         """For the start of each later ending, the start of the first ending, which it replaces."""
         jumps: dict[int, int] = {}
@@ -147,7 +150,7 @@ class BarMap:
         return jumps
 
     def bar_at(self, tick: int) -> Bar:
-        return self.bars[max(0, bisect_right(self._starts, tick) - 1)]
+        return self.bars[bisect_right(self._starts, tick, 1) - 1]
 
     def full_bar_at(self, tick: int) -> int:
         """Return the ticks in a full bar of the metre that is in force at a tick."""
@@ -155,18 +158,13 @@ class BarMap:
 
     def position(self, tick: int) -> Position:
         bar = self.bar_at(tick)
-        return Position(bar, self._beat_and_strength(bar, tick)[0])
+        into = tick - bar.start + bar.lead
+        return Position(bar, _beat_and_strength(bar.meter, into, self.resolution)[0])
 
     def strength(self, tick: int) -> Fraction:
         """Return the metrical weight of a moment; see `Meter.strength`."""
-        return self._beat_and_strength(self.bar_at(tick), tick)[1]
-
-    def _beat_and_strength(self, bar: Bar, tick: int) -> tuple[Fraction, Fraction]:
-        meter, into = point = bar.meter, tick - bar.start + bar.lead
-        if point not in self._metrical:
-            share = Fraction(into * meter.denominator, 4 * meter.numerator * self.resolution)
-            self._metrical[point] = 1 + share * meter.beats, meter.strength(share)
-        return self._metrical[point]
+        bar = self.bar_at(tick)
+        return _beat_and_strength(bar.meter, tick - bar.start + bar.lead, self.resolution)[1]
 
     def onset(self, number: int, beat: Fraction | int = 1) -> Fraction:
         """Return the onset, in quarter notes, of a beat in the first such bar that has it."""

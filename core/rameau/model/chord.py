@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from typing import NamedTuple
 
 from rameau.model.pitch import A5, M3, M7, P1, P5, Interval, PitchClass, accidentals, d5, d7, m3, m7
 
@@ -70,12 +71,20 @@ def stack(triad: Triad, seventh: Interval | None) -> tuple[Interval, ...]:
     return (*_STACKS[triad], seventh) if seventh else _STACKS[triad]
 
 
+class _Members(NamedTuple):
+    spelled: dict[PitchClass, str]
+    by_sound: dict[int, str]
+
+
 @lru_cache(maxsize=4096)
-def _members(
-    root: PitchClass, triad: Triad, seventh: Interval | None, fifth: Interval | None
-) -> dict[PitchClass, str]:
-    intervals = (fifth if fifth and up.steps == 4 else up for up in stack(triad, seventh))
-    return {root + up: MEMBERS[up.steps // 2] for up in intervals}
+def _members(root: int, triad: Triad, seventh: int | None, fifth: int | None) -> _Members:
+    """Return a chord's members. Its root and intervals are in fifths, which are quick to hash."""
+    steps = stack(triad, None if seventh is None else Interval.of_fifths(seventh))
+    altered = (
+        Interval.of_fifths(fifth) if fifth is not None and up.steps == 4 else up for up in steps
+    )
+    spelled = {PitchClass(root) + up: MEMBERS[up.steps // 2] for up in altered}
+    return _Members(spelled, {note.tempered: member for note, member in spelled.items()})
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -108,12 +117,18 @@ class Chord:
     @property
     def members(self) -> dict[PitchClass, str]:
         """Each note of the chord, and whether it is the root, third, fifth or seventh."""
-        return _members(self.root, self.triad, self.seventh, self.fifth).copy() if self.root else {}
+        return self._members().spelled.copy()
 
     @property
     def by_sound(self) -> dict[int, str]:
         """The `members` by pitch class number, 0 to 11, since scores respell chromatic chords."""
-        return {note.tempered: member for note, member in self.members.items()}
+        return self._members().by_sound.copy()
+
+    def _members(self) -> _Members:
+        root, seventh, fifth = self.root, self.seventh, self.fifth
+        if not root:
+            return _Members({}, {})
+        return _members(root.fifths, self.triad, seventh and seventh.fifths, fifth and fifth.fifths)
 
     @property
     def quality(self) -> str:
@@ -125,7 +140,7 @@ class Chord:
     @property
     def inversion(self) -> int | None:
         """0 for root position, up to 3; `None` if the bass is unknown or foreign to the chord."""
-        member = self.members.get(self.bass) if self.bass else None
+        member = self._members().spelled.get(self.bass) if self.bass else None
         return MEMBERS.index(member) if member else None
 
     def __str__(self) -> str:

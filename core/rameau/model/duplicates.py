@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from array import array
 from collections import Counter, defaultdict
 from math import gcd
 
@@ -18,18 +19,20 @@ def notes_digest(piece: Piece) -> str | None:
     """
     if not piece.notes:
         return None
-    first = piece.notes[0].start
-    notes = {(note.start - first, note.end - first, note.pitch.name) for note in piece.notes}
-    unit = gcd(piece.bars.resolution, *(tick for note in notes for tick in note[:2]))
-    listed = sorted((start // unit, end // unit, name) for start, end, name in notes)
-    text = repr((piece.bars.resolution // unit, listed))
-    return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
+    first, ticks = piece.notes[0].start, piece.bars.resolution
+    notes = sorted(
+        {(note.start - first, note.end - first, note.pitch.name) for note in piece.notes}
+    )
+    starts, ends, names = zip(*notes, strict=True)
+    unit = gcd(ticks, *set(starts + ends))
+    times = array("q", [tick // unit for tick in (ticks, *starts, *ends)])
+    return hashlib.blake2b(times.tobytes() + " ".join(names).encode(), digest_size=12).hexdigest()
 
 
 def detail(piece: Piece) -> int:
     """Return how many voices, fermatas, slurs, graces, syllables and figures a score has."""
     heads = piece.notation.written
-    marks = sum(h.fermata + h.slur_starts + h.grace + len(h.lyrics) for h in heads)
+    marks = sum([h.fermata + h.slur_starts + (h.start == h.end) + len(h.lyrics) for h in heads])
     return len(piece.voices) + marks + len(piece.notation.annotations)
 
 

@@ -1,6 +1,7 @@
 """Keys and scale degrees."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from rameau.model.pitch import Interval, PitchClass, accidentals
@@ -26,8 +27,7 @@ class Key:
 
     def degree(self, note: PitchClass) -> str:
         """Return a note's degree against the major scale, in either mode: in A minor, C is `b3`."""
-        fifths = note.fifths - self.tonic.fifths
-        return f"{accidentals((fifths + 1) // 7)}{4 * fifths % 7 + 1}"
+        return degree_name(note.fifths - self.tonic.fifths)
 
     def holds(self, note: PitchClass) -> bool:
         """Return whether a note is in the key's scale. Minor has both forms of degree 7."""
@@ -42,6 +42,12 @@ class Key:
 
     def __repr__(self) -> str:
         return f"<Key {self.tonic} {self.mode}>"
+
+
+@lru_cache(maxsize=256)
+def degree_name(fifths: int) -> str:
+    """Return the degree of the note that lies so many fifths above the tonic."""
+    return f"{accidentals((fifths + 1) // 7)}{4 * fifths % 7 + 1}"
 
 
 def scale_step(degree: int, mode: Mode, alteration: int = 0) -> Interval:

@@ -1,6 +1,7 @@
 """The harmonic label of a moment. Every sheet format is read into this one type."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from rameau.model.chord import Chord, Triad
 from rameau.model.key import Key
@@ -35,15 +36,19 @@ class Label:
     @property
     def figure(self) -> str | None:
         """The numeral as RomanText spells it: `V65/V`."""
-        return self.numeral.text(self.key.mode) if self.key and self.numeral else None
+        return _figure(self)
 
     def rated(self, confidence: float | None, runners_up: tuple["Label", ...] = ()) -> "Label":
         """Return the label with a confidence. Unlike `replace`, it does not rebuild the chord."""
         label = object.__new__(Label)
-        for name in "key", "numeral", "chord", "non_chord_tones", "alternatives":
-            object.__setattr__(label, name, getattr(self, name))
-        object.__setattr__(label, "confidence", confidence)
-        object.__setattr__(label, "runners_up", runners_up)
+        assign = object.__setattr__
+        assign(label, "key", self.key)
+        assign(label, "numeral", self.numeral)
+        assign(label, "chord", self.chord)
+        assign(label, "non_chord_tones", self.non_chord_tones)
+        assign(label, "alternatives", self.alternatives)
+        assign(label, "confidence", confidence)
+        assign(label, "runners_up", runners_up)
         return label
 
     def in_key(self, key: Key) -> "Label":
@@ -73,3 +78,8 @@ class Label:
 
     def __repr__(self) -> str:
         return f"<Label {self}>"
+
+
+@lru_cache(maxsize=4096)
+def _figure(label: Label) -> str | None:
+    return label.numeral.text(label.key.mode) if label.key and label.numeral else None

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from rameau.model.analysis import Analysis
 from rameau.model.key import Key
 from rameau.model.melody import line_of, top_line
-from rameau.model.notation import Voice, VoiceKind, Written
+from rameau.model.notation import Voice, VoiceKind, Written, make_head
 from rameau.model.note import Note, with_resumed
 from rameau.model.piece import Piece
 from rameau.model.pitch import P1, Interval, PitchClass
@@ -18,6 +18,8 @@ from rameau.model.tree import Tree
 from rameau.model.voices import top_down
 
 Layer = Literal["lines", "harmony", "roles", "phrases", "tree"]
+
+_VOICE, _TIE_START, _SOUNDS_AT = map(Written._fields.index, ("voice", "tie_start", "sounds_at"))
 
 
 class Cadence(NamedTuple):
@@ -155,8 +157,10 @@ def _in_voice(head: Written, note: Note, voice: int) -> Written:
     sounds_at: tuple[Interval, ...] = ()
     if head.sounds_at and head.pitch:
         sounds_at = (note.pitch - (head.pitch + (head.transposition or P1)),)
-    tied = head is not note.written[-1]
-    return head._replace(voice=voice, sounds_at=sounds_at, tie_start=tied)
+    fields: list[object] = list(head)  # Much quicker than `_replace`.
+    fields[_VOICE], fields[_SOUNDS_AT] = voice, sounds_at
+    fields[_TIE_START] = head is not note.written[-1]
+    return make_head(fields)
 
 
 def _by_sound(piece: Piece) -> dict[tuple[int, str], list[Note]]:

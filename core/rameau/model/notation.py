@@ -3,8 +3,10 @@
 Times are in the ticks of the bar map. `Piece` derives the sounding notes from this.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Literal, NamedTuple
 
 from rameau.base.problems import Place
@@ -89,6 +91,10 @@ class Written(NamedTuple):
     @property
     def grace(self) -> bool:
         return self.start == self.end
+
+
+make_head: Callable[[Iterable[object]], Written] = partial(tuple.__new__, Written)
+"""Returns the head with these values of all its fields. It is thrice as fast as `Written._make`."""
 
 
 class Clef(NamedTuple):

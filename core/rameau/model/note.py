@@ -1,9 +1,11 @@
 """Notes as they sound: ties merged, at concert pitch, and each linked to the next in its voice."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from rameau.model.notation import Notation, Voice, Written
@@ -41,6 +43,8 @@ class Note(NamedTuple):
 
     @property
     def fermata(self) -> bool:
+        if len(self.written) == 1 and not self.resumed:
+            return self.written[0].fermata
         return any(head.fermata for part in (self, *self.resumed) for head in part.written)
 
     def end_at(self, tick: int) -> int:
@@ -54,6 +58,11 @@ class Note(NamedTuple):
 
     def __repr__(self) -> str:
         return f"<Note {self.pitch} in {self.voice} at {self.onset} for {self.duration}>"
+
+
+_make_note: Callable[[tuple[object, ...]], Note] = partial(tuple.__new__, Note)
+start_of: Callable[[Note], int] = attrgetter("start")
+height_of: Callable[[Note], tuple[int, int]] = attrgetter("pitch.midi", "pitch.position")
 
 
 def sounding_notes(notation: Notation) -> tuple[Note, ...]:
@@ -72,33 +81,35 @@ def sounding_notes(notation: Notation) -> tuple[Note, ...]:
     if any(head.sounds_at for head, _ in heads):
         heads = [(head, pitch + step) for head, pitch in heads for step in head.sounds_at or (P1,)]
     heads.sort(key=lambda item: (item[0].start, item[0].voice, -item[1].midi))
-    jumps = notation.bars.jumps
+    jumps, voices, ticks = notation.bars.jumps, notation.voices, notation.bars.resolution
     resumed = _ties_into_endings(heads, jumps)
     continued = _follow_ties(heads, resumed, jumps)
     tails = set(continued.values())
     notes: list[Note] = []
     numbers: dict[int, int] = {}
     for index, (head, pitch) in enumerate(heads):
-        if index not in tails:
-            number = numbers[resumed[index]] if index in resumed else len(notes) + 1
-            chain, link, numbers[index] = [head], index, number
-            while link in continued:
-                link = continued[link]
-                numbers[link] = number
-                chain.append(heads[link][0])
-            voice, ticks = notation.voices[head.voice], notation.bars.resolution
-            note = Note(number, pitch, voice, head.start, chain[-1].end, ticks, tuple(chain))
-            if index in resumed:
-                struck = notes[number - 1]
-                notes[number - 1] = struck._replace(resumed=(*struck.resumed, note))
-            else:
-                notes.append(note)
+        if index in tails:
+            continue
+        number = numbers[index] = numbers[resumed[index]] if index in resumed else len(notes) + 1
+        chain = [head]
+        link = index
+        while link in continued:
+            link = continued[link]
+            numbers[link] = number
+            chain.append(heads[link][0])
+        start, end = head.start, chain[-1].end
+        note = _make_note((number, pitch, voices[head.voice], start, end, ticks, tuple(chain), ()))
+        if index in resumed:
+            struck = notes[number - 1]
+            notes[number - 1] = struck._replace(resumed=(*struck.resumed, note))
+        else:
+            notes.append(note)
     return tuple(notes)
 
 
 def with_resumed(notes: Sequence[Note]) -> list[Note]:
     """Return the notes and their continuations in later endings, by onset: all that sounds."""
-    return sorted([*notes, *(part for n in notes for part in n.resumed)], key=lambda n: n.start)
+    return sorted([*notes, *(part for n in notes for part in n.resumed)], key=start_of)
 
 
 def _ties_into_endings(heads: Sequence[_Head], jumps: Mapping[int, int]) -> dict[int, int]:
@@ -122,8 +133,9 @@ def _follow_ties(
     """Map the index of each tied head to that of the head that continues it."""
     tied = [(i, head, pitch) for i, (head, pitch) in enumerate(heads) if head.tie_start]
     free: dict[tuple[int, int], list[int]] = {(h.end, pitch.midi): [] for _, h, pitch in tied}
-    for index, (head, pitch) in enumerate(heads):
-        if (head.start, pitch.midi) not in free or index in resumed:
+    ends = {end for end, _ in free}
+    for index, (head, pitch) in enumerate(heads if tied else ()):
+        if head.start not in ends or (head.start, pitch.midi) not in free or index in resumed:
             continue
         if head.tie_stop or head.start not in jumps:
             free[head.start, pitch.midi].append(index)
@@ -163,8 +175,16 @@ def follow_voices(notes: Sequence[Note], jumps: Mapping[int, int]) -> Links:
         while forks and forks[-1] <= start:
             fork = forks.pop()
             unlinked = dict(at_fork.setdefault(jumps.get(fork, fork), unlinked))
-        chord = list(group)
-        ended, unlinked[voice] = _last_ended(unlinked.get(voice, []), start)
+        chord, ended = list(group), unlinked.get(voice, [])
+        if len(ended) == 1 and ended[0].end <= start and not ended[0].resumed:
+            before, after = ended[0], chord[0]
+            if len(chord) == 1 == len(after.written):  # By far the commonest case.
+                following.setdefault(before.number, after)
+                preceding[after.number], unlinked[voice] = before, chord
+                continue
+            unlinked[voice] = []
+        else:
+            ended, unlinked[voice] = _last_ended(ended, start)
         if len(ended) == len(chord):
             for before, after in zip(ended, chord, strict=True):
                 following.setdefault(before.number, after)
@@ -185,8 +205,6 @@ def _nearest(chord: list[Note], note: Note) -> Note:
 
 def _last_ended(notes: list[Note], now: int) -> tuple[list[Note], list[Note]]:
     """Return the notes that ended last, from the top down, and the notes that still sound."""
-    if len(notes) == 1 and notes[0].end <= now and not notes[0].resumed:
-        return notes, []
     ends = [(note.end_at(now), note) for note in notes]
     last = max((end for end, _ in ends if end <= now), default=None)
     ended = sorted((note for end, note in ends if end == last), key=lambda n: -n.pitch.midi)

@@ -16,7 +16,7 @@ from rameau.model.bars import BarMap, Position
 from rameau.model.display import Previewed
 from rameau.model.motion import Motion
 from rameau.model.notation import Annotation, Notation, Voice
-from rameau.model.note import Links, Note, follow_voices, sounding_notes
+from rameau.model.note import Links, Note, follow_voices, height_of, sounding_notes
 from rameau.model.pitch import Interval, PitchClass
 from rameau.model.segment import Segment, minimal_segments
 
@@ -163,7 +163,7 @@ class Piece(Previewed):
         for segment in self.segments:
             held = [note for note in held if self.held_until(note) > segment.start]
             notes = [*segment.notes, *(note for note in held if note.end <= segment.start)]
-            segments.append(segment._replace(notes=tuple(sorted(notes, key=_height))))
+            segments.append(segment._replace(notes=tuple(sorted(notes, key=height_of))))
             struck = (note for note in segment.struck if inner or note.voice.kind != "inner")
             held += filter(self.is_held, struck)
         return tuple(segments)
@@ -246,10 +246,6 @@ def _transposed(annotation: Annotation, interval: Interval) -> Annotation:
         return annotation
     text = _NOTE_IN_SYMBOL.sub(lambda n: str(PitchClass.parse(n[0]) + interval), annotation.text)
     return annotation._replace(text=text)
-
-
-def _height(note: Note) -> tuple[int, int]:
-    return note.pitch.midi, note.pitch.position
 
 
 def _score_order(note: Note) -> tuple[int, int]:

@@ -41,7 +41,7 @@ class Interval:
     @staticmethod
     def of_fifths(fifths: int) -> "Interval":
         """Return the rising interval of less than an octave at that place on the line of fifths."""
-        return Interval(fifths, -(4 * fifths // 7))
+        return _interval(fifths, -(4 * fifths // 7))
 
     @property
     def steps(self) -> int:
@@ -64,7 +64,7 @@ class Interval:
         return Interval.of_fifths(self.fifths * self.direction)
 
     def __neg__(self) -> "Interval":
-        return Interval(-self.fifths, -self.octaves)
+        return _interval(-self.fifths, -self.octaves)
 
     def __add__(self, other: "Interval") -> "Interval":
         return Interval(self.fifths + other.fifths, self.octaves + other.octaves)
@@ -77,6 +77,9 @@ class Interval:
 
     def __repr__(self) -> str:
         return f"<Interval {self}>"
+
+
+_interval = lru_cache(maxsize=4096)(Interval)  # Finding a value is quicker than making it.
 
 
 def _quality(fifths: int) -> str:
@@ -121,7 +124,7 @@ class PitchClass:
         return 7 * self.fifths % 12
 
     def __add__(self, interval: Interval) -> "PitchClass":
-        return PitchClass(self.fifths + interval.fifths)
+        return _pitch_class(self.fifths + interval.fifths)
 
     def __sub__(self, lower: "PitchClass") -> Interval:
         """Return the simple interval from `lower` up to this note."""
@@ -132,6 +135,9 @@ class PitchClass:
 
     def __repr__(self) -> str:
         return f"<PitchClass {self}>"
+
+
+_pitch_class = lru_cache(maxsize=256)(PitchClass)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -150,7 +156,7 @@ class Pitch:
     name: str = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        pitch_class = PitchClass(self.fifths)
+        pitch_class = _pitch_class(self.fifths)
         natural = 7 * (self.fifths - 7 * pitch_class.alteration) % 12
         object.__setattr__(self, "pitch_class", pitch_class)
         object.__setattr__(self, "position", 4 * self.fifths % 7 + 7 * self.octave)
@@ -161,7 +167,7 @@ class Pitch:
     @lru_cache(maxsize=4096)
     def of(letter: str, alteration: int, octave: int) -> "Pitch":
         """Return the pitch with a capital letter name. Readers may call it often: it is cached."""
-        return Pitch(_LETTERS.index(letter) - 1 + 7 * alteration, octave)
+        return _pitch(_LETTERS.index(letter) - 1 + 7 * alteration, octave)
 
     @staticmethod
     def parse(name: str) -> "Pitch":
@@ -172,12 +178,12 @@ class Pitch:
         return Pitch.of(match[1].upper(), alteration_of(match[2]), int(match[3]))
 
     def __add__(self, interval: Interval) -> "Pitch":
-        return Pitch(self.fifths + interval.fifths, (self.position + interval.steps) // 7)
+        return _pitch(self.fifths + interval.fifths, (self.position + interval.steps) // 7)
 
     def __sub__(self, start: "Pitch") -> Interval:
         """Return the directed interval from `start` to this pitch."""
         fifths = self.fifths - start.fifths
-        return Interval(fifths, (self.position - start.position - 4 * fifths) // 7)
+        return _interval(fifths, (self.position - start.position - 4 * fifths) // 7)
 
     def __lt__(self, other: "Pitch") -> bool:
         return (self.midi, self.position) < (other.midi, other.position)
@@ -190,3 +196,6 @@ class Pitch:
 
     def __repr__(self) -> str:
         return f"<Pitch {self}>"
+
+
+_pitch = lru_cache(maxsize=4096)(Pitch)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from rameau.model.note import Note, with_resumed
+from rameau.model.note import Note, height_of, with_resumed
 from rameau.model.pitch import Pitch, PitchClass
 
 
@@ -55,6 +55,7 @@ class Segment(NamedTuple):
         return any(
             head.fermata and head.start <= self.start < head.end
             for note in self.notes
+            if note.fermata
             for part in (note, *note.resumed)
             for head in part.written
         )
@@ -70,22 +71,22 @@ def minimal_segments(notes: Sequence[Note]) -> tuple[Segment, ...]:
     """
     if not notes:
         return ()
-    parts = with_resumed(notes)
+    parts, resolution = with_resumed(notes), notes[0].resolution
     starts = {head.start for part in parts for head in part.written}
     last = max(starts)
     cuts = sorted(starts | {part.end for part in parts if part.end < last})
     entering: dict[int, list[Note]] = defaultdict(list)
     for note in notes:
-        for part in note, *note.resumed:
+        entering[note.start].append(note)
+        for part in note.resumed:
             entering[part.start].append(note)
     segments: list[Segment] = []
     sounding: list[Note] = []
     for start, end in pairwise([*cuts, max(part.end for part in parts)]):
-        sounding = [note for note in sounding if note.end_at(start - 1) > start]
-        sounding += entering.get(start, [])
+        sounding = [n for n in sounding if (n.end_at(start - 1) if n.resumed else n.end) > start]
+        if start in entering:
+            sounding += entering[start]
+            sounding.sort(key=height_of)
         if sounding:
-            sounding.sort(key=lambda note: (note.pitch.midi, note.pitch.position))
-            segments.append(
-                Segment(len(segments) + 1, start, end, notes[0].resolution, tuple(sounding))
-            )
+            segments.append(Segment(len(segments) + 1, start, end, resolution, tuple(sounding)))
     return tuple(segments)

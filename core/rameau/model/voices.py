@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rameau.model.notation import Voice
 from rameau.model.note import Note
@@ -69,14 +70,21 @@ def _singers(piece: Piece) -> dict[Voice, str]:
         voice: singer
         for voice in voices
         if not voice.is_free
-        for singer, names in _SINGERS.items()
-        if re.fullmatch(rf"(?i)({names})[. ]*(voice|music|\d|i+)?", voice.name)
+        if (singer := _singer_called(voice.name))
     }
     unnamed_choir = len(named) < len(voices) == len(CHOIR) and in_single_voices(piece.notes)
     if unnamed_choir and all(_could_be_sung(voice, piece) for voice in voices):
         by_height = dict(zip(voices, CHOIR, strict=True))
         return by_height if named.items() <= by_height.items() else named
     return named
+
+
+@lru_cache(maxsize=256)
+def _singer_called(name: str) -> str | None:
+    for singer, names in _SINGERS.items():
+        if re.fullmatch(rf"(?i)({names})[. ]*(voice|music|\d|i+)?", name):
+            return singer
+    return None
 
 
 def without_accompaniment(piece: Piece) -> Piece:

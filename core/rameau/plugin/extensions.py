@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from rameau.base.files import read_text
+from rameau.base.lazy import resolved
 from rameau.base.options import Options
 from rameau.base.problems import RameauError
 from rameau.model.analysis import Analysis
@@ -33,7 +34,7 @@ Filter = Callable[..., Iterable[tuple[object, ...]]]
 
 
 def help_of(function: Callable[..., object]) -> str:
-    return inspect.getdoc(function) or ""
+    return inspect.getdoc(resolved(function)) or ""
 
 
 def summary(help: str) -> str:
@@ -115,7 +116,7 @@ class Query:
     def file(self) -> Path:
         if isinstance(self.definition, Path):
             return self.definition
-        return Path(inspect.getfile(inspect.unwrap(self.definition)))
+        return Path(inspect.getfile(inspect.unwrap(resolved(self.definition))))
 
     @property
     def help(self) -> str:

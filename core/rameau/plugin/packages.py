@@ -4,6 +4,8 @@ import os
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,12 +24,22 @@ def package_files(name: str, neighbours: bool) -> list[str]:
     file = getattr(loaded, "__file__", None) or (spec and spec.origin)
     files: list[str] = []
     if file and not folders:
-        files += map(str, Path(file).parent.glob("*.py")) if neighbours else [file]
+        beside = map(str, Path(file).parent.glob("*.py")) if neighbours else [file]
+        files += filter(os.path.exists, beside)
     for folder in folders or ():
-        for root, subfolders, names in os.walk(folder):
-            subfolders[:] = [n for n in subfolders if n != "__pycache__" and n[0] != "."]
-            files += [os.path.join(root, n) for n in names if n[0] != "."]
-    return sorted(filter(os.path.exists, files))
+        files += _files_under(folder)
+    return sorted(files)
+
+
+def _files_under(folder: str) -> Iterator[str]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name[0] == "." or entry.name == "__pycache__":
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from _files_under(entry.path)
+            elif entry.is_file():
+                yield entry.path
 
 
 def module_files(module: str) -> list[str]:

@@ -2,15 +2,16 @@
 
 import os
 import re
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import EntryPoint, EntryPoints, entry_points
+from importlib.metadata import Distribution, EntryPoint, EntryPoints, entry_points
 from pathlib import Path
-from typing import Generic, TypeVar, get_args, get_type_hints
+from typing import Generic, TypeVar, cast, get_args
 
 import pluggy
 
@@ -38,6 +39,7 @@ E = TypeVar("E", bound=Extension, covariant=True)
 Kind = TypeVar("Kind", bound=Extension)
 AnyReader = TypeVar("AnyReader", Reader, SheetReader)
 _Identity = tuple[str, str, str | None]
+_loading = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class Registry:
     """Each package with a plugin that did not load, and why."""
 
     def all(self, kind: type[Kind]) -> list[Installed[Kind]]:
-        return [Installed(i.item, i.entry) for i in self.installed if isinstance(i.item, kind)]
+        return [cast("Installed[Kind]", i) for i in self.installed if isinstance(i.item, kind)]
 
     def get(self, kind: type[Kind], name: str, task: str | None = None) -> Installed[Kind]:
         """Return the extension of a kind and name. `task` chooses among analyzers of one name."""
@@ -151,13 +153,30 @@ def _entries() -> EntryPoints:
 
 
 @cache
-def _load(entry: EntryPoint) -> list[Extension]:
-    """Return a plugin's extensions. Each plugin has its own manager, to isolate failures."""
+def _manager() -> pluggy.PluginManager:
     manager = pluggy.PluginManager(GROUP)
     manager.add_hookspecs(Hooks)
-    with stdout_to_stderr():
-        manager.register(plugin := entry.load(), entry.value)
-        manager.check_pending()
+    return manager
+
+
+@contextmanager
+def _alone_in_manager(plugin: object, name: str) -> Iterator[pluggy.PluginManager]:
+    """Yield a manager that has just this plugin, so that its faults are told from the others'."""
+    with _loading:
+        try:
+            _manager().register(plugin, name)
+            _manager().check_pending()
+            yield _manager()
+        except BaseException:
+            _manager.cache_clear()
+            raise
+        _manager().unregister(plugin)
+
+
+@cache
+def _load(entry: EntryPoint) -> list[Extension]:
+    """Return a plugin's extensions."""
+    with stdout_to_stderr(), _alone_in_manager(plugin := entry.load(), entry.value) as manager:
         if not (hooks := manager.get_hookcallers(plugin)):
             raise ValueError("it has no function marked with @hookimpl")
         marked = {hook.name for hook in hooks}
@@ -172,7 +191,7 @@ def _load(entry: EntryPoint) -> list[Extension]:
 
 
 def _checked(item: Extension, hook: str) -> Extension:
-    [expected] = get_args(get_type_hints(getattr(Hooks, hook))["return"])
+    [expected] = get_args(getattr(Hooks, hook).__annotations__["return"])
     if not isinstance(item, expected):
         wanted = " or ".join(kind.__name__ for kind in get_args(expected) or [expected])
         raise TypeError(f"{hook} must return a list of {wanted}, not of {type(item).__name__}")
@@ -210,7 +229,12 @@ def plugin_errors(installed: Installed[Extension]) -> Iterator[None]:
 
 
 def _package(entry: EntryPoint) -> str:
-    return entry.dist.name if entry.dist else entry.module
+    return _name_of(entry.dist) if entry.dist else entry.module
+
+
+@cache
+def _name_of(distribution: Distribution) -> str:
+    return distribution.name  # Each time, this parses the whole of its README.
 
 
 def _kind(kind: type) -> str:

@@ -1,18 +1,11 @@
-"""The cache file.
-
-In DuckDB a writer locks out every other process, and a reader locks out a writer. So each use
-opens the file, does one thing and closes it, and whoever finds it locked waits. Threads share
-DuckDB's lock, and so take turns to write by one of their own.
-"""
+"""The store's file: its tables, and reading and writing them."""
 
 import errno
 import json
 import os
 import threading
-import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from pathlib import Path
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
@@ -21,26 +14,19 @@ from rameau.base.interrupts import deferred
 from rameau.base.problems import Place, RameauError
 from rameau.cache.digests import digest
 from rameau.cache.location import discard, store_path
+from rameau.store.instance import CONFIG, Instance, shared_instance
 from rameau.store.schema import STORED, quoted
 from rameau.store.stages import Payload, Unit
 
-_LOCK_SECONDS = 300
-_LOCK_MESSAGES = "Could not set lock", "being used by another process", "already open"
 _DAMAGE_MESSAGES = "Corrupt database file", "Could not read enough bytes"
 _NO_ROOM_MESSAGES = (
     *map(os.strerror, [errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES]),
     "not enough space",
 )
-_CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "python_enable_replacements": False,
-}
-_writing = threading.Lock()
+_creating = threading.Lock()
 _confinement: list[str] = []
-_SCHEMA = (
-    "stored_" + digest([(f"all_{table}", [c[:2] for c in STORED[table]]) for table in STORED])[:8]
-)
+_UNITS = "id BIGINT, slot VARCHAR, input_key VARCHAR, stage_key VARCHAR"
+_SCHEMA = "stored_" + digest(_UNITS, [(t, [c[:2] for c in STORED[t]]) for t in STORED])[:8]
 """The schema's name has a hash of its columns, so that an outdated store is never used."""
 
 
@@ -59,83 +45,78 @@ def stored(table: str) -> str:
     return f"{_SCHEMA}.all_{table}"
 
 
-def _connect(path: Path, read_only: bool) -> Connection:
-    """Return a connection, waiting for any lock. Each process has its own temporary folder."""
-    config = {"temp_directory": f"{path}.{os.getpid()}.tmp"} | _CONFIG
-    deadline = time.monotonic() + _LOCK_SECONDS
-    while True:
-        try:
-            return _confined(duckdb.connect(path, read_only=read_only, config=config))
-        except (duckdb.IOException, duckdb.ConnectionException) as error:
-            other_thread = isinstance(error, duckdb.ConnectionException)
-            if not (other_thread or is_lock(error)):
-                raise
-            if time.monotonic() > deadline:
-                hint = "close the program that has it open, or set RAMEAU_CACHE to another folder"
-                raise RameauError("the cache stays locked", Place(path), hint) from None
-            time.sleep(0.05)
-
-
-def is_lock(error: Exception) -> bool:
-    return any(text in str(error) for text in _LOCK_MESSAGES)
-
-
 def _create(connection: Connection) -> None:
-    connection.execute(f"CREATE SCHEMA {_SCHEMA}")
-    connection.execute(f"CREATE TABLE {stored('units')} (id BIGINT, slot VARCHAR, key VARCHAR)")
+    statements = [f"CREATE SCHEMA {_SCHEMA}", f"CREATE TABLE {stored('units')} ({_UNITS})"]
     for table, columns in STORED.items():
         listed = ", ".join(f"{quoted(column.name)} {column.type}" for column in columns)
         common = "unit BIGINT, score INTEGER, number INTEGER"
-        connection.execute(f"CREATE TABLE {stored(table)} ({common}, {listed})")
+        statements.append(f"CREATE TABLE {stored(table)} ({common}, {listed})")
+    connection.execute(";".join(statements))
 
 
-@contextmanager
-def _closing(connection: Connection) -> Iterator[Connection]:
-    """Close a connection after the block, and make Ctrl-C interrupt its query cleanly."""
+def _interruptible(connection: Connection) -> AbstractContextManager[None]:
+    """Return a context in which Ctrl-C stops the connection's query cleanly."""
 
     def stop() -> None:
         connection.interrupt()
         raise KeyboardInterrupt
 
-    with connection, deferred(stop):
-        yield connection
+    return deferred(stop)
 
 
-def in_memory() -> AbstractContextManager[Connection]:
-    return _closing(_confined(duckdb.connect(config=_CONFIG)))
+@contextmanager
+def in_memory() -> Iterator[Connection]:
+    """Yield a connection to a new instance, which may attach files and is then thrown away."""
+    with duckdb.connect(config=CONFIG) as connection, _interruptible(connection):
+        yield _confined(connection)
 
 
 @contextmanager
 def empty() -> Iterator[Connection]:
     """Yield a connection to a store with no rows, to check SQL against."""
-    with in_memory() as connection:
-        _create(connection)
-        yield connection
+    with in_memory() if _confinement else shared_instance().cursor() as connection:
+        with _creating:
+            if not _has_tables(connection):
+                _create(connection)
+        with _interruptible(connection):
+            yield connection
+
+
+def _has_tables(connection: Connection) -> bool:
+    query = "SELECT 1 FROM duckdb_schemas() WHERE database_name = current_database()"
+    return bool(connection.execute(f"{query} AND schema_name = '{_SCHEMA}'").fetchall())
 
 
 @contextmanager
 def reading() -> Iterator[Connection]:
     """Yield a read-only connection to the store, or to an empty one if it is unusable."""
     with ExitStack() as stack:
-        try:
-            connection = stack.enter_context(_closing(_connect(store_path(), read_only=True)))
-            connection.execute(f"FROM {stored('units')} LIMIT 0")
-        except duckdb.Error:
-            connection = stack.enter_context(empty())
-        yield connection
+        connection = None
+        with suppress(duckdb.Error), ExitStack() as attempt:
+            if os.path.exists(store_path()):
+                opened = attempt.enter_context(_attached_for_reading())
+                if _has_tables(opened):
+                    stack.enter_context(attempt.pop_all())
+                    connection = opened
+        yield connection or stack.enter_context(empty())
+
+
+@contextmanager
+def _attached_for_reading() -> Iterator[Connection]:
+    # Confinement lasts as long as the instance, and would keep the store from being attached again.
+    instance = Instance(store_path()) if _confinement else shared_instance()
+    try:
+        with instance.attached(read_only=True) as connection, _interruptible(connection):
+            yield _confined(connection)
+    finally:
+        if _confinement:
+            instance.close()
 
 
 def is_damage(error: duckdb.Error) -> bool:
     """Return whether an error is due to a damaged file, and not to the query."""
     message = str(error).removeprefix("IO Error: ")
     return isinstance(error, duckdb.SerializationException) or message.startswith(_DAMAGE_MESSAGES)
-
-
-def unit_ids(connection: Connection, column: str, values: Iterable[str]) -> dict[str, int]:
-    """Return the ids of the stored units whose `column`, "key" or "slot", has these values."""
-    wanted = f"{column} IN (SELECT unnest(string_split(?, ' ')))"
-    query = f"SELECT {column}, id FROM {stored('units')} WHERE {wanted}"
-    return dict(connection.execute(query, [" ".join(values)]).fetchall())
 
 
 class UnfitError(Exception):
@@ -150,17 +131,14 @@ def save(results: Sequence[tuple[Unit, Payload]]) -> None:
         raise RameauError(message, Place(path), "set RAMEAU_CACHE to another folder")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _writing:
-            try:
-                _save(path, results)
-            except duckdb.Error as error:
-                transient = isinstance(
-                    error, duckdb.OutOfMemoryException | duckdb.InterruptException
-                )
-                if transient or any(text in str(error) for text in _NO_ROOM_MESSAGES):
-                    raise
-                discard(store_path())  # If it was only damaged, a new one will do.
-                _save(path, results)
+        try:
+            _save(results)
+        except duckdb.Error as error:
+            transient = isinstance(error, duckdb.OutOfMemoryException | duckdb.InterruptException)
+            if transient or any(text in str(error) for text in _NO_ROOM_MESSAGES):
+                raise
+            discard(path)  # If it was only damaged, a new one will do.
+            _save(results)
     except (OSError, duckdb.Error) as error:
         hint = "make room there, or set RAMEAU_CACHE to a folder that you can write to"
         message = f"the cache cannot be written: {reason(error)}"
@@ -172,22 +150,30 @@ def reason(error: OSError | duckdb.Error) -> str:
     return next(known, getattr(error, "strerror", None) or str(error).partition("\n")[0])
 
 
-def _save(path: Path, results: Sequence[tuple[Unit, Payload]]) -> None:
-    with _closing(_connect(path, read_only=False)) as connection:
+def _save(results: Sequence[tuple[Unit, Payload]]) -> None:
+    with shared_instance().attached(read_only=False) as connection, _interruptible(connection):
         connection.begin()
-        query = "SELECT schema_name FROM duckdb_schemas() WHERE starts_with(schema_name, 'stored_')"
-        schemas = [name for (name,) in connection.execute(query).fetchall()]
-        if _SCHEMA not in schemas:
-            for outdated in schemas:
+        if not _has_tables(connection):
+            query = (
+                "SELECT schema_name FROM duckdb_schemas() WHERE database_name = current_database()"
+            )
+            for (outdated,) in connection.execute(
+                f"{query} AND schema_name ^@ 'stored_'"
+            ).fetchall():
                 connection.execute(f"DROP SCHEMA {quoted(outdated)} CASCADE")
             _create(connection)
         query = f"SELECT coalesce(max(id), 0) + 1 FROM {stored('units')}"
         [(first,)] = connection.execute(query).fetchall()
-        replaced = unit_ids(connection, "slot", (unit.slot for unit, _ in results))
-        _delete(connection, replaced.values())
+        query = (
+            f"SELECT id FROM {stored('units')} WHERE slot IN (SELECT unnest(string_split(?, ' ')))"
+        )
+        replaced = connection.execute(
+            query, [" ".join(unit.slot for unit, _ in results)]
+        ).fetchall()
+        _delete(connection, (id for (id,) in replaced))
         listed = [[id, *unit] for id, (unit, _) in enumerate(results, first)]
         connection.execute(
-            f"INSERT INTO {stored('units')} SELECT unit[1], unit[2], unit[3]"
+            f"INSERT INTO {stored('units')} SELECT unit[1], unit[2], unit[3], unit[4]"
             """ FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS unit)""",
             [json.dumps(listed)],
         )

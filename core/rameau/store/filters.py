@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from math import isfinite
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -14,9 +15,10 @@ from rameau.model.layers import LAYER_TYPES, Layer, own_note
 from rameau.model.note import Note
 from rameau.model.piece import Piece
 from rameau.plugin.extensions import Filter, layer_of
-from rameau.store.rows import Row, place
+from rameau.store.rows import Row, placing
 from rameau.store.schema import HIT_NOTES, PIECE, PLACE, PLACE_DETAILS, SQL_TYPES, Column
 
+_SEQUENCES = list, tuple
 _PLACING = "notes", "ticks"
 _ALL_LAYERS: tuple[Layer, ...] = "lines", "harmony", "roles", "phrases"
 _TYPES: dict[str, type] = {"VARCHAR": str, "BOOLEAN": bool, "BIGINT": int, "DOUBLE": float}
@@ -77,12 +79,9 @@ class FilterShape:
         arguments = [layers] if self.takes_all else [layers[x] if x else piece for x in self.layers]
         flags = {name: layers[x] if options.get(name) else None for name, x in self.flags.items()}
         hits: Any = self.function(*arguments, **{**options, **flags})
-        nowhere = (None,) * len(PLACE + PLACE_DETAILS)
+        nowhere = (None,) * len(PLACE), (None,) * len(PLACE_DETAILS)
         fields_of: Callable[[Any], list[tuple[int, type, Column]]] = cache(self._fields_of)
-
-        @cache
-        def place_of(start: int, end: int) -> Row:
-            return sum(place(piece, start, end), ())
+        place = placing(piece)
 
         def number_of(note: Note) -> int | None:
             """Return a note's number in the piece, even if it is from another voicing."""
@@ -97,9 +96,11 @@ class FilterShape:
             numbers = list(map(number_of, notes))
             ticks = getattr(hit, "ticks", None) or (notes and (notes[0].start, notes[0].end))
             values = [
-                hit[i] if type(hit[i]) is kind else _value(hit[i], c) for i, kind, c in fields
+                hit[i] if type(hit[i]) is kind is not float else _value(hit[i], c)
+                for i, kind, c in fields
             ]
-            yield *(place_of(*ticks) if ticks else nowhere), numbers, values
+            where, details = place(*ticks) if ticks else nowhere
+            yield *where, *details, numbers, values
 
     def _fields_of(self, row: Any) -> list[tuple[int, type, Column]]:
         """Return for each column its index in a type of row, and the type that is stored."""
@@ -165,12 +166,10 @@ def _value(value: Any, column: Column) -> object:
     kind = _TYPES[column.type]
     if isinstance(value, str | Note) or (kind is int and int(value) != value):
         raise TypeError(f"the field `{column.name}` is {kind.__name__}, but holds {value!r}")
-    return kind(value)
+    return str(value) if kind is float and not isfinite(value) else kind(value)  # JSON has no NaN.
 
 
 def _text(value: object) -> str:
-    if isinstance(value, Note):
-        return value.pitch.name
-    if isinstance(value, list | tuple) and not hasattr(value, "_fields"):
+    if type(value) is tuple or (isinstance(value, _SEQUENCES) and not hasattr(value, "_fields")):
         return " ".join(map(_text, value))
-    return str(value)
+    return value.pitch.name if isinstance(value, Note) else str(value)

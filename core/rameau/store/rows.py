@@ -9,17 +9,20 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import zip_longest
-from operator import add, attrgetter
+from operator import add
 
 from rameau.analyzers.opening_key import opening_key
 from rameau.base.problems import Problem
 from rameau.model.analysis import Analysis, Span
+from rameau.model.bars import BarMap
 from rameau.model.dates import year_of
+from rameau.model.key import degree_name
 from rameau.model.label import Label
 from rameau.model.label_equivalence import plain_numeral
 from rameau.model.layers import Line, Lines, Phrases, Roles
+from rameau.model.note import start_of
 from rameau.model.piece import Piece
-from rameau.model.pitch import Interval
+from rameau.model.pitch import Interval, PitchClass
 from rameau.model.tree import Tree
 from rameau.store.schema import TABLES
 
@@ -27,17 +30,53 @@ Row = tuple[object, ...]
 RowReducer = Callable[[Iterator[Row]], list[Row]]
 """Makes a result of the rows as they come, so that they need not all be in memory."""
 
-_START = attrgetter("start")
+_NO_LABEL = Label()
 _FIGURES = ("5 3", "6", "6 4"), ("7", "6 5", "4 3", "4 2")
 """Of a triad and of a seventh chord, by inversion."""
 _SCALES = {"major": {*"1234567"}, "minor": {*"124567", "b3", "b6", "b7"}}
 
 
-def place(piece: Piece, start: int, end: int, exact: bool = False) -> tuple[Row, Row]:
-    """Return the values of `PLACE` and of `PLACE_DETAILS`; if `exact`, times are fractions."""
-    ticks = Fraction(piece.bars.resolution) if exact else piece.bars.resolution
-    bar, beat = piece.bars.position(start)
-    return (bar.number, float(beat), start / ticks, (end - start) / ticks), (end / ticks, bar.name)
+class _Moments(dict[int, tuple[int, float, str, float]]):
+    """By tick, the bar's number, the beat, the bar's name and the metrical weight."""
+
+    def __init__(self, bars: BarMap) -> None:
+        self._bars = bars
+
+    def __missing__(self, tick: int) -> tuple[int, float, str, float]:
+        bar, beat = self._bars.position(tick)
+        weight = self._bars.strength(tick)
+        found = self[tick] = bar.number, _as_float(beat), bar.name, _as_float(weight)
+        return found
+
+
+def _as_float(fraction: Fraction) -> float:
+    numerator, denominator = fraction.as_integer_ratio()  # `float` takes thrice as long.
+    return numerator / denominator
+
+
+def _moments(piece: Piece) -> _Moments:
+    if "moments" not in piece.memo:
+        piece.memo["moments"] = _Moments(piece.bars)
+    moments: _Moments = piece.memo["moments"]
+    return moments
+
+
+def placing(piece: Piece, exact: bool = False) -> Callable[[int, int], tuple[Row, Row]]:
+    """Return a function from a start and an end to the values of `PLACE` and `PLACE_DETAILS`.
+
+    If `exact`, times are fractions.
+    """
+    moments, ticks = _moments(piece), _quarter(piece, exact)
+
+    def place(start: int, end: int) -> tuple[Row, Row]:
+        number, beat, name, _ = moments[start]
+        return (number, beat, start / ticks, (end - start) / ticks), (end / ticks, name)
+
+    return place
+
+
+def _quarter(piece: Piece, exact: bool) -> Fraction | int:
+    return Fraction(piece.bars.resolution) if exact else piece.bars.resolution
 
 
 def piece_row(piece: Piece) -> Row:
@@ -56,54 +95,78 @@ def piece_row(piece: Piece) -> Row:
 
 
 def note_rows(lines: Lines, exact: bool = False) -> Iterator[Row]:
-    piece, in_parts = lines.piece, lines.in_parts
-    moments = {s.start: (s.number, float(piece.bars.strength(s.start))) for s in piece.segments}
+    piece = lines.piece
+    moments, ticks = _moments(piece), _quarter(piece, exact)
+    segments = {segment.start: segment.number for segment in piece.segments}
     top, bass = ({note.number for note in line} for line in (lines.top, lines.bass))
     lowest = {note.number: name for name, notes in lines.parts.items() for note in notes}
+    following = lines.in_parts.links.following
     for note in piece.notes:
-        where, details = place(piece, note.start, note.end, exact)
-        pitch, in_line = note.pitch, lines.in_line(note)
-        following, line = in_parts.next_note(in_line), in_line.voice.name
+        number, pitch, start, end = note.number, note.pitch, note.start, note.end
+        measure, beat, measure_name, strength = moments[start]
+        in_line = lines.in_line(note)
+        after, line = following.get(in_line.number), in_line.voice.name
         yield (
-            *where,
-            note.number,
+            measure,
+            beat,
+            start / ticks,
+            (end - start) / ticks,
+            number,
             note.voice.name,
             pitch.name,
-            str(pitch.pitch_class),
+            _pitch_class_name(pitch.fifths),
             pitch.midi,
-            *moments[note.start],
+            segments[start],
+            strength,
             note.fermata,
-            following and lines.original(following).number,
-            following and str(following.pitch - pitch),
-            following and following.pitch.midi - pitch.midi,
+            after and lines.original(after).number,
+            after
+            and _interval_name(
+                after.pitch.fifths - pitch.fifths, after.pitch.position - pitch.position
+            ),
+            after and after.pitch.midi - pitch.midi,
             line,
-            lowest[note.number] if lowest.get(note.number, line) != line else None,
-            note.number in top,
-            note.number in bass,
-            *details,
+            lowest[number] if lowest.get(number, line) != line else None,
+            number in top,
+            number in bass,
+            end / ticks,
+            measure_name,
         )
+
+
+@cache
+def _pitch_class_name(fifths: int) -> str:
+    return str(PitchClass(fifths))
+
+
+@cache
+def _interval_name(fifths: int, steps: int | None = None) -> str:
+    """Return the name of an interval. Without its steps, it is the one within an octave upwards."""
+    if steps is None:
+        return str(Interval.of_fifths(fifths))
+    return str(Interval(fifths, (steps - 4 * fifths) // 7))
 
 
 def phrase_note_rows(piece: Piece, phrases: Phrases) -> Iterator[Row]:
     """Yield each phrase's range of notes. A note that two phrases share goes to the later."""
     for number, (phrase, following) in enumerate(zip_longest(phrases, phrases[1:]), 1):
         end = min(phrase.end, following.start) if following else phrase.end
-        first, stop = (bisect_left(piece.notes, tick, key=_START) for tick in (phrase.start, end))
+        first, stop = (bisect_left(piece.notes, tick, key=start_of) for tick in (phrase.start, end))
         yield number, first + 1, stop
 
 
 def segment_rows(piece: Piece, exact: bool = False) -> Iterator[Row]:
+    place, moments = placing(piece, exact), _moments(piece)
     for segment in piece.segments:
-        where, details = place(piece, segment.start, segment.end, exact)
-        pitches = [note.pitch.name for note in segment.notes]
-        strength = float(piece.bars.strength(segment.start))
+        where, details = place(segment.start, segment.end)
+        pitches, strength = [note.pitch.name for note in segment.notes], moments[segment.start][3]
         yield *where, segment.number, pitches[0], pitches, strength, segment.fermata, *details
 
 
 @lru_cache(maxsize=4096)
 def _label_values(label: Label | None) -> Row:
     """Return a label's key, mode, numeral, root, quality, inversion and applied_to."""
-    label = label or Label()
+    label = label or _NO_LABEL
     key, chord = label.key, label.chord
     target = label.numeral and label.numeral.applied_to
     return (
@@ -117,11 +180,14 @@ def _label_values(label: Label | None) -> Row:
     )
 
 
+_label_name = lru_cache(maxsize=4096)(Label.__str__)
+
+
 def _label_row(label: Label | None) -> Row:
     """Return the values of `LABEL`. The confidence is not cached, as equal labels differ in it."""
     if not label or label.confidence is None:
         return *_label_values(label), None, None, None
-    others = [str(other) for other in label.runners_up]
+    others = list(map(_label_name, label.runners_up))
     confidences = [other.confidence for other in label.runners_up]
     return *_label_values(label), label.confidence, others, confidences
 
@@ -141,21 +207,18 @@ def analysed_note_rows(
 
 
 def _note_labels(analysis: Analysis, roles: Roles) -> Iterator[Row]:
-    values = {span.start: _label_values(span.label) for span in analysis.spans}
-    unlabelled = Span(-1, -1, Label())
-    for note in analysis.piece.notes:
-        start, _, label = analysis.span_at(note.start) or unlabelled
-        key, mode, numeral, _, quality, *_ = values.get(start) or _label_values(None)
-        pitch_class, root = note.pitch.pitch_class, label.chord and label.chord.root
-        degree = label.key and label.key.degree(pitch_class)
-        above = root and _interval_name(pitch_class.fifths - root.fifths)
-        role = roles[note]
-        yield key, mode, degree, numeral, role, quality, above, label.confidence, analysis.source
-
-
-@cache
-def _interval_name(fifths: int) -> str:
-    return str(Interval.of_fifths(fifths))
+    """Yield the analysed columns of each note. The notes of one span share most of them."""
+    piece, source = analysis.piece, analysis.source
+    names = roles.names if roles.piece is piece else [roles[note] for note in piece.notes]
+    end = -1
+    for note, role in zip(piece.notes, names, strict=True):
+        if note.start >= end:
+            _, end, label = analysis.span_at(note.start) or (0, 0, _NO_LABEL)
+            key, mode, numeral, _, quality, *_ = _label_values(label)
+            tonic, root = label.key and label.key.tonic, label.chord and label.chord.root
+        degree = tonic and degree_name(note.pitch.fifths - tonic.fifths)
+        above = root and _interval_name(note.pitch.fifths - root.fifths)
+        yield key, mode, degree, numeral, role, quality, above, label.confidence, source
 
 
 @lru_cache(maxsize=4096)
@@ -168,12 +231,12 @@ def _harmony(label: Label) -> str | None:
 
 def chord_rows(analysis: Analysis, top: Line) -> Iterator[Row]:
     previous_end = None
-    spans = analysis.spans
+    spans, place = analysis.spans, placing(analysis.piece)
     for span, following, harmony in zip_longest(spans, spans[1:], analysis.harmonies):
         label = span.label
         if not (label.chord or label.non_chord_tones):
             continue
-        where, details = place(analysis.piece, span.start, span.end)
+        where, details = place(span.start, span.end)
         next_key, _, next_numeral = _label_values(following and following.label)[:3]
         pivot = next((x for x in label.alternatives if x.key != label.key), None)
         pivot_values: Row = (None,) * 3
@@ -201,8 +264,8 @@ def _outer_voices(span: Span, top: Line) -> Row:
     key, chord = span.label.key, span.label.chord
     if not chord:
         return None, None, None
-    first = bisect_right(top, span.start, key=_START)
-    notes = top[max(0, first - 1) : bisect_left(top, span.end, key=_START)]
+    first = bisect_right(top, span.start, key=start_of)
+    notes = top[max(0, first - 1) : bisect_left(top, span.end, key=start_of)]
     heard, members = [note.pitch for note in notes if note.end > span.start], chord.by_sound
     pitch = next((pitch for pitch in heard if pitch.midi % 12 in members), next(iter(heard), None))
     return (
@@ -213,15 +276,16 @@ def _outer_voices(span: Span, top: Line) -> Row:
 
 
 def label_rows(analysis: Analysis) -> Iterator[Row]:
+    place = placing(analysis.piece)
     for segment, label in zip(analysis.piece.segments, analysis.labels, strict=True):
-        where, details = place(analysis.piece, segment.start, segment.end)
+        where, details = place(segment.start, segment.end)
         yield *where, segment.number, *_label_row(label), analysis.source, *details
 
 
 def tree_rows(tree: Tree) -> Iterator[Row]:
-    melody = tree.melody
+    melody, place = tree.melody, placing(tree.melody.piece)
     for node in tree.nodes:
-        where, details = place(melody.piece, melody.edges[node.first], melody.edges[node.last + 1])
+        where, details = place(melody.edges[node.first], melody.edges[node.last + 1])
         head, rank = melody.notes[node.head], (node.is_primary, node.height, node.depth, node.level)
         yield *node[:2], head.number, head.pitch.name, *rank, *where, tree.source, *details
 

@@ -1,9 +1,8 @@
 """The steps whose rows are cached. Each is computed only for the commands that need it."""
 
-import json
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -23,8 +22,8 @@ from rameau.base.problems import (
 )
 from rameau.base.watermark import is_automatic
 from rameau.cache.digests import digest, of_core, of_extension
+from rameau.inputs.input import Input
 from rameau.inputs.loading import LoadedScore
-from rameau.inputs.selection import Input
 from rameau.inputs.tunebooks import as_flaw
 from rameau.model import duplicates
 from rameau.model.layers import Layer
@@ -33,6 +32,7 @@ from rameau.plugin.extensions import Query
 from rameau.plugin.registry import Installed, plugin_errors
 from rameau.store import rows
 from rameau.store.filters import FilterShape
+from rameau.store.json_text import json_text
 from rameau.store.rows import Row
 
 _LABELLED = 1_000_000_000
@@ -40,6 +40,8 @@ _LABELLED = 1_000_000_000
 Rows = Iterator[tuple[str, Iterable[Row]]]
 Payload = dict[str, str]
 """For each stored table, a unit's rows as one JSON list of columns, which DuckDB loads in bulk."""
+_Tables = dict[str, list[tuple[int, list[Row]]]]
+"""For each stored table, the place in the file and the rows of each piece."""
 
 
 class Stage(ABC):
@@ -157,6 +159,14 @@ class Analysing(_FromLayers):
         yield "notes_analysed", rows.analysed_note_rows(lines, analysis, roles)
         if analysis:
             yield "chords", rows.chord_rows(analysis, lines.top)
+
+
+@dataclass(frozen=True)
+class SegmentLabels(_FromLayers):
+    layers = frozenset[Layer]({"harmony"})
+
+    def rows(self, score: LoadedScore, piece: Piece) -> Rows:
+        if analysis := Layers(piece, self.sources, score).harmony():
             yield "labels", rows.label_rows(analysis)
 
 
@@ -216,29 +226,27 @@ class Filtering(_FromLayers):
 
 
 class Unit(NamedTuple):
-    """The rows of one stage for one file."""
+    """The rows of one stage for one file. Its keys change with all that they depend on."""
 
     slot: str
     """Stays the same when the file or the code changes, so that new rows replace the old."""
-    key: str
-    """Changes when anything that the rows depend on does."""
+    input_key: str
+    stage_key: str
 
 
-def unit_keys(inputs: Iterable[Input], stages: Sequence[Stage]) -> Iterator[list[str]]:
-    """Yield for each input the key of each stage's unit."""
+def stage_keys(inputs: Iterable[Input], stages: Sequence[Stage]) -> Iterator[list[str]]:
+    """Yield for each input the key of each stage."""
     code = of_core("store", "evaluation", "analyzers")
-    shared: list[str] = []  # The stages' hashes are the same for all inputs with no sheet or tree.
+
+    def keys(item: Input) -> list[str]:
+        return [digest(code, stage.variant(item), stage.depends_on(item)) for stage in stages]
+
+    shared: list[str] = []  # They are the same for all inputs with no sheet or tree.
     for item in inputs:
         if item.sheets or item.trees:
-            hashes = _stage_hashes(item, stages)
+            yield keys(item)
         else:
-            hashes = shared = shared or _stage_hashes(item, stages)
-        score = item.key()
-        yield [digest(code, score, stage_hash) for stage_hash in hashes]
-
-
-def _stage_hashes(item: Input, stages: Sequence[Stage]) -> list[str]:
-    return [digest(stage.variant(item), stage.depends_on(item)) for stage in stages]
+            yield (shared := shared or keys(item))
 
 
 def unit_slot(item: Input, stage: Stage) -> str:
@@ -255,18 +263,18 @@ def compute(stages: Sequence[Stage], score: LoadedScore) -> list[Payload | None]
     except (PluginError, UnreadableError):
         raise
     except RameauError as error:
-        refusal = _payload({"problems": [(1, 1, *rows.problem_row(error.problem))]})
+        refusal = _payload({"problems": [(1, [rows.problem_row(error.problem)])]})
         return [refusal if isinstance(stage, Reading) else {} for stage in stages]
     with collector_paused():
         return [_compute(stage, score, pieces) for stage in stages]
 
 
 def _compute(stage: Stage, score: LoadedScore, pieces: dict[int, Piece]) -> Payload | None:
-    tables: dict[str, list[Row]] = defaultdict(list)
+    tables: _Tables = defaultdict(list)
     if isinstance(stage, Reading):
         for index, refusal in score.refused.items():
             problem = as_flaw(refusal) if score.input.member else refusal
-            tables["problems"].append((index, 1, *rows.problem_row(problem)))
+            tables["problems"].append((index, [rows.problem_row(problem)]))
     for index, piece in pieces.items():
         try:
             with collecting() as problems:
@@ -280,19 +288,18 @@ def _compute(stage: Stage, score: LoadedScore, pieces: dict[int, Piece]) -> Payl
         distinct = dict.fromkeys(replace(problem, piece=None) for problem in problems)
         results.append(("problems", list(map(rows.problem_row, distinct))))
         for table, found in results:
-            tables[table] += [(index, number, *row) for number, row in enumerate(found, 1)]
+            if found:
+                tables[table].append((index, found))
     return _payload(tables)
 
 
-def _payload(tables: dict[str, list[Row]]) -> Payload:
-    return {
-        table: json_text(dict(enumerate(zip(*found, strict=True))))
-        for table, found in tables.items()
-        if found
-    }
-
-
-def json_text(value: object, default: Callable[[object], object] | None = None) -> str:
-    """Return JSON for DuckDB, replacing any part of a file name that is not Unicode."""
-    text = json.dumps(value, ensure_ascii=False, default=default)
-    return text if text.isascii() else text.encode(errors="replace").decode()
+def _payload(tables: _Tables) -> Payload:
+    payload = {}
+    for table, by_piece in tables.items():
+        scores, numbers, found = list[int](), list[int](), list[Row]()
+        for index, its_rows in by_piece:
+            scores += [index] * len(its_rows)
+            numbers += range(1, len(its_rows) + 1)
+            found += its_rows
+        payload[table] = json_text(dict(enumerate([scores, numbers, *zip(*found, strict=True)])))
+    return payload

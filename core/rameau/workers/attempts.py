@@ -5,15 +5,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
+from rameau.base.limits import TIMEOUT
 from rameau.base.problems import NotAScoreError, Place, Problem, RameauError, collecting, warn
+from rameau.base.time_limit import TimeIsUp, time_limit
 from rameau.cache.entries import Entries
+from rameau.inputs.input import Input
 from rameau.inputs.loading import LoadedScore
-from rameau.inputs.selection import Input
 from rameau.inputs.tunebooks import as_flaw
 from rameau.plugin.faults import DEBUG, DEBUG_HINT, describe
 
 T = TypeVar("T")
 Task = tuple[Input, Callable[[LoadedScore], T]]
+
+WORK = "the work on it"
+TIMEOUT_HINT = f"leave it out, or set {TIMEOUT} to more seconds"
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,16 @@ def attempt(task: Task[T]) -> Outcome[T]:
             return failure(item, describe(error), DEBUG_HINT)
     new_entries = {name: entry for name, entry in carried.items() if entry != before.get(name)}
     return Outcome(result, [replace(p, piece=p.piece or item.name) for p in problems], new_entries)
+
+
+def attempt_in_time(seconds: float, task: Task[T]) -> Outcome[T]:
+    """Return the outcome of a task in this process, which is stopped as a worker would be."""
+    try:
+        with time_limit(seconds):
+            return attempt(task)
+    except TimeIsUp:
+        message = f"{WORK} took more than {seconds:g} seconds, which is the limit"
+        return failure(task[0], message, TIMEOUT_HINT)
 
 
 def attempt_all(tasks: Sequence[Task[T]]) -> list[Outcome[T]]:

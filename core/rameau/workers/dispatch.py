@@ -12,9 +12,9 @@ from typing import Any
 from rameau.base.limits import MAX_SECONDS, TIMEOUT
 from rameau.base.problems import UsageError, check_at_least, warn
 from rameau.base.progress import check_cancelled, progress
+from rameau.inputs.input import Input
 from rameau.inputs.loading import LoadedScore
-from rameau.inputs.selection import Input
-from rameau.workers.attempts import Outcome, T, Task, attempt
+from rameau.workers.attempts import Outcome, T, Task, attempt, attempt_in_time
 
 _CHUNK_FILES = 8  # Small files are sent to a worker together.
 _CHUNK_BYTES = 100_000
@@ -33,6 +33,8 @@ class Workers:
     """How many processes; `None` for one on each core, and 0 to work in this one."""
     scheduler: str | None = None
     """The address of a Dask cluster, which then does the work."""
+    timed: bool = False
+    """Whether work in this process has the time limit that a worker's has."""
 
     def __post_init__(self) -> None:
         if self.jobs is not None:
@@ -46,7 +48,7 @@ class Workers:
         """
         sizes = (item.held.heads if item.held else inf for item in inputs)
         few = len(inputs) < 2 or sum(sizes) < _FEW_HEADS
-        return IN_PROCESS if few and self == Workers() else self
+        return Workers(0, timed=True) if few and self == Workers() else self
 
     def run(
         self, tasks: Iterable[Task[T]], count: int, lead: float = inf
@@ -56,8 +58,9 @@ class Workers:
         No task starts while one that is more than `lead` places before it is unfinished.
         """
         here = self.jobs == 0 and not self.scheduler
+        work = partial(attempt_in_time, _timeout()) if self.timed else attempt
         with ExitStack() as stack:
-            done = enumerate(map(attempt, tasks)) if here else self._parallel(tasks, lead, stack)
+            done = enumerate(map(work, tasks)) if here else self._parallel(tasks, lead, stack)
             yield from progress(done, "Reading scores", count)
 
     def each(self, inputs: Sequence[Input], work: Callable[[LoadedScore], T]) -> Iterator[T]:
@@ -124,7 +127,7 @@ def _chunks(tasks: Iterable[Task[Any]]) -> Iterator[_Chunk]:
         chunk.append(task)
         item = task[0]
         with suppress(OSError):
-            size += len(item.held.text) if item.held else os.path.getsize(item.path)
+            size += len(item.held.text) if item.held else os.path.getsize(item.file)
         if len(chunk) == _CHUNK_FILES or size > _CHUNK_BYTES:
             yield first, chunk
             first, size, chunk = first + len(chunk), 0, []

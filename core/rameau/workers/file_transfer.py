@@ -11,7 +11,7 @@ from typing import Any
 from rameau.base.limits import MAX_FILE_BYTES
 from rameau.base.problems import Problem
 from rameau.cache.entries import load_entries
-from rameau.inputs.selection import Input
+from rameau.inputs.input import Input
 from rameau.workers.attempts import Outcome
 
 Files = dict[Path, bytes]
@@ -81,7 +81,7 @@ def _in_json(text: str) -> str:
 def with_paths(item: Input, moved: Callable[[Path], Path]) -> Input:
     return replace(
         item,
-        path=moved(item.path),
+        file=str(moved(item.path)),
         includes=tuple(map(moved, item.includes)),
         sheets=tuple(sheet._replace(path=moved(sheet.path)) for sheet in item.sheets),
         trees=tuple(map(moved, item.trees)),

@@ -4,8 +4,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 
-from rameau.base.limits import TIMEOUT
-from rameau.workers.attempts import Outcome, T, Task, attempt_all, failure
+from rameau.workers.attempts import TIMEOUT_HINT, WORK, Outcome, T, Task, attempt_all, failure
 from rameau.workers.process import Process, ProcessLostError
 
 
@@ -21,7 +20,7 @@ class WorkerPool:
     def start(self, count: int) -> None:
         """Start some processes now, so that they are ready when their tasks are."""
         for _ in range(count):
-            self._all.append(Process("the work on it", 0, quiet=False))
+            self._all.append(Process(WORK, 0, quiet=False))
             self._idle.append(self._all[-1])
             self._all[-1].start()
 
@@ -37,7 +36,7 @@ class WorkerPool:
             process.seconds = seconds
             return process.call(attempt_all, tasks)
         except ProcessLostError as error:
-            message, hint = error.problem.message, f"leave it out, or set {TIMEOUT} to more seconds"
+            message, hint = error.problem.message, TIMEOUT_HINT
             if not error.timed_out:
                 message += ", or ran out of memory"
                 hint = "leave it out; --jobs 0 with PYTHONFAULTHANDLER=1 shows where a crash is"

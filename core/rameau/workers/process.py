@@ -1,5 +1,6 @@
 """A child process for work that may crash, hang or use too much memory."""
 
+import gc
 import os
 import pickle
 import subprocess
@@ -9,8 +10,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import IO, TypeVar
 
+from rameau.base.forking import Fork, can_fork
 from rameau.base.interrupts import deferred
 from rameau.base.memory import collect_seldom
 from rameau.base.problems import RameauError
@@ -18,7 +21,7 @@ from rameau.base.progress import check_cancelled, is_cancelled
 from rameau.plugin.faults import problem_of
 
 T = TypeVar("T")
-Child = subprocess.Popen[bytes]
+Child = subprocess.Popen[bytes] | Fork
 
 _WATCH_SECONDS = 0.05
 _ENVIRONMENT = dict.fromkeys(
@@ -53,18 +56,22 @@ class Process:
         """Return the running process, which ignores Ctrl-C and ends with its parent."""
         if not self._child or self._child.poll() is not None:
             self.stop()
-            program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as p; p.serve"
             with deferred():  # Ctrl-C here would leave an orphan process.
-                self._child = subprocess.Popen(
-                    [sys.executable, "-c", f"{program}({os.getpid()})", *map(str, sys.path)],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL if self.quiet else None,
-                    env=os.environ | _ENVIRONMENT,
-                    start_new_session=True,
-                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-                )
+                forked = partial(serve, os.getpid())
+                self._child = Fork(forked, self.quiet) if can_fork() else self._spawned()
         return self._child
+
+    def _spawned(self) -> Child:
+        program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as p; p.serve"
+        return subprocess.Popen(
+            [sys.executable, "-c", f"{program}({os.getpid()})", *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if self.quiet else None,
+            env=os.environ | _ENVIRONMENT,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
 
     def call(self, function: Callable[..., T], *arguments: object) -> T:
         """Run a function in the child process, and return its result or raise its error."""
@@ -160,6 +167,8 @@ def serve(parent: int) -> None:
     import cloudpickle
 
     collect_seldom()
+    gc.freeze()  # What a forked child inherits is then neither scanned nor copied.
+    os.environ.update(_ENVIRONMENT)
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     calls, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # A plugin must not read a call,

@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from rameau import Command, Writer, hookimpl, lazy
-from rameau_plugins.engraving.show import show
 
 
 @hookimpl
 def rameau_commands() -> list[Command]:
-    return [Command("show", show, answer=lazy(f"{__name__}.notebook:answer"))]
+    return [
+        Command("show", lazy(f"{__name__}.show:show"), answer=lazy(f"{__name__}.notebook:answer"))
+    ]
 
 
 def _picture(format: str, description: str) -> Writer:

@@ -16,7 +16,14 @@ from rameau_plugins.neural.features import Features
 from rameau_plugins.neural.vocabulary import Vocabulary
 
 GRAPH = Path(__file__).with_name("network.onnx")
-VOCABULARY_INPUTS = "chord.weight", "chord.bias", "numeral.weight", "numeral.bias", "chords", "masks"
+VOCABULARY_INPUTS = (
+    "chord.weight",
+    "chord.bias",
+    "numeral.weight",
+    "numeral.bias",
+    "chords",
+    "masks",
+)
 """Their sizes differ between models, so they are inputs of the graph and not its constants."""
 
 _UNUSED = "confident", "tone.weight", "tone.bias"

@@ -84,7 +84,7 @@ class Vocabulary:
     def masks(self) -> Array:
         """For major and then minor, what is added to each numeral's score to rule out the other."""
         modes = np.array([f.mode for f in self.functions])
-        return np.array([modes != "major", modes != "minor"]) * np.float32(-1e4)
+        return np.where([modes == "major", modes == "minor"], 0, -1e4).astype(np.float32)
 
     @cached_property
     def chords(self) -> Array:

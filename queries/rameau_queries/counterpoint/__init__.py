@@ -2,15 +2,14 @@
 
 from rameau import Query, hookimpl
 from rameau_queries import queries_of
-from rameau_queries.counterpoint import dissonances, harmonic_intervals, imitation, tonal_types
 
 
 @hookimpl
 def rameau_queries() -> list[Query]:
     return queries_of(
-        __file__,
-        dissonances.dissonances,
-        harmonic_intervals.harmonic_intervals,
-        imitation.imitation,
-        tonal_types.tonal_types,
+        __name__,
+        "dissonances:dissonances",
+        "harmonic_intervals:harmonic_intervals",
+        "imitation:imitation",
+        "tonal_types:tonal_types",
     )

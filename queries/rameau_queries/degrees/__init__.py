@@ -6,4 +6,4 @@ from rameau_queries import queries_of
 
 @hookimpl
 def rameau_queries() -> list[Query]:
-    return queries_of(__file__)
+    return queries_of(__name__)

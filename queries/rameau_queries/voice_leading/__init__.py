@@ -2,34 +2,22 @@
 
 from rameau import Query, hookimpl
 from rameau_queries import queries_of
-from rameau_queries.voice_leading import (
-    cross_relations,
-    hidden_intervals,
-    leading_tones,
-    leaps,
-    parallels,
-    ranges,
-    sevenths,
-    spacing,
-    voice_crossings,
-    voice_overlaps,
-)
 
 
 @hookimpl
 def rameau_queries() -> list[Query]:
     return queries_of(
-        __file__,
-        parallels.parallel_fifths,
-        parallels.parallel_octaves,
-        ranges.out_of_range,
-        ranges.voice_ranges,
-        sevenths.seventh_resolution,
-        cross_relations.cross_relations,
-        hidden_intervals.hidden_intervals,
-        leading_tones.leading_tones,
-        leaps.leaps,
-        spacing.spacing,
-        voice_crossings.voice_crossings,
-        voice_overlaps.voice_overlaps,
+        __name__,
+        "parallels:parallel_fifths",
+        "parallels:parallel_octaves",
+        "ranges:out_of_range",
+        "ranges:voice_ranges",
+        "sevenths:seventh_resolution",
+        "cross_relations:cross_relations",
+        "hidden_intervals:hidden_intervals",
+        "leading_tones:leading_tones",
+        "leaps:leaps",
+        "spacing:spacing",
+        "voice_crossings:voice_crossings",
+        "voice_overlaps:voice_overlaps",
     )

@@ -10,6 +10,7 @@ import pytest
 
 import rameau
 from helpers import lilypond, rows
+from rameau.base.lazy import resolved
 from rameau.commands import registry
 
 HYMN = "examples:hymn"
@@ -18,7 +19,7 @@ COLOUR = "#d1007a"
 
 @pytest.mark.parametrize("name", ["search", "check", "show"])
 def test_a_function_has_the_options_of_its_command(name):
-    command = inspect.signature(registry().get(rameau.Command, name).item.run).parameters
+    command = inspect.signature(resolved(registry().get(rameau.Command, name).item.run)).parameters
     function = inspect.signature(getattr(rameau, name)).parameters
     assert set(command) - {"format", "output", "force", "scores"} <= set(function)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from math import gcd
+from operator import add, itemgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,10 +15,20 @@ from rameau.formats.builder.measures import BarSplitter, Measure, bar_map
 from rameau.formats.builder.names import clean_text, unique_names
 from rameau.formats.builder.quantities import FINE_RESOLUTION, NotationError, too_fine
 from rameau.model.bars import bar_ticks
-from rameau.model.notation import Annotation, Clef, KeySignature, Notation, Staff, Voice, Written
+from rameau.model.notation import (
+    Annotation,
+    Clef,
+    KeySignature,
+    Notation,
+    Staff,
+    Voice,
+    Written,
+    make_head,
+)
 from rameau.model.piece import Piece
 
 _Sign = TypeVar("_Sign", Clef, KeySignature)
+_UNCHANGED = itemgetter(slice(5, None))  # The fields of a head after its staff.
 
 
 @dataclass
@@ -131,7 +142,7 @@ class ScoreBuilder:
             message = "the score has no pitched notes"
             raise RameauError(message, Place(self.path), "check that it was saved whole")
         last = self.measures[-1]  # One note of a chord may outlast the one that keeps time.
-        last.end = max(last.end, max(head.end for head in self.written))
+        last.end = max(last.end, max([head.end for head in self.written]))
         problems = self._warnings.copy()
         for hint, more in self._repeats.items():
             first = problems[hint]
@@ -151,16 +162,12 @@ class ScoreBuilder:
         names = self._part_names(parts | {staff_keys[staff][0] for staff in used})
         voice_parts = [names[part_of_voice[voice]] for voice in voices]
         unit = self._tick_divisor(heads)
+        changed = [(h[0] // unit, h[1] // unit, h[2], voices[h[3]], staves[h[4]]) for h in heads]
         return Notation(
             bar_map(self.measures, self.resolution, unit),
             tuple(map(Voice, unique_names(voice_parts), voice_parts)),
             tuple(Staff(names[staff_keys[staff][0]]) for staff in used),
-            tuple(
-                Written._make(
-                    (h[0] // unit, h[1] // unit, h[2], voices[h[3]], staves[h[4]], *h[5:])
-                )
-                for h in heads
-            ),
+            tuple(map(make_head, map(add, changed, map(_UNCHANGED, heads)))),
             _changes(self.clefs, staves, unit),
             _changes(self.keys, staves, unit),
             tuple(  # Labels may hang on a staff of their own, with no notes.
@@ -172,7 +179,7 @@ class ScoreBuilder:
     def _voices_in_order(self) -> list[int]:
         """Return the voices that have notes, by part, then by the staff that each is mostly on."""
         keys, staff_keys = list(self._voices), list(self._staves)
-        usage = Counter((head.voice, head.staff) for head in self.written if head.pitch)
+        usage = Counter([head[3:5] for head in self.written if head.pitch])  # By voice and staff.
         home = {voice: staff_keys[staff] for (voice, staff), _ in reversed(usage.most_common())}
         return sorted(home, key=lambda voice: (keys[voice][0], home[voice], keys[voice]))
 

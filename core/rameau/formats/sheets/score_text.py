@@ -63,7 +63,7 @@ def _verses(notation: Notation) -> dict[tuple[int, int], list[Annotation]]:
     """Return the syllables of each staff and verse."""
     verses = defaultdict(list)
     for head in notation.written:
-        for verse, syllable in enumerate(head.lyrics):
+        for verse, syllable in enumerate(head.lyrics) if head.lyrics else ():
             if syllable:
                 text = Annotation(head.start, head.staff, "text", syllable, head.place)
                 verses[head.staff, verse].append(text)
@@ -114,7 +114,12 @@ def _is_symbol(text: str) -> bool:
 
 def _are_numerals(row: Sequence[Annotation], lowest: int) -> bool:
     """Return whether most of a row are labels, and not just the numbers of strings or positions."""
-    read = [label for annotation in row if (label := typed_words(annotation.text))]
+    read: list[tuple[str, ...]] = []
+    for count, annotation in enumerate(row, 1):
+        if label := typed_words(annotation.text):
+            read.append(label)
+        elif len(read) + len(row) - count < _MOST * len(row):
+            return False
     words = {word for label in read for word in label if not FIGURES_ALONE.fullmatch(word)}
     if len(read) < _MOST * len(row) or len(words) < 2 or not any(map(is_chord, words)):
         return False

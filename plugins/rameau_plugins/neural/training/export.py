@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rameau import Label, Key, Numeral, Triad
+from rameau import Key, Label, Numeral, Triad
 from rameau.theory import P1
 from rameau_plugins.neural.features import NOTE_FEATURES, PLANES, SCALARS, Features
 from rameau_plugins.neural.network import GRAPH, VOCABULARY_INPUTS, Outputs
@@ -73,7 +73,7 @@ def graph() -> bytes:
     for node in model.graph.node:
         node.ClearField("doc_string")
         node.ClearField("name")
-    return model.SerializeToString()
+    return bytes(model.SerializeToString())
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ those cannot express: a septuplet sixteenth becomes 69/480. The printed value gi
 of a note, but `<backup>` and `<forward>` have no printed value, so where they lead is inferred.
 """
 
+from functools import lru_cache
+
 from rameau import Value
 
 _FINE_DIVISIONS = 96
@@ -14,6 +16,7 @@ _GRIDS = (1, 2, 4, 3, 8, 6, 16, 12, 5, 7, 10, 9, 14, 32, 24, 20, 28, 18, 11, 13,
 """The parts into which a quarter is divided, likeliest first."""
 
 
+@lru_cache(maxsize=1024)
 def true_length(stated: int, value: Value | None, division: int, resolution: int) -> int:
     """Return the ticks that a note lasts: as stated, unless that is its printed value rounded."""
     if value is None:

@@ -1,6 +1,7 @@
 """The numbers, pitches and note values in MusicXML elements."""
 
 import re
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 from xml.etree.ElementTree import Element
@@ -37,18 +38,20 @@ def integer(text: str | None, tag: str, lowest: int, highest: int) -> int:
     return int(number)
 
 
-def resolution_of(root: Element) -> int:
+def resolution_of(root: Element, has_tuplets: bool) -> int:
     """Return ticks to a quarter that express every duration and printed value in a score."""
 
-    def numbers(tag: str) -> list[Fraction]:
-        texts = filter(None, {element.text for element in root.iter(tag)})
+    def numbers(tag: str, parents: Iterable[Element]) -> list[Fraction]:
+        texts = filter(None, {element.text for parent in parents for element in parent.iter(tag)})
         return [abs(decimal(text, tag)) for text in texts if _DECIMAL.fullmatch(text.strip())]
 
+    attributes = list(root.iter("attributes"))
+    tuplets = numbers("actual-notes", [root]) if has_tuplets else []
     factors = (
-        common_resolution(n.numerator for n in numbers("divisions") if n)
-        * common_resolution(n.denominator for n in numbers("duration")),
-        common_resolution(n.numerator for n in numbers("actual-notes") if n) * 256 * 2**_MAX_DOTS,
-        common_resolution(n.numerator for n in numbers("beat-type") if n),
+        common_resolution(n.numerator for n in numbers("divisions", attributes) if n)
+        * common_resolution(n.denominator for n in numbers("duration", [root])),
+        common_resolution(n.numerator for n in tuplets if n) * 256 * 2**_MAX_DOTS,
+        common_resolution(n.numerator for n in numbers("beat-type", attributes) if n),
     )
     return common_resolution(factors)
 
@@ -65,6 +68,7 @@ def pitch_of(step: str | None, alter: str | None, octave: str | None) -> Pitch:
     return Pitch.of(letter, integer(alter, "alter", -3, 3), integer(octave, "octave", -1, 10))
 
 
+@lru_cache(maxsize=1024)
 def printed_value(kind: str | None, dots: int, tuplet: tuple[str | None, ...]) -> Value | None:
     """Return the value that `<type>`, `<dot>` and the two numbers of `<time-modification>` give."""
     base = _TYPES.get((kind or "").strip())

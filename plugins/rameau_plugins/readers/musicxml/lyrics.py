@@ -1,6 +1,7 @@
 """The syllables under a MusicXML note, by verse."""
 
 import re
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from rameau.reading import MAX_VERSES
@@ -18,30 +19,36 @@ class LyricReader:
 
     def read(self, note: Element, earlier: tuple[str, ...] = ()) -> tuple[str, ...]:
         """Return a note's syllables, added to those of an `earlier` head of its chord."""
-        verses = dict(enumerate(earlier))
+        verses = list(earlier)
         for position, lyric in enumerate(note.findall("lyric")[:MAX_VERSES]):
-            text = _syllable(lyric)
-            verse = self._verse(lyric, position)
-            while verses.get(verse) not in (None, "", text):  # A chorus has numbers of its own.
-                verse += 1
+            text, verse = _syllable(lyric), self._verse(lyric, position)
+            while verse < len(verses) and verses[verse] not in ("", text):
+                verse += 1  # A chorus has numbers of its own.
             if text and verse < MAX_VERSES:
+                verses += [""] * (verse + 1 - len(verses))
                 verses[verse] = text
-        return tuple(verses.get(verse, "") for verse in range(max(verses, default=-1) + 1))
+        return tuple(verses)
 
     def _verse(self, lyric: Element, position: int) -> int:
         """Return the index of a verse such as `2`, `part1verse2` or `chorus`."""
         name = lyric.get("number", "").strip() or lyric.get("name", "").strip()
-        if number := _LAST_NUMBER.search(name[-3:]):
-            return max(0, int(number[0]) - 1)
+        if (verse := _numbered_verse(name[-3:])) is not None:
+            return verse
         if name and name not in self._named:
             taken = position in self._named.values()
             self._named[name] = max(self._named.values()) + 1 if taken else position
         return self._named.get(name, position)
 
 
+@lru_cache(maxsize=256)
+def _numbered_verse(ending: str) -> int | None:
+    number = _LAST_NUMBER.search(ending)
+    return max(0, int(number[0]) - 1) if number else None
+
+
 def _syllable(lyric: Element) -> str:
     text, goes_on = "", False
-    for child in lyric:
+    for child in lyric[:]:
         if child.tag == "text":
             text += child.text or ""
         elif child.tag == "elision":
@@ -49,6 +56,7 @@ def _syllable(lyric: Element) -> str:
         elif child.tag == "syllabic":
             text += " " if text else ""  # Before version 2.0, an elision has no element.
             goes_on = (child.text or "").strip() in ("begin", "middle")
-    text = " ".join(text.translate(_JOINERS).split()).removeprefix("- ")
+    if not text.isalpha():
+        text = " ".join(text.translate(_JOINERS).split()).removeprefix("- ")
     stem = text.rstrip("- ")
     return stem + "-" if stem and (goes_on or stem != text) else stem

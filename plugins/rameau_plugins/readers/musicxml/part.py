@@ -6,7 +6,7 @@ from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from rameau import Clef, Interval, KeySignature, Meter, Pitch, Place, Value, Written
-from rameau.reading import NotationError, ScoreBuilder, check_duration, value_of
+from rameau.reading import NotationError, ScoreBuilder, check_duration, make_head, value_of
 from rameau.theory import COMMON_TIME, bar_ticks
 from rameau_plugins.readers.musicxml import fields
 from rameau_plugins.readers.musicxml.annotations import AnnotationReader
@@ -17,6 +17,8 @@ from rameau_plugins.readers.musicxml.marks import UNMARKED, marks_of
 _MAX_LAYERS = 100
 _WHOLE = Value(Fraction(4))
 
+_Children = dict[str, Element]
+"""The first child of each tag."""
 _Transposition = tuple[Interval | None, tuple[Interval, ...]]
 """`Written`'s `transposition` and `sounds_at`."""
 _AT_PITCH: _Transposition = None, ()
@@ -87,7 +89,7 @@ class PartReader:
     def read(self, measure: Element, start: int) -> Extent:
         self._begin(start)
         first = len(self._builder.written)
-        for element in measure:
+        for element in measure[:]:
             tag = element.tag
             if tag == "note":
                 self._note(element)
@@ -140,50 +142,38 @@ class PartReader:
         return ticks
 
     def _note(self, note: Element) -> None:
-        find, text = note.find, note.findtext
-        stated, length, value = self._length(note)
-        if self._chord and find("chord") is not None:
+        children = {child.tag: child for child in note[::-1]}  # Much quicker than `find` for each.
+        stated, length, value = self._length(note, children)
+        staff_name = children["staff"].text if "staff" in children else None
+        if self._chord and "chord" in children:
             start, voice, staff, first_length, first_value = self._chord
-            if name := text("staff"):
-                staff = self._line(None, name, 0)[1]
+            if staff_name:
+                staff = self._line(None, staff_name, 0)[1]
             if not first_length or (value and value == first_value):
                 length = first_length  # Sibelius leaves the dots out of a chord tone's duration.
         else:
-            start = self._clock.now
-            line = self._lines.get((text("voice"), text("staff"), self._layer))
+            start, name = self._clock.now, children["voice"].text if "voice" in children else None
+            line = self._lines.get((name, staff_name, self._layer))
             if not line or self._busy.get(line[0], 0) > start:
-                line = self._free_line(text("voice"), text("staff"), length)
+                line = self._free_line(name, staff_name, length)
             voice, staff = line
             length = self._clock.advance(stated, length, None if value else self._division)
             self._busy[voice] = start + length
             self._chord, self._sung = (start, voice, staff, length, value), None
             if length and self.annotations.figures:
                 self.annotations.place_figures(self._start + start, length, staff, self._division)
-        end = start + length
-        pitch = self._pitch(note, staff)
-        marks = UNMARKED
-        if find("notations") is not None or find("tie") is not None:
-            marks = marks_of(note, pitch in self._ties.get(self._start + start, ()))
+        start += self._start
+        pitch, marks = self._pitch(note, children, staff), UNMARKED
+        if "notations" in children or "tie" in children:
+            marks = marks_of(note, pitch in self._ties.get(start, ()))
             if marks[0]:
-                self._ties.setdefault(self._start + end, set()).add(pitch)
+                self._ties.setdefault(start + length, set()).add(pitch)
         transposition, doubling = self._transpositions.get(staff, _AT_PITCH)
-        head = Written._make(
-            (
-                self._start + start,
-                self._start + end,
-                pitch,
-                voice,
-                staff,
-                value or value_of(Fraction(length, self._builder.resolution)),
-                self._places[note],
-                *marks,
-                transposition,
-                find("cue") is not None,
-                () if find("lyric") is None else self._syllables(note, pitch),
-                doubling,
-            )
-        )
-        self._add(head, note, value)
+        printed = value or value_of(Fraction(length, self._builder.resolution))
+        lyrics = self._syllables(note, pitch) if "lyric" in children else ()
+        placed = start, start + length, pitch, voice, staff, printed, self._places[note]
+        sounding = transposition, "cue" in children, lyrics, doubling
+        self._add(make_head(placed + marks + sounding), note, value)
 
     def _add(self, head: Written, note: Element, value: Value | None) -> None:
         """Add a note or rest. A rest that fills its bar waits for the length of the bar."""
@@ -224,13 +214,12 @@ class PartReader:
         whole = value == _WHOLE and length >= full
         return not start and (whole or rest.get("measure") == "yes")
 
-    def _length(self, note: Element) -> tuple[int, int, Value | None]:
+    def _length(self, note: Element, children: _Children) -> tuple[int, int, Value | None]:
         """Return a note's stated ticks, its true ticks, and its printed value."""
-        duration = note.findtext("duration") if note.find("grace") is None else False
-        kind, dots = note.findtext("type"), len(note.findall("dot"))
-        ratio = note.find("time-modification")
+        duration = note.findtext("duration") if "grace" not in children else False
+        kind, dots = note.findtext("type"), len(note.findall("dot")) if "dot" in children else 0
         tuplet: tuple[str | None, ...] = ()
-        if ratio is not None:
+        if (ratio := children.get("time-modification")) is not None:
             tuplet = ratio.findtext("actual-notes"), ratio.findtext("normal-notes")
         key = duration, kind, dots, tuplet
         if not (known := self._lengths.get(key)):
@@ -241,17 +230,17 @@ class PartReader:
                 if stated < 0:
                     raise NotationError("a note has a negative <duration>", fields.HINT)
                 length = true_length(stated, value, self._division, self._builder.resolution)
-                if not length and note.find("pitch") is not None:
+                if not length and "pitch" in children:
                     message = "a note with a <duration> of 0 is taken as a grace note"
                     self._builder.warn(message, "give it a duration if it is none")
             known = self._lengths[key] = stated, length, value
         return known
 
-    def _pitch(self, note: Element, staff: int) -> Pitch | None:
+    def _pitch(self, note: Element, children: _Children, staff: int) -> Pitch | None:
         """Return the pitch; `None` for a rest, a slash or percussion, whose line is no pitch."""
-        pitch = note.find("pitch")
+        pitch = children.get("pitch")
         if pitch is None:
-            if note.find("rest") is None and note.find("unpitched") is None:
+            if "rest" not in children and "unpitched" not in children:
                 raise NotationError("a <note> has neither a pitch nor a rest", fields.HINT)
             return None
         if staff in self._percussion:
@@ -259,7 +248,7 @@ class PartReader:
             self._builder.warn(message, "give the staff another clef if its notes have pitch")
             return None
         slashed = staff in self._slashed and note.findtext("voice") not in self._slashed[staff]
-        if slashed or note.findtext("notehead") == "slash":
+        if slashed or ("notehead" in children and children["notehead"].text == "slash"):
             self._extent.slashes = True
             return None
         text = pitch.findtext

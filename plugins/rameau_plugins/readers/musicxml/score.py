@@ -53,7 +53,8 @@ class _ScoreReader:
     def __init__(self, document: XmlDocument, root: Element) -> None:
         self._document = document
         self._root = root
-        self._builder = ScoreBuilder(document.path, fields.resolution_of(root))
+        resolution = fields.resolution_of(root, document.may_have("actual-notes"))
+        self._builder = ScoreBuilder(document.path, resolution)
         self._barlines = Barlines(self._builder.measures)
         self._bars: list[PartBar] = []
         """For each of the builder's measures, the bar of the top part."""
@@ -64,7 +65,7 @@ class _ScoreReader:
         metadata.describe(builder, self._root)
         musescore = metadata.musescore_version(self._root)
         places = {
-            note: Place._make((builder.path, None, None, number))
+            note: tuple.__new__(Place, (builder.path, None, None, number))
             for number, note in enumerate(self._root.iter("note"), 1)
         }
         parts = self._parts()
@@ -77,7 +78,8 @@ class _ScoreReader:
             self._bar(readers, column, following)
         self._infer_meters()
         self._small_notes(places, musescore is not None and musescore < _FIRST_WITH_TRUE_CUES)
-        sounding.sound_harmonics(builder, self._root, places)
+        if self._document.may_have("notehead") or self._document.may_have("harmonic"):
+            sounding.sound_harmonics(builder, self._root, places)
         silence_tablature_copies(builder)
         self._keep_unsung_lyrics(readers)
         end = builder.measures[-1].end if builder.measures else 0
@@ -87,7 +89,7 @@ class _ScoreReader:
     def _small_notes(self, places: dict[Element, Place], cue_means_small: bool) -> None:
         """Decide which of the notes with `<cue/>` are played, and warn of both kinds."""
         builder = self._builder
-        if next(self._root.iter("cue"), None) is None:
+        if not any(head.silent for head in builder.written):
             return
         parts = {
             builder.staff(part, n + 1): part
