@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -99,19 +100,24 @@ def keep_permissions(old: Path, new: Path) -> None:
         new.chmod(stat.S_IMODE(status.st_mode))
 
 
-def write_bytes(path: Path, data: bytes) -> None:
+def write_bytes(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Write a file atomically: an existing file is replaced only once the new one is whole."""
+
+    def write(file: Path) -> None:
+        with file.open("wb") as opened:
+            opened.writelines([data] if isinstance(data, bytes) else data)
+
     target = Path(os.path.realpath(path))
     partial = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(data)
+            write(path)
             return
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.touch()
             keep_permissions(target, partial)
-            partial.write_bytes(data)
+            write(partial)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)

@@ -25,7 +25,7 @@ def progress(items: Iterable[T], doing: str, total: int = 0) -> Iterable[T]:
 
 
 @contextmanager
-def showing_progress(display: Display) -> Iterator[None]:
+def showing_progress(display: Display | None) -> Iterator[None]:
     outer = _display.set(display)
     try:
         yield

@@ -1,17 +1,19 @@
 """`rameau analyze`: analyses side by side, or one of them as a file for each piece."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from rameau.analyzers.comparing import Comparison
-from rameau.base.problems import NothingUsableError, Problem, UsageError, counted, reporting, warn
+from rameau.base.problems import Problem, UsageError, counted, reporting, warn
 from rameau.cli import options
 from rameau.cli.output import Destination
 from rameau.cli.per_piece import write_pieces
-from rameau.evaluation.side_by_side import ComparisonRow, as_table, compare_analyses
+from rameau.cli.spool import Spool
+from rameau.evaluation.side_by_side import ComparisonRow, compare_analyses
 from rameau.inputs.analysts import with_chosen_sheets
 from rameau.inputs.input import files_of
 from rameau.inputs.loading import LoadedScore
@@ -55,13 +57,11 @@ def analyze(
         if write := writer.scores or (writer.analysis and partial(_first, writer.analysis)):
             write_pieces(inputs, partial(_labelled, comparison), write, destination, workers)
             return
-        results = workers.flattened(inputs, partial(_compared, comparison))
-        if not results:
-            raise NothingUsableError
-    lines = [line for _, found in results for line in found]
-    sheet_columns = (name for names, _ in results for name in names)
-    table = as_table(lines, sheet_columns, counted(len(results), "piece"))
-    destination.show(table, files_of(inputs))
+        results = workers.each(inputs, partial(_compared, comparison))
+        spool = Spool(piece for pieces in results for piece in pieces)
+    with closing(spool):
+        basis = counted(spool.count, "piece")
+        destination.show_parts(spool.tables(), lambda: basis, files_of(inputs))
 
 
 def _compared(

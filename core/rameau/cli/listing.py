@@ -1,6 +1,8 @@
 """`rameau notes` and `rameau segments`: the music as Rameau reads it, with exact times."""
 
+import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from fractions import Fraction
 from functools import partial
 from operator import itemgetter
@@ -8,13 +10,14 @@ from typing import Annotated, Any
 
 import typer
 
-from rameau.base.problems import NothingUsableError, counted, reporting
+from rameau.base.problems import counted, reporting
+from rameau.base.progress import showing_progress
 from rameau.cli import options
 from rameau.cli.output import Destination
+from rameau.cli.parts import Parts
 from rameau.inputs.input import files_of
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.selection import select
-from rameau.model.layers import Lines
 from rameau.model.table import PLACE, Table
 from rameau.store.rows import note_rows, segment_rows
 from rameau.store.schema import TABLES
@@ -59,15 +62,20 @@ def segments(
 
 def _show(listing: str, scores: Sequence[str], destination: Destination, workers: Workers) -> None:
     rows_of = _written_rows if listing == "written" else partial(_table_rows, listing)
-    with reporting():
+    with ExitStack() as stack:
+        stack.enter_context(reporting())
+        if not destination.path and sys.stdout.isatty():  # A bar would be drawn over the rows.
+            stack.enter_context(showing_progress(None))
         inputs = select(scores)
-        results = list(workers.each(inputs, rows_of))
-        if not results:
-            raise NothingUsableError
-    first = 1 if listing == "written" and len(inputs) == 1 else 0  # One file needs no name.
-    rows = [row[first:] for result in results for row in result]
-    basis = counted(len(results), "file") if len(inputs) > 1 else None
-    destination.show(Table(_COLUMNS[listing][first:], rows, basis), files_of(inputs))
+        first = 1 if listing == "written" and len(inputs) == 1 else 0  # One file needs no name.
+        parts = Parts(workers.each(inputs, rows_of))
+        tables = (Table(_COLUMNS[listing][first:], [row[first:] for row in x]) for x in parts)
+
+        def basis() -> str | None:
+            stack.close()  # The problems come before this line.
+            return counted(parts.count, "file") if len(inputs) > 1 else None
+
+        destination.show_parts(tables, basis, files_of(inputs))
 
 
 def _table_rows(table: str, score: LoadedScore) -> Rows:
@@ -76,7 +84,7 @@ def _table_rows(table: str, score: LoadedScore) -> Rows:
     pick = itemgetter(*map(names.index, _COLUMNS[table][1:]))
     rows: Rows = []
     for piece in score.reported_pieces():
-        found = note_rows(Lines(piece), True) if table == "notes" else segment_rows(piece, True)
+        found = note_rows(piece, exact=True) if table == "notes" else segment_rows(piece, True)
         rows += ((piece.name, *pick(row)) for row in found)
     return rows
 

@@ -18,7 +18,7 @@ from rameau.cli.messages import printable, say
 from rameau.cli.overwrite import check_replaceable, real_paths
 from rameau.inputs.naming import unused_file_name
 from rameau.model.report import Report
-from rameau.model.table import Table
+from rameau.model.table import Mark, Table
 from rameau.plugin.extensions import Writer
 from rameau.plugin.registry import Installed, plugin_errors, registry
 
@@ -86,15 +86,19 @@ class Destination:
         with plugin_errors(self.writer):
             return "\0" not in text and writer.recognises(text)
 
-    def write(self, text: str, path: Path | None, inputs: Container[str] = ()) -> None:
-        """Write to a file or, with no path, to standard output."""
+    def write(
+        self, text: str | Iterable[str], path: Path | None, inputs: Container[str] = ()
+    ) -> None:
+        """Write a text, or its parts, to a file or, with no path, to standard output."""
+        parts = [text] if isinstance(text, str) else text
         if path:
             self.check(path, inputs)
-            write_bytes(path, text.encode(errors="replace"))
-        elif sys.stdout.isatty() and self.writer.item.name != _SCREEN_FORMAT:
-            typer.echo(printable(text), nl=False)
-        else:  # The screen's format has no control characters but its own colours.
-            typer.echo(text, nl=False, color=True)
+            write_bytes(path, (part.encode(errors="replace") for part in parts))
+            return
+        # The screen's format has no control characters but its own colours.
+        is_safe = not sys.stdout.isatty() or self.writer.item.name == _SCREEN_FORMAT
+        for part in parts:
+            typer.echo(part if is_safe else printable(part), nl=False, color=True)
 
     @property
     def folder(self) -> Path | None:
@@ -132,6 +136,24 @@ class Destination:
         )
         if report.table.basis:
             say(report.table.basis)
+
+    def show_parts(
+        self, parts: Iterable[Table], basis: Callable[[], str | None], inputs: Iterable[Path] = ()
+    ) -> None:
+        """Write a table that comes in parts, each as it comes if the format allows.
+
+        There must be a first part. `basis` is called after the last.
+        """
+        rest = iter(parts)
+        first = next(rest)  # If nothing can be used, this raises before a file is touched.
+        if not (stream := self.writer.item.stream):
+            self.show(replace(_joined([first, *rest]), basis=basis()), inputs)
+            return
+        coloured = not self.path and _shows_colour()
+        reports = (Report(table, coloured=coloured) for table in chain([first], rest))
+        self.write(stream(reports), self.path, real_paths(inputs) if self.path else ())
+        if text := basis():
+            say(text)
 
     def save(self, report: Report, inputs: Iterable[Path] = ()) -> None:
         """Write a report, and print nothing else."""
@@ -175,6 +197,15 @@ class Destination:
             except RameauError as error:
                 warn(replace(error.problem, piece=piece))
         return written
+
+
+def _joined(parts: list[Table]) -> Table:
+    rows: list[tuple[object, ...]] = []
+    marks: dict[tuple[int, str], Mark] = {}
+    for part in parts:
+        marks |= {(len(rows) + row, name): mark for (row, name), mark in part.marks.items()}
+        rows += part.rows
+    return replace(parts[0], rows=rows, marks=marks)
 
 
 def _quoted(argument: str) -> str:

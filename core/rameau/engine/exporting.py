@@ -32,7 +32,7 @@ from rameau.store import database
 from rameau.store.instance import is_lock
 from rameau.store.rows import Row
 from rameau.store.schema import TABLES, quoted, text_literal
-from rameau.store.stages import Analysing, Filtering, Labelling
+from rameau.store.stages import Filtering, Labelling, SegmentLabels
 from rameau.store.temporary import temporary_table
 from rameau.workers.dispatch import Workers
 
@@ -130,7 +130,9 @@ def _info(basis: str, tables: Sequence[str]) -> list[Row]:
 
 def plugin_rows(inputs: Sequence[Input], plan: Plan) -> list[Row]:
     """Return a row for each analyzer, reader and query that a plan uses."""
-    sources = [stage.sources for stage in plan.stages if isinstance(stage, Analysing | Labelling)]
+    sources = [
+        stage.sources for stage in plan.stages if isinstance(stage, Labelling | SegmentLabels)
+    ]
     analyzers = [each.analyzer("harmony") for each in sources]
     analyzers += map(plan.sources.analyzer, sorted(plan.layers - {"harmony"}))
     analyzers += [plan.sources.modal_analyzer()] if "phrases" in plan.layers else []

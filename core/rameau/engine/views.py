@@ -1,6 +1,6 @@
 """The tables that SQL sees: views of the store, limited to the scores of one command."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from duckdb import DuckDBPyConnection as Connection
@@ -21,14 +21,16 @@ from rameau.store.database import stored
 from rameau.store.filters import FilterShape
 from rameau.store.schema import (
     DESCRIBED_COLUMNS,
+    LINE_COLUMNS,
     SQL_TYPES,
     TABLES,
+    TOP_DEGREE,
     Column,
     quoted,
     visible_columns,
 )
 from rameau.store.stages import (
-    Analysing,
+    Chords,
     Filtering,
     Labelling,
     Notes,
@@ -66,6 +68,9 @@ _PIECE_DETAILS = [
 ]
 _ORDER = "ORDER BY g.position, r.score, r.number"
 
+_Reaches = Callable[[Iterable[str]], bool]
+"""Returns whether the SQL may use any of some columns."""
+
 
 @dataclass
 class Plan:
@@ -102,11 +107,7 @@ class Plan:
         plan.described = described or metadata is not None
         for name in TABLES:
             if every_table or name in needs.tables:
-                analysed, phrased = (
-                    every_table or needs.reaches(column.name for column in columns)
-                    for columns in (TABLES[name].analysed, TABLES[name].phrased)
-                )
-                plan._add_table(name, analysed, phrased)
+                plan._add_table(name, (lambda _: True) if every_table else needs.reaches)
         for question in used.values():
             if question.shape:
                 plan._add_filter(question, question.shape)
@@ -116,7 +117,7 @@ class Plan:
             if asked.labelled and asked.by:
                 plan._labelling(sources)
         if facts:
-            plan._add_piece_facts(any(c.name in facts for c in TABLES["pieces"].analysed))
+            plan._add_piece_facts(lambda columns: not facts.isdisjoint(columns))
         return plan
 
     @property
@@ -169,20 +170,20 @@ class Plan:
         self.unit(self.labelled_by)
         return Labelling(sources)
 
-    def _add_table(self, name: str, analysed: bool, phrased: bool) -> None:
+    def _add_table(self, name: str, reaches: _Reaches) -> None:
         self.columns[name] = visible_columns(name) + (self.user_columns if name == "pieces" else ())
-        self.views[name] = self._select(name, analysed, phrased)
+        self.views[name] = self._select(name, reaches)
 
-    def _add_piece_facts(self, analysed: bool) -> None:
+    def _add_piece_facts(self, reaches: _Reaches) -> None:
         """Add `PIECE_FACTS`, with the source of the labels that the stages so far rest on."""
         sources = "SELECT NULL::VARCHAR AS piece, NULL::VARCHAR AS labelled_by"
         if self.labelled_by:
             rows = self.rows("pieces_analysed", self.labelled_by)
             sources = f"SELECT {PIECE_NAME} AS piece, r.source AS labelled_by FROM {rows}"
-        pieces = self._select("pieces", analysed, False)
+        pieces = self._select("pieces", reaches)
         self.views[PIECE_FACTS] = f"FROM ({pieces}) LEFT JOIN ({sources}) USING (piece)"
 
-    def _select(self, name: str, analysed: bool, phrased: bool) -> str:
+    def _select(self, name: str, reaches: _Reaches) -> str:
         """Return the SELECT of a table, and add the stages that it needs."""
         schema = TABLES[name]
         details = _PIECE_DETAILS if name == "pieces" else []
@@ -197,22 +198,14 @@ class Plan:
             stages = [SegmentLabels(self.sources.with_harmony(other)) for other in each.values()]
             rows = self.rows_of_all(name, stages)
             return f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
-        without_harmony: dict[str, Stage] = {
-            "pieces": Reading(),
-            "notes": Notes(self.sources),
-            "segments": Segments(),
-            "tree_nodes": Parsing(self.sources),
-        }
-        stage = without_harmony.get(name)
-        table = name
-        if analysed and schema.analysed:
+        analysed = bool(schema.analysed) and reaches(column.name for column in schema.analysed)
+        stage = self._stage_of(name, analysed, reaches)
+        if analysed:
             shown += [f"r.{column.name}" for column in schema.analysed]
-            table, stage = f"{name}_analysed", None
-        if not stage:
-            labelling = self._labelling(self.sources)
-            stage = labelling if name == "pieces" else Analysing(self.sources)
-        rows = self.rows(table, stage)
-        if phrased and schema.phrased:
+        lacking = {f"r.{column}" for column in stage.lacking}
+        shown = [expression for expression in shown if expression not in lacking]
+        rows = self.rows(f"{name}_analysed" if analysed else name, stage)
+        if schema.phrased and reaches(column.name for column in schema.phrased):
             self._labelling(self.sources)
             shown.append("p.phrase")
             unit = self.unit(Phrasing(self.sources))
@@ -224,6 +217,19 @@ class Plan:
             shown = self._with_descriptions(shown)
             rows += f" LEFT JOIN {DESCRIPTIONS} d ON d.position = g.position AND d.score = r.score"
         return f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}"
+
+    def _stage_of(self, table: str, analysed: bool, reaches: _Reaches) -> Stage:
+        """Return the stage that gives a table's rows, with no more columns than are needed."""
+        sources = self.sources
+        if analysed or table == "chords":
+            labelling = self._labelling(sources)
+            if table == "pieces":
+                return labelling
+        if table == "notes":
+            return Notes(sources, reaches(LINE_COLUMNS), analysed)
+        if table == "chords":
+            return Chords(sources, reaches([TOP_DEGREE]))
+        return {"pieces": Reading(), "segments": Segments(), "tree_nodes": Parsing(sources)}[table]
 
     def _with_descriptions(self, shown: list[str]) -> list[str]:
         """Return the expressions of `pieces`, with the values of `DESCRIPTIONS` first."""

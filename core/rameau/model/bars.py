@@ -149,6 +149,10 @@ class BarMap:
                 first = bar.start
         return jumps
 
+    def index_at(self, tick: int) -> int:
+        """Return the index in `bars` of the bar that holds a tick."""
+        return bisect_right(self._starts, tick, 1) - 1
+
     def bar_at(self, tick: int) -> Bar:
         return self.bars[bisect_right(self._starts, tick, 1) - 1]
 

@@ -162,7 +162,9 @@ class Table:
     def for_reading(self) -> "Table":
         """Return the table without its `details` columns."""
         kept = [i for i, name in enumerate(self.columns) if name not in self.details]
-        rows = [tuple(row[i] for i in kept) for row in self.rows]
+        if len(kept) == len(self.columns):
+            return replace(self, details=frozenset())
+        rows = [tuple(map(row.__getitem__, kept)) for row in self.rows]
         columns = tuple(self.columns[i] for i in kept)
         return replace(self, columns=columns, rows=rows, details=frozenset())
 
@@ -173,11 +175,9 @@ class Table:
 
     def numeric(self) -> list[bool]:
         """Return for each column whether it holds numbers."""
-        return [
-            all(_is_number(row[i]) for row in self.rows if row[i] is not None)
-            and any(row[i] is not None for row in self.rows)
-            for i in range(len(self.columns))
-        ]
+        kinds = [set(map(type, values)) - {type(None)} for values in zip(*self.rows, strict=True)]
+        numeric = [bool(each) and all(map(_is_numeric, each)) for each in kinds]
+        return numeric or [False] * len(self.columns)
 
     def __repr__(self) -> str:
         return f"<Table of {len(self)} rows: {', '.join(self.columns)}>"
@@ -218,7 +218,10 @@ def cell_text(value: object) -> str:
 
 
 def _column_text(values: Sequence[object]) -> list[str]:
-    decimals = [v for v in values if isinstance(v, float)]
+    kinds = set(map(type, values))
+    if kinds <= {int, str}:
+        return list(map(str, values))
+    decimals = {v for v in values if isinstance(v, float)}
     if not decimals or any(0 < abs(v) < 0.001 for v in decimals):
         return [cell_text(value) for value in values]
     places = next((n for n in range(3) if all(round(v, n) == v for v in decimals)), 3)
@@ -231,5 +234,5 @@ def _decimal(value: float, places: int) -> str:
     return text.rstrip("0").rstrip(".").ljust(len(text)) if places > 1 else text
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float | Fraction) and not isinstance(value, bool)
+def _is_numeric(kind: type) -> bool:
+    return issubclass(kind, int | float | Fraction) and kind is not bool

@@ -233,6 +233,8 @@ class Writer:
     """Whether a file is such a picture, which `-o` may replace. By default, by suffix."""
     marked: Callable[[MarkedPiece], str] | None = None
     """Returns what a student gets back from `rameau check`."""
+    stream: Callable[[Iterable[Report]], Iterable[str]] | None = None
+    """Yields the text of a long table that comes in parts, so that it need not be in memory."""
 
     @property
     def help(self) -> str:

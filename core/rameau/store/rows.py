@@ -4,11 +4,11 @@ Degrees, intervals and the ends of notes are worked out here, exactly, so that S
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
-from itertools import zip_longest
+from itertools import repeat, zip_longest
 from operator import add
 
 from rameau.analyzers.opening_key import opening_key
@@ -24,13 +24,14 @@ from rameau.model.note import start_of
 from rameau.model.piece import Piece
 from rameau.model.pitch import Interval, PitchClass
 from rameau.model.tree import Tree
-from rameau.store.schema import TABLES
+from rameau.store.schema import LINE_COLUMNS
 
 Row = tuple[object, ...]
 RowReducer = Callable[[Iterator[Row]], list[Row]]
 """Makes a result of the rows as they come, so that they need not all be in memory."""
 
 _NO_LABEL = Label()
+_NO_NEXT_NOTE: Row = None, None, None
 _FIGURES = ("5 3", "6", "6 4"), ("7", "6 5", "4 3", "4 2")
 """Of a triad and of a seventh chord, by inversion."""
 _SCALES = {"major": {*"1234567"}, "minor": {*"124567", "b3", "b6", "b7"}}
@@ -94,44 +95,47 @@ def piece_row(piece: Piece) -> Row:
     )
 
 
-def note_rows(lines: Lines, exact: bool = False) -> Iterator[Row]:
-    piece = lines.piece
+def note_rows(piece: Piece, lines: Lines | None = None, exact: bool = False) -> Iterator[Row]:
+    """Yield a row for each note. Without `lines`, the columns that need them are empty."""
     moments, ticks = _moments(piece), _quarter(piece, exact)
     segments = {segment.start: segment.number for segment in piece.segments}
-    top, bass = ({note.number for note in line} for line in (lines.top, lines.bass))
-    lowest = {note.number: name for name, notes in lines.parts.items() for note in notes}
-    following = lines.in_parts.links.following
-    for note in piece.notes:
-        number, pitch, start, end = note.number, note.pitch, note.start, note.end
+    in_lines = _line_rows(lines) if lines else repeat((None,) * (len(LINE_COLUMNS) - 1))
+    for note, in_line in zip(piece.notes, in_lines, strict=False):
+        number, pitch, voice, start, end = note[:5]
         measure, beat, measure_name, strength = moments[start]
-        in_line = lines.in_line(note)
-        after, line = following.get(in_line.number), in_line.voice.name
         yield (
             measure,
             beat,
             start / ticks,
             (end - start) / ticks,
             number,
-            note.voice.name,
+            voice.name,
             pitch.name,
             _pitch_class_name(pitch.fifths),
             pitch.midi,
             segments[start],
             strength,
             note.fermata,
-            after and lines.original(after).number,
-            after
-            and _interval_name(
-                after.pitch.fifths - pitch.fifths, after.pitch.position - pitch.position
-            ),
-            after and after.pitch.midi - pitch.midi,
-            line,
-            lowest[number] if lowest.get(number, line) != line else None,
-            number in top,
-            number in bass,
+            *in_line,
             end / ticks,
             measure_name,
         )
+
+
+def _line_rows(lines: Lines) -> Iterator[Row]:
+    """Yield each note's values from `next_note` to `in_bass`."""
+    top, bass = ({note.number for note in line} for line in (lines.top, lines.bass))
+    lowest = {note.number: name for name, notes in lines.parts.items() for note in notes}
+    following = lines.in_parts.links.following
+    for note in lines.piece.notes:
+        number, pitch, in_line = note.number, note.pitch, lines.in_line(note)
+        line, onward = in_line.voice.name, _NO_NEXT_NOTE
+        if after := following.get(in_line.number):
+            other = after.pitch
+            interval = _interval_name(other.fifths - pitch.fifths, other.position - pitch.position)
+            onward = lines.original(after).number, interval, other.midi - pitch.midi
+        shared_with = lowest[number] if lowest.get(number, line) != line else None
+        yield *onward, line, shared_with, number in top, number in bass
 
 
 @cache
@@ -198,22 +202,21 @@ def analysed_piece_row(piece: Piece, analysis: Analysis | None, fit: float | Non
 
 
 def analysed_note_rows(
-    lines: Lines, analysis: Analysis | None, roles: Roles | None
+    piece: Piece, lines: Lines | None, analysis: Analysis | None, roles: Roles | None
 ) -> Iterator[Row]:
-    if analysis and roles:
-        return map(add, note_rows(lines), _note_labels(analysis, roles))
-    missing = (None,) * len(TABLES["notes"].analysed)
-    return (row + missing for row in note_rows(lines))
+    return map(add, note_rows(piece, lines), _note_labels(piece, analysis, roles))
 
 
-def _note_labels(analysis: Analysis, roles: Roles) -> Iterator[Row]:
+def _note_labels(piece: Piece, analysis: Analysis | None, roles: Roles | None) -> Iterator[Row]:
     """Yield the analysed columns of each note. The notes of one span share most of them."""
-    piece, source = analysis.piece, analysis.source
-    names = roles.names if roles.piece is piece else [roles[note] for note in piece.notes]
-    end = -1
-    for note, role in zip(piece.notes, names, strict=True):
+    names: Iterable[str | None] = repeat(None)
+    if roles:
+        names = roles.names if roles.piece is piece else map(roles.__getitem__, piece.notes)
+    source, end = analysis and analysis.source, -1
+    for note, role in zip(piece.notes, names, strict=False):
         if note.start >= end:
-            _, end, label = analysis.span_at(note.start) or (0, 0, _NO_LABEL)
+            span = analysis.span_at(note.start) if analysis else None
+            _, end, label = span or (0, 0, _NO_LABEL)
             key, mode, numeral, _, quality, *_ = _label_values(label)
             tonic, root = label.key and label.key.tonic, label.chord and label.chord.root
         degree = tonic and degree_name(note.pitch.fifths - tonic.fifths)

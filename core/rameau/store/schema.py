@@ -80,6 +80,22 @@ PIECE_DETAILS = _columns("""
 """)
 """Like `piece`, these come from the command."""
 
+LINE_COLUMNS = frozenset(
+    {
+        "next_note",
+        "next_interval",
+        "next_semitones",
+        "line",
+        "shared_with",
+        "in_top",
+        "in_bass",
+        "role",
+    }
+)
+"""The columns of `notes` that need the lines, which are only found if the SQL can reach one."""
+TOP_DEGREE = "top_degree"
+"""The one such column of `chords`."""
+
 DESCRIBED_COLUMNS = "title", "composer", "year", "genre", "region", "metadata"
 """The columns of `pieces` that a table of metadata can change."""
 

@@ -26,7 +26,7 @@ from rameau.inputs.input import Input
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.tunebooks import as_flaw
 from rameau.model import duplicates
-from rameau.model.layers import Layer
+from rameau.model.layers import Layer, Line
 from rameau.model.piece import Piece
 from rameau.plugin.extensions import Query
 from rameau.plugin.registry import Installed, plugin_errors
@@ -34,6 +34,7 @@ from rameau.store import rows
 from rameau.store.filters import FilterShape
 from rameau.store.json_text import json_text
 from rameau.store.rows import Row
+from rameau.store.schema import LINE_COLUMNS, TOP_DEGREE
 
 _LABELLED = 1_000_000_000
 
@@ -50,6 +51,11 @@ class Stage(ABC):
     @property
     def layers(self) -> Collection[Layer]:
         """The layers that its rows are made from."""
+        return ()
+
+    @property
+    def lacking(self) -> Collection[str]:
+        """The columns of its table that it leaves empty."""
         return ()
 
     def variant(self, item: Input) -> str:
@@ -115,10 +121,33 @@ class _FromLayers(Stage):
 
 @dataclass(frozen=True)
 class Notes(_FromLayers):
-    layers = frozenset[Layer]({"lines"})
+    """The notes, with only those groups of columns that are asked for."""
+
+    lined: bool
+    analysed: bool
+
+    @property
+    def layers(self) -> set[Layer]:
+        wanted: dict[Layer, bool] = {"lines": self.lined, "harmony": self.analysed}
+        wanted["roles"] = self.lined and self.analysed
+        return {layer for layer in wanted if wanted[layer]}
+
+    @property
+    def lacking(self) -> Collection[str]:
+        return () if self.lined else LINE_COLUMNS
+
+    def variant(self, item: Input) -> str:
+        return f"{super().variant(item)} {self.lined} {self.analysed}"
 
     def rows(self, score: LoadedScore, piece: Piece) -> Rows:
-        yield "notes", rows.note_rows(Layers(piece, self.sources, score)["lines"])
+        layers = Layers(piece, self.sources, score)
+        analysis = layers.harmony() if self.analysed else None
+        lines = layers["lines"] if self.lined else None
+        if self.analysed:
+            roles = layers["roles"] if analysis and lines else None
+            yield "notes_analysed", rows.analysed_note_rows(piece, lines, analysis, roles)
+        else:
+            yield "notes", rows.note_rows(piece, lines)
 
 
 @dataclass(frozen=True)
@@ -149,16 +178,25 @@ class PhraseLabelling(Labelling):
 
 
 @dataclass(frozen=True)
-class Analysing(_FromLayers):
-    layers = frozenset[Layer]({"lines", "harmony", "roles"})
+class Chords(_FromLayers):
+    with_top_line: bool
+
+    @property
+    def layers(self) -> set[Layer]:
+        return {"lines", "harmony"} if self.with_top_line else {"harmony"}
+
+    @property
+    def lacking(self) -> Collection[str]:
+        return () if self.with_top_line else [TOP_DEGREE]
+
+    def variant(self, item: Input) -> str:
+        return f"{super().variant(item)} {self.with_top_line}"
 
     def rows(self, score: LoadedScore, piece: Piece) -> Rows:
         layers = Layers(piece, self.sources, score)
-        analysis, lines = layers.harmony(), layers["lines"]
-        roles = layers["roles"] if analysis else None
-        yield "notes_analysed", rows.analysed_note_rows(lines, analysis, roles)
-        if analysis:
-            yield "chords", rows.chord_rows(analysis, lines.top)
+        if analysis := layers.harmony():
+            top = layers["lines"].top if self.with_top_line else Line()
+            yield "chords", rows.chord_rows(analysis, top)
 
 
 @dataclass(frozen=True)
@@ -301,5 +339,10 @@ def _payload(tables: _Tables) -> Payload:
             scores += [index] * len(its_rows)
             numbers += range(1, len(its_rows) + 1)
             found += its_rows
-        payload[table] = json_text(dict(enumerate([scores, numbers, *zip(*found, strict=True)])))
+        # DuckDB fills up a column that is too short with NULL.
+        columns = (
+            c if c[0] is not None or c.count(None) < len(c) else ()
+            for c in zip(*found, strict=True)
+        )
+        payload[table] = json_text(dict(enumerate([scores, numbers, *columns])))
     return payload

@@ -97,6 +97,9 @@ def extract_features(piece: Piece, steps: Steps) -> Features:
         *figure_planes,
         *_distant_planes(time, in_bass[0] * np.diff(steps.edges)[:, None]),
     ]
+    stacked = np.empty((len(steps), 12, PLANES), np.float32)
+    for number, plane in enumerate(planes):
+        stacked[..., number] = plane
     index = np.arange(len(steps))
     nearness = ((end >= 0) * np.exp(-np.abs(end - index) / 6) for end in (behind, ahead))
     fermatas = [fermata, np.append(0, fermata[:-1]), np.append(fermata[1:], 0), *nearness]
@@ -105,7 +108,7 @@ def extract_features(piece: Piece, steps: Steps) -> Features:
     return Features(
         _note_features(steps, sounding, basses, centre),
         12 * sounding.step + sounding.pitch_class,
-        np.stack(np.broadcast_arrays(*planes), axis=2, dtype=np.float32),
+        stacked,
         np.array([*fermatas, *_scalars(steps, time), *later], np.float32).T,
     )
 
@@ -136,10 +139,11 @@ def _nearest_fermatas(fermata: Array) -> tuple[Array, Array]:
 
 def _window_sums(values: Array, first: int, stop: int) -> Array:
     """Return for each row the sum of the rows from `first` up to `stop` places after it."""
-    sums = np.concatenate([np.zeros_like(values[:1]), values.cumsum(axis=0)])
-    rows = np.arange(len(values))
-    total: Array = sums.take(rows + stop, 0, mode="clip") - sums.take(rows + first, 0, mode="clip")
-    return np.maximum(total, 0) if values.min() >= 0 else total
+    sums = np.zeros((len(values) + 1, values.shape[1]))
+    values.cumsum(axis=0, out=sums[1:])
+    ends, starts = (np.arange(shift, len(values) + shift) for shift in (stop, first))
+    total: Array = sums.take(ends, 0, mode="clip") - sums.take(starts, 0, mode="clip")
+    return total
 
 
 def _reduce_groups(reduction: np.ufunc, values: Array, opens: Array) -> Array:
@@ -208,7 +212,7 @@ def _melodic_context(steps: Steps) -> Array:
     np.minimum.at(lowest, moment, notes.midi[held])
     np.maximum.at(highest, moment, notes.midi[held])
 
-    depth = moments.depth(moments.beat)[at]
+    depth = moments.own_depth[at]
     columns = [
         notes.fermata,
         _log_scale((notes.end - notes.start) / moments.beat_length[at]),
@@ -244,7 +248,7 @@ def _scalars(steps: Steps, time: Array) -> list[Array]:
         _log_scale(reach[2] / reach[3]),
         _log_scale(reach[3] / reach[0]),
         _log_scale(beat_length),
-        *(moments.depth(moments.beat)[opening] == np.arange(DEPTHS)[:, None]),
+        *(moments.own_depth[opening] == np.arange(DEPTHS)[:, None]),
         moments.depth(moments.whole_beat)[opening] / 2,
         moments.opens_beat[opening],
         moments.opens_bar[opening],
@@ -263,4 +267,4 @@ def _scalars(steps: Steps, time: Array) -> list[Array]:
 
 def _log_scale(ratio: Array) -> Array:
     """Return a ratio on a logarithmic scale, from -2 for a sixteenth to 2 for sixteen times."""
-    return np.asarray(np.clip(np.log2(ratio) / 2, -2, 2))
+    return np.asarray((np.log2(ratio) / 2).clip(-2, 2))

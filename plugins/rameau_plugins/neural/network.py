@@ -85,17 +85,22 @@ class Ensemble:
         self.networks = [Network(self.vocabulary, w) for w in unstack_networks(arrays)]
 
     def run(self, features: Features) -> Outputs:
-        outputs = []
-        for network, confident in zip(self.networks, self._confident, strict=True):
+        outputs, confidences = [], []
+        for network, confident in zip(self.networks[:-1], self._confident, strict=False):
             outputs.append(network.run(features))
-            mean = _mean(outputs) if len(outputs) > 1 else outputs[0]
-            if mean.best().mean() >= confident:
-                break
-        return mean
+            confidences.append(outputs[-1].best().mean())
+            # That of the mean is at most the mean of theirs, which is quicker to find.
+            if np.mean(confidences) >= confident:
+                mean = _mean(outputs)
+                if len(outputs) == 1 or mean.best().mean() >= confident:
+                    return mean
+        return _mean([*outputs, self.networks[-1].run(features)])
 
 
 def _mean(outputs: Sequence[Outputs]) -> Outputs:
-    cells = np.unique(np.concatenate([24 * out.steps + out.keys for out in outputs]))
+    if len(outputs) == 1:
+        return outputs[0]
+    cells = np.flatnonzero(np.bincount(np.concatenate([24 * x.steps + x.keys for x in outputs])))
     probs = np.zeros((len(cells), outputs[0].probs.shape[1]), np.float32)
     for out in outputs:
         probs[np.searchsorted(cells, 24 * out.steps + out.keys)] += out.probs

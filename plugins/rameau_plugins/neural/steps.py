@@ -36,7 +36,8 @@ class Notes(NamedTuple):
     """An index into `Moments`."""
 
 
-class Moments(NamedTuple):
+@dataclass(frozen=True)
+class Moments:
     """The times at which notes are struck."""
 
     tick: Array
@@ -58,17 +59,21 @@ class Moments(NamedTuple):
         division = beat * np.where(self.compound, 3, 2)
         downbeat, half_bar = np.abs(beat) < _EPSILON, (self.beats == 4) & _is_integer(beat / 2)
         levels = [downbeat, half_bar, *map(_is_integer, (beat, division, 2 * division))]
-        return np.select(levels, list(range(DEPTHS - 1)), DEPTHS - 1)
+        return np.asarray(np.array([*levels, np.ones_like(downbeat)]).argmax(axis=0))
 
-    @property
+    @cached_property
+    def own_depth(self) -> Array:
+        return self.depth(self.beat)
+
+    @cached_property
     def whole_beat(self) -> Array:
         return np.floor(self.beat + _EPSILON)
 
-    @property
+    @cached_property
     def opens_bar(self) -> Array:
         return np.diff(self.bar, prepend=-np.inf).astype(bool)
 
-    @property
+    @cached_property
     def opens_beat(self) -> Array:
         return np.asarray(self.opens_bar | (np.diff(self.whole_beat, prepend=-1) != 0))
 
@@ -117,7 +122,7 @@ class Steps:
         """The tick at which each step opens."""
         return np.asarray(self.moments.tick[self.opening])
 
-    @property
+    @cached_property
     def edges(self) -> Array:
         """The time at which each step opens, and then the end of the piece."""
         return np.append(self.moments.time[self.opening], self.notes.end.max())

@@ -1,16 +1,20 @@
 """Rows as text. In every format, what comes from a score stays text."""
 
+import csv
 import io
+import json
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
-from functools import partial, wraps
 from math import isfinite
 
 from rameau import Mark, Report, Table, cell_text
 
 _BAR_WIDTH = 30
+_FORMULA_SIGNS = tuple("=+-@\t\r\n")
+_TEXTS = str, list, dict
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _COLOURS = {"grave": 31, "slight": 33}  # Red and yellow.
@@ -30,7 +34,8 @@ _LATEX = {
 
 def _lines(table: Table) -> list[list[str]]:
     """Return the heading and the rows, with each cell on one line and no control characters."""
-    return [[CONTROL.sub(" ", cell) for cell in row] for row in [table.columns, *table.as_text()]]
+    lines = [list(table.columns), *table.as_text()]
+    return [[CONTROL.sub(" ", c) for c in x] if CONTROL.search("".join(x)) else x for x in lines]
 
 
 def _highlighted(
@@ -44,12 +49,10 @@ def _highlighted(
     return rows
 
 
-def _for_reading(write: Callable[[Table], str]) -> Callable[[Table], str]:
-    @wraps(write)
-    def with_appendices(table: Table) -> str:
-        return "\n".join(write(each.for_reading()) for each in (table, *table.appendices.values()))
-
-    return with_appendices
+def _whole(stream: Callable[[Iterable[Report]], Iterator[str]], report: Report) -> str:
+    """Return the text of a report's table, followed by those of its appendices."""
+    tables = report.table, *report.table.appendices.values()
+    return "\n".join("".join(stream([replace(report, table=table)])) for table in tables)
 
 
 def _width(text: str) -> int:
@@ -60,15 +63,16 @@ def _width(text: str) -> int:
     return cell_len(text)
 
 
-def _padded(lines: list[list[str]], numeric: list[bool]) -> list[list[str]]:
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-    return [
-        [
-            " " * (width - _width(cell)) + cell if right else cell + " " * (width - _width(cell))
-            for cell, width, right in zip(line, widths, numeric, strict=True)
-        ]
-        for line in lines
-    ]
+def _padded(lines: list[list[str]], numeric: list[bool], widths: list[int]) -> list[list[str]]:
+    """Return the cells padded to their columns' `widths`, which grow to fit the widest."""
+    columns = []
+    for index, cells in enumerate(zip(*lines, strict=True)):
+        sizes = list(map(len if "".join(cells).isascii() else _width, cells))
+        widths[index] = width = max(widths[index], *sizes)
+        pad = str.rjust if numeric[index] else str.ljust
+        pairs = zip(cells, sizes, strict=True)
+        columns.append([pad(cell, width + len(cell) - size) for cell, size in pairs])
+    return list(map(list, zip(*columns, strict=True)))
 
 
 def _bars(table: Table) -> list[str]:
@@ -83,38 +87,45 @@ def _bars(table: Table) -> list[str]:
 
 def plain(report: Report) -> str:
     """Aligned columns that are never cut short, with bars beside a column called percent."""
-    return _for_reading(partial(_aligned, report.coloured))(report.table)
+    return _whole(plain_parts, report)
 
 
-def _aligned(coloured: bool, table: Table) -> str:
-    heading, *rows = _padded(_lines(table), table.numeric())
-    if coloured:
-        rows = _highlighted(table, rows, lambda text, mark: f"\x1b[{_COLOURS[mark]}m{text}\x1b[0m")
-    rule = ["─" * _width(cell) for cell in heading]
-    bars = _bars(table)
-    if any(bars) and table.columns[-1] != "percent":  # They would seem to show the last column.
-        heading, rule = [*heading, "percent"], [*rule, "─" * _BAR_WIDTH]
-    lines = [heading, rule, *([*row, bar] for row, bar in zip(rows, bars, strict=True))]
-    return "".join("  ".join(line).rstrip() + "\n" for line in lines)
+def plain_parts(parts: Iterable[Report]) -> Iterator[str]:
+    widths: list[int] = []
+    for number, part in enumerate(parts):
+        table = part.table.for_reading()
+        widths = widths or [0] * len(table.columns)
+        heading, *rows = _padded(_lines(table), table.numeric(), widths)
+        if part.coloured:
+            rows = _highlighted(table, rows, lambda text, x: f"\x1b[{_COLOURS[x]}m{text}\x1b[0m")
+        rule, bars = ["─" * width for width in widths], _bars(table)
+        if any(bars) and table.columns[-1] != "percent":  # They would seem to show the last column.
+            heading, rule = [*heading, "percent"], [*rule, "─" * _BAR_WIDTH]
+        lines = [[*row, bar] for row, bar in zip(rows, bars, strict=True)]
+        lines = lines if number else [heading, rule, *lines]
+        yield "".join("  ".join(line).rstrip() + "\n" for line in lines)
 
 
-def _csv_cell(value: object) -> str:
+def _csv_cell(value: object) -> object:
     """Return a cell's text, after an apostrophe if a spreadsheet would run it as a formula."""
-    text = cell_text(value)
-    formula = isinstance(value, str | list | dict) and text.lstrip(" ").startswith(
-        tuple("=+-@\t\r\n")
-    )
+    if type(value) is int:
+        return value
+    text = value if type(value) is str else cell_text(value)
+    formula = isinstance(value, _TEXTS) and text.lstrip(" ").startswith(_FORMULA_SIGNS)
     return f"'{text}" if formula else text
 
 
 def comma_separated(table: Table) -> str:
     """CSV. Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-    import csv
+    return "".join(csv_parts([Report(table)]))
 
-    text = io.StringIO()
-    rows = (map(_csv_cell, row) for row in [table.columns, *table.rows])
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+
+def csv_parts(parts: Iterable[Report]) -> Iterator[str]:
+    for number, part in enumerate(parts):
+        text, rows = io.StringIO(), part.table.rows
+        cells = (map(_csv_cell, row) for row in (rows if number else [part.table.columns, *rows]))
+        csv.writer(text, lineterminator="\n").writerows(cells)
+        yield text.getvalue()
 
 
 def _json_value(value: object) -> object:
@@ -125,39 +136,56 @@ def _json_value(value: object) -> object:
 
 def json_rows(table: Table) -> str:
     """A JSON list with an object for each row. Exact fractions are text, such as "3/2"."""
-    import json
-
-    seen: Counter[str] = Counter()
-    names = []
-    for name in table.columns:
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name}_{seen[name]}")
-    objects = (dict(zip(names, map(_json_value, row), strict=True)) for row in table.rows)
-    listed = ",\n ".join(json.dumps(row, ensure_ascii=False, default=str) for row in objects)
-    return f"[{listed}]\n"
+    return "".join(json_parts([Report(table)]))
 
 
-@_for_reading
+def json_parts(parts: Iterable[Report]) -> Iterator[str]:
+    encode, before = json.JSONEncoder(ensure_ascii=False, default=str).encode, "["
+    for table in (part.table for part in parts if part.table.rows):
+        seen: Counter[str] = Counter()
+        names = []
+        for name in table.columns:
+            seen[name] += 1
+            names.append(name if seen[name] == 1 else f"{name}_{seen[name]}")
+        objects = (dict(zip(names, map(_json_value, row), strict=True)) for row in table.rows)
+        yield before + ",\n ".join(map(encode, objects))
+        before = ",\n "
+    yield "[]\n" if before == "[" else "]\n"
+
+
 def markdown(table: Table) -> str:
     """A Markdown table."""
+    return _whole(markdown_parts, Report(table))
+
+
+def markdown_parts(parts: Iterable[Report]) -> Iterator[str]:
     special = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
-    heading, *rows = ([special.sub(r"\\\g<0>", cell) for cell in line] for line in _lines(table))
-    rows = _highlighted(table, rows, lambda text, mark: _MARKDOWN_STYLES[mark].format(text))
-    heading, *rows = _padded([heading, *rows], table.numeric())
-    rule = [
-        "-" * max(1, _width(cell) - 1) + (":" if right else "-")
-        for cell, right in zip(heading, table.numeric(), strict=True)
-    ]
-    return "".join(f"| {' | '.join(line)} |\n" for line in [heading, rule, *rows])
+    widths: list[int] = []
+    for number, table in enumerate(part.table.for_reading() for part in parts):
+        heading, *rows = ([special.sub(r"\\\g<0>", cell) for cell in x] for x in _lines(table))
+        rows = _highlighted(table, rows, lambda text, mark: _MARKDOWN_STYLES[mark].format(text))
+        widths, numeric = widths or [0] * len(heading), table.numeric()
+        heading, *rows = _padded([heading, *rows], numeric, widths)
+        pairs = zip(widths, numeric, strict=True)
+        rule = ["-" * max(1, width - 1) + (":" if right else "-") for width, right in pairs]
+        yield "".join(
+            f"| {' | '.join(x)} |\n" for x in (rows if number else [heading, rule, *rows])
+        )
 
 
-@_for_reading
 def latex(table: Table) -> str:
     """A LaTeX tabular that needs no package."""
+    return _whole(latex_parts, Report(table))
+
+
+def latex_parts(parts: Iterable[Report]) -> Iterator[str]:
     escapes = str.maketrans(_LATEX)
-    names, *cells = ([cell.translate(escapes) for cell in line] for line in _lines(table))
-    cells = _highlighted(table, cells, lambda text, mark: _LATEX_STYLES[mark] % text)
-    heading, *rows = (" & ".join(line) + r" \\" for line in [names, *cells])
-    alignment = "".join("r" if right else "l" for right in table.numeric())
-    body = [r"\hline", heading, r"\hline", *rows, r"\hline"]
-    return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}", ""])
+    for number, table in enumerate(part.table.for_reading() for part in parts):
+        names, *cells = ([cell.translate(escapes) for cell in line] for line in _lines(table))
+        cells = _highlighted(table, cells, lambda text, mark: _LATEX_STYLES[mark] % text)
+        heading, *rows = (" & ".join(line) + " \\\\\n" for line in [names, *cells])
+        if not number:
+            alignment = "".join("r" if right else "l" for right in table.numeric())
+            yield f"\\begin{{tabular}}{{{alignment}}}\n\\hline\n{heading}\\hline\n"
+        yield "".join(rows)
+    yield "\\hline\n\\end{tabular}\n"

@@ -99,7 +99,8 @@ def align_by_tick(
     numbers = {bar: number for number, bar in enumerate(bars, 1)}
     for tick, label, place in changes:
         bar = bars.bar_at(tick)
-        share = (tick - bar.start + bar.lead) / (bar.meter.length * bars.resolution)
+        into = (tick - bar.start + bar.lead) * bar.meter.denominator
+        share = Fraction(into, 4 * bar.meter.numerator * bars.resolution)
         entries.append(SheetEntry(numbers[bar], "", share, label, place or Place(source.path)))
     edition = _Edition(entries, entries[-1].number, list(numbers.values()), None, pinned=True)
     attempt = _align(edition, piece)
@@ -209,7 +210,8 @@ def _align(edition: _Edition, piece: Piece) -> _Attempt:
     previous = None
     for entry in entries:
         latest = changes[-1][0] if changes else -1
-        if previous == entry[:3] and not _conflict(changes[-1][1], entry.label):
+        place = entry.number, entry.suffix, entry.share.as_integer_ratio()
+        if previous == place and not _conflict(changes[-1][1], entry.label):
             changes[-1] = latest, _pivot(changes[-1][1], entry.label)
             continue
         ticks = _ticks(entry, by_number[entry.number], piece.bars.resolution, onsets)
@@ -218,7 +220,7 @@ def _align(edition: _Edition, piece: Piece) -> _Attempt:
             unplaced.append(entry)
         else:
             changes.append((tick, entry.label))
-        previous = None if tick is None else entry[:3]
+        previous = None if tick is None else place
     analysis = Analysis.of_changes(piece, SHEET, changes)
     agreement = Agreement(analysis)
     if (end := _end(by_number[last_bar], piece, agreement)) and changes and end > changes[-1][0]:
@@ -243,25 +245,31 @@ def _pivot(old: Label | None, new: Label | None) -> Label | None:
 
 def _ticks(entry: SheetEntry, bars: list[Bar], resolution: int, onsets: list[int]) -> list[int]:
     """Return the ticks that an entry can mean: several if the score reuses its bar number."""
-    ticks = []
+    ticks, (share, parts) = [], entry.share.as_integer_ratio()
     for bar in bars:
         # Where the metres differ, the sheet's beats stand if their unit is the score's.
         meter = entry.meter if entry.meter and entry.meter[1] == bar.meter[1] else bar.meter
-        exact = bar.start - bar.lead + entry.share * meter.length * resolution
-        if exact < 0 and bar.start == 0 and entry.share >= 0:
-            exact = Fraction(0)  # Analysts often leave out the beat of a pickup.
-        if bar.start <= exact < bar.end:
-            ticks.append(_snapped(exact, onsets, resolution))
+        # The time is `exact / scale` ticks, in whole numbers because fractions are slow.
+        scale = parts * meter.denominator
+        exact = (bar.start - bar.lead) * scale + share * 4 * meter.numerator * resolution
+        if exact < 0 and bar.start == 0 and share >= 0:
+            exact = 0  # Analysts often leave out the beat of a pickup.
+        if bar.start * scale <= exact < bar.end * scale:
+            ticks.append(_snapped(exact, scale, onsets, resolution))
     if entry.suffix and ticks:
         return ticks[ord(entry.suffix) - ord("a") :] or ticks[-1:]
     return ticks
 
 
-def _snapped(exact: Fraction, onsets: list[int], resolution: int) -> int:
-    """Return the tick of a beat, snapped to a close onset, since beats are rounded decimals."""
-    index = bisect_left(onsets, exact)
-    nearest = min(onsets[max(0, index - 1) : index + 1], key=lambda c: abs(c - exact), default=0)
-    return nearest if abs(nearest - exact) * 40 < resolution else -(-exact // 1)
+def _snapped(exact: int, scale: int, onsets: list[int], resolution: int) -> int:
+    """Return the tick at `exact / scale`, or a close onset, since beats are rounded decimals."""
+    tick = -(-exact // scale)
+    index = bisect_left(onsets, tick)
+    if index < len(onsets) and onsets[index] * scale == exact:
+        return tick
+    near = onsets[max(0, index - 1) : index + 1]
+    nearest = min(near, key=lambda onset: abs(onset * scale - exact), default=0)
+    return nearest if abs(nearest * scale - exact) * 40 < resolution * scale else tick
 
 
 def _end(last_bars: list[Bar], piece: Piece, agreement: Agreement) -> int | None:
@@ -284,7 +292,7 @@ def _drifts(attempt: _Attempt, piece: Piece) -> list[Stretch]:
 
 def _too_long(drifts: Sequence[Stretch], attempt: _Attempt) -> bool:
     piece, allowed = attempt.analysis.piece, _MAX_POOR if attempt.edition.pinned else _MAX_MISPLACED
-    drifted = sum(any(d.first <= bar <= d.last for d in drifts) for bar in piece.bars)
+    drifted = sum(any(d.first <= bar <= d.last for d in drifts) for bar in piece.bars if drifts)
     return drifted > allowed * len(piece.bars)
 
 

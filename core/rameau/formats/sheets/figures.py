@@ -89,6 +89,7 @@ def parse_label(text: str) -> Label:
     raise ValueError(f'{text!r} is not a key and a numeral, such as "G: V7/V"')
 
 
+@lru_cache(maxsize=4096)
 def parse_numeral(text: str, mode: Mode, degrees: MinorDegrees = BY_QUALITY) -> Numeral:
     """Return the numeral that RomanText such as `V65/V` spells, or raise `ValueError`."""
     match parse_word(text):
@@ -166,6 +167,7 @@ def _augmented_sixth(kind: Triad, figures: str) -> Numeral:
     return replace(usual, inversion=_PLAIN[figures][1])
 
 
+@lru_cache(maxsize=1024)
 def parse_beat(word: str) -> Fraction:
     """Read b2, b1.5, b1.33 (a third) and b1.66.5 (two thirds and half a third)."""
     whole, decimals, part = [*word[1:].split("."), "0", "0"][:3]

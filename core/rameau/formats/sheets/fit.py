@@ -1,7 +1,10 @@
 """How well an analysis agrees with the notes."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +12,8 @@ from rameau.base.problems import Place, Problem, counted
 from rameau.model.analysis import Analysis, Span
 from rameau.model.bars import Bar
 from rameau.model.key import Key
+from rameau.model.label import Label
+from rameau.model.piece import Piece
 from rameau.model.pitch import P1
 
 # A sheet that fits has about nine tenths of the notes in its chords, and a misplaced one half.
@@ -35,24 +40,54 @@ class Stretch(NamedTuple):
         return self.first.start <= tick < self.last.end
 
 
+class _Sound(NamedTuple):
+    """A segment, with what every attempt to place a sheet needs of it."""
+
+    start: int
+    end: int
+    bar: int
+    """The index of the bar in which it starts."""
+    pitches: list[int]
+    """Modulo 12."""
+    unison: int
+    """How many they are if all are alike, and else 0."""
+
+
+def _sounds(piece: Piece) -> tuple[list[int], list[_Sound]]:
+    """Return the start and the sound of each segment."""
+    if "sounds" not in piece.memo:
+        sounds = []
+        for _, start, end, _, notes in piece.segments:
+            pitches = [note.pitch.midi % 12 for note in notes]
+            unison = len(pitches) if pitches.count(pitches[0]) == len(pitches) else 0
+            sounds.append(_Sound(start, end, piece.bars.index_at(start), pitches, unison))
+        piece.memo["sounds"] = [sound.start for sound in sounds], sounds
+    found: tuple[list[int], list[_Sound]] = piece.memo["sounds"]
+    return found
+
+
 class Agreement:
     """The time that notes spend inside and outside the analyst's chords, bar by bar."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.inside: Counter[Bar] = Counter()
-        self.total: Counter[Bar] = Counter()
-        self._alone: Counter[Bar] = Counter()
         piece = analysis.piece
+        starts, sounds = _sounds(piece)
+        inside, total, alone = ([0] * len(piece.bars) for _ in range(3))
         for span in analysis.spans:
-            tones = _chord_tones(span)
-            for segment in piece.segments_between(span.start, span.end) if tones else ():
-                start, end = max(segment.start, span.start), min(segment.end, span.end)
-                bar = piece.bars.bar_at(start)
-                pitches = [note.pitch.midi % 12 for note in segment.notes]
-                self.inside[bar] += sum(pitch in tones for pitch in pitches) * (end - start)
-                self.total[bar] += len(pitches) * (end - start)
-                if pitches.count(pitches[0]) == len(pitches):
-                    self._alone[bar] += len(pitches) * (end - start)
+            if not (tones := _chord_tones(span.label)):
+                continue
+            first, stop = bisect_right(starts, span.start, 1) - 1, bisect_left(starts, span.end)
+            for start, end, bar, pitches, unison in sounds[first:stop]:
+                if start < span.start:
+                    start, bar = span.start, piece.bars.index_at(span.start)
+                if (time := (end if end < span.end else span.end) - start) > 0:
+                    inside[bar] += sum(map(tones.__contains__, pitches)) * time
+                    total[bar] += len(pitches) * time
+                    alone[bar] += unison * time
+        self.inside, self.total, self._alone = (
+            Counter(dict(compress(zip(piece.bars, times, strict=True), total)))
+            for times in (inside, total, alone)
+        )
 
     @property
     def fit(self) -> float | None:
@@ -112,16 +147,17 @@ def _stretches(evidence: dict[Bar, float]) -> Iterator[Stretch]:
         yield best
 
 
-def _chord_tones(span: Span) -> set[int]:
+@lru_cache(maxsize=4096)
+def _chord_tones(label: Label) -> frozenset[int]:
     """Return the chord's tones modulo 12: analysts often respell keys and diminished sevenths."""
-    chords = (label.chord for label in (span.label, *span.label.alternatives) if label.chord)
-    return {note.tempered for chord in chords for note in chord.members}
+    chords = (each.chord for each in (label, *label.alternatives) if each.chord)
+    return frozenset(tone for chord in chords for tone in chord.by_sound)
 
 
 def _contradicted(analysis: Analysis) -> Iterator[Span]:
     """Yield the chords of which at most one note sounds, against two or more foreign ones."""
     for span in analysis.spans:
-        tones = _chord_tones(span)
+        tones = _chord_tones(span.label)
         segments = analysis.piece.segments_between(span.start, span.end)
         sounding = {note.pitch.midi % 12 for segment in segments for note in segment.notes}
         elaborate = span.label.numeral and span.label.numeral.figures

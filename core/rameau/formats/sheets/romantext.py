@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
@@ -190,14 +191,12 @@ class _SheetParser:
 
     def word(self, word: str, here: _Change) -> Fraction:
         """Read one word, and return the beat from now on."""
-        for item in parse_word(word):
+        for index, item in enumerate(parse_word(word)):
             if isinstance(item, Tree) or item.type == "NO_CHORD":
                 if self.key is None:
                     raise self.source.error("the first chord has no key", here.place, _HINT)
-                numeral = None
-                if isinstance(item, Tree):
-                    numeral = numeral_of(item, self.key.mode, self.degrees)
-                self.changes.append(here._replace(label=Label(self.key, numeral)))
+                label = _label(word, index, self.key, self.degrees)
+                self.changes.append(here._replace(label=label))
                 self.held = [(word.rpartition(":")[2], here.place)]
             elif item.type == "KEY":
                 self.key = key_of(item)
@@ -213,6 +212,13 @@ class _SheetParser:
             raise self.source.error(message, here.place, "write G:, f#: or Bb:")
         self.source.warn(word, here.place, "is not a chord, a key or a beat", _HINT)
         self.changes.append(here._replace(label=Label(self.key) if self.key else None))
+
+
+@lru_cache(maxsize=8192)
+def _label(word: str, index: int, key: Key, degrees: MinorDegrees) -> Label:
+    """Return the label of one item of a word: a chord, or the sign for none."""
+    item = parse_word(word)[index]
+    return Label(key, numeral_of(item, key.mode, degrees) if isinstance(item, Tree) else None)
 
 
 def read(path: Path, piece: Piece) -> Sheet:
