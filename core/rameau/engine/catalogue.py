@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import duckdb
+from duckdb import DuckDBPyConnection as Connection
 
 from rameau.analyzers.sources import Sources
 from rameau.base.problems import RameauError, UsageError, did_you_mean, warn
@@ -41,12 +42,21 @@ def _columns(table: str) -> tuple[Column, ...]:
     plan = Plan.of(f"FROM {quoted(table)}", Sources())
     if table in plan.columns:
         return plan.columns[table]
-    question = plan.questions[-1]
     try:
         with empty_store(plan) as connection:
-            found = connection.execute(f"DESCRIBE {quoted(table)}").fetchall()
+            return columns_of(table, plan, connection)
     except duckdb.Error as error:
+        question = plan.questions[-1]
         raise explained(error, statements_of(question), plan, question) from None
+
+
+def columns_of(table: str, plan: Plan, connection: Connection) -> tuple[Column, ...]:
+    """Return the columns of one of a plan's tables, on a connection that has its views."""
+    if table in plan.columns:
+        return plan.columns[table]
+    [question] = (question for question in plan.questions if question.table == table)
+    found = connection.sql(f"FROM {quoted(table)}")
     known = {c.name: c.comment for name in ("chords", "notes") for c in visible_columns(name)}
     known |= dict(re.findall(r"(\w+),? +-- (.*)", " ".join(question.views().values())))
-    return tuple(Column(name, type, known.get(name, name)) for name, type, *_ in found)
+    pairs = zip(found.columns, map(str, found.types), strict=True)
+    return tuple(Column(name, type, known.get(name, name)) for name, type in pairs)

@@ -4,7 +4,7 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -19,7 +19,7 @@ from rameau.base.files import check_writable, keep_permissions
 from rameau.base.problems import Place, RameauError, UsageError, warn
 from rameau.cache.location import store_path
 from rameau.engine.asking import basis_of
-from rameau.engine.catalogue import checked_names, describe_tables
+from rameau.engine.catalogue import checked_names, columns_of
 from rameau.engine.exported import FORMAT, INFO, OMITTED, PARQUET, PLUGINS, exported_tables
 from rameau.engine.questions import table_of
 from rameau.engine.refresh import Session
@@ -73,9 +73,6 @@ def write_export(
 ) -> str | None:
     """Write an export and return its basis. Return `None` if no piece could be used."""
     inputs, plan, comments = session.inputs, session.plan, dict(_METADATA_TABLES)
-    for table, column, _, comment in describe_tables(names).rows:
-        comments[table] = comments.get(table, {}) | {column: comment}
-    comments["pieces"] |= {column.name: column.comment for column in plan.user_columns}
     _check_target(target, force)
 
     def write(connection: Connection) -> str | None:
@@ -97,6 +94,8 @@ def write_export(
                 temporary_table(
                     connection, name, dict.fromkeys(_METADATA_TABLES[name], "VARCHAR"), rows
                 )
+            for name in names:
+                comments[name] = {c.name: c.comment for c in columns_of(name, plan, connection)}
             copy = _as_database if target.suffix.lower() in _DATABASES else _as_parquet
             with _atomically(target, force) as path:
                 copy(connection, path, [*names, *_METADATA_TABLES], comments)
@@ -107,15 +106,14 @@ def write_export(
 
 def _omissions(connection: Connection, plan: Plan) -> list[Row]:
     """Return a row for each piece that a query leaves out."""
-    rows: list[Row] = []
-    for stage in plan.stages:
-        if isinstance(stage, Filtering):
-            rows += connection.execute(
-                f"SELECT ?, {PIECE_NAME}, message, hint FROM {plan.rows('problems', stage)}"
-                " WHERE kind = 'left out' ORDER BY g.position, r.score",
-                [table_of(stage.query.item)],
-            ).fetchall()
-    return rows
+    filters = [stage for stage in plan.stages if isinstance(stage, Filtering)]
+    if not filters:
+        return []
+    found = connection.execute(
+        f"SELECT stage, {PIECE_NAME}, message, hint FROM {plan.rows_of_all('problems', filters)}"
+        " WHERE kind = 'left out' ORDER BY stage, g.position, r.score"
+    ).fetchall()
+    return [(table_of(filters[stage - 1].query.item), *row) for stage, *row in found]
 
 
 def _info(basis: str, tables: Sequence[str]) -> list[Row]:
@@ -149,20 +147,18 @@ def _as_database(
     options = f"READ_WRITE, STORAGE_VERSION '{_STORAGE_VERSION}'"
     made = f"made_{threading.get_ident()}"  # Threads share what is attached.
     connection.execute(f"ATTACH {text_literal(str(path))} AS {made} ({options})")
+    statements = [f"CREATE TABLE {made}.main.{n} AS FROM temp.main.{n}" for n in map(quoted, names)]
+    for name, columns in comments.items():
+        table = f"{made}.main.{quoted(name)}"
+        about = {f"TABLE {table}": TABLES[name].comment} if name in TABLES else {}
+        about |= {f"COLUMN {table}.{quoted(column)}": text for column, text in columns.items()}
+        statements += (f"COMMENT ON {each} IS {text_literal(text)}" for each, text in about.items())
     try:
-        for name in map(quoted, names):
-            connection.execute(f"CREATE TABLE {made}.main.{name} AS FROM temp.main.{name}")
-        connection.execute("BEGIN")
-        for name, columns in comments.items():
-            table = f"{made}.main.{quoted(name)}"
-            if name in TABLES:
-                connection.execute(
-                    f"COMMENT ON TABLE {table} IS {text_literal(TABLES[name].comment)}"
-                )
-            for column, comment in columns.items():
-                target = f"{table}.{quoted(column)}"
-                connection.execute(f"COMMENT ON COLUMN {target} IS {text_literal(comment)}")
-        connection.execute(f"COMMIT; CHECKPOINT {made}")
+        connection.execute(";".join(["BEGIN", *statements, "COMMIT", f"CHECKPOINT {made}"]))
+    except BaseException:
+        with suppress(duckdb.Error):
+            connection.rollback()
+        raise
     finally:
         connection.execute(f"DETACH {made}")
 

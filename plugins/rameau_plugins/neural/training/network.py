@@ -22,6 +22,7 @@ _NOTE_HIDDEN = 64
 _NOTE_PLANES = 16
 _MESSAGE = 8  # Channels that each pitch class passes to the others.
 _HEAD = 192
+_ROTATIONS = (torch.arange(12) - torch.arange(12)[:, None]) % 12
 
 
 class NumeralLayer(NamedTuple):
@@ -43,7 +44,7 @@ class Circular(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         by_class = self.weight.view(self.outputs, 12, self.inputs)
-        rotated = torch.cat([by_class.roll(shift, 1) for shift in range(12)]).flatten(1)
+        rotated = by_class[:, _ROTATIONS].transpose(0, 1).reshape(-1, 12 * self.inputs)
         mixed = functional.linear(x.reshape(-1, 12 * self.inputs), rotated)
         return mixed.view(-1, x.shape[1], 12, self.outputs)
 
