@@ -1,7 +1,8 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its reference is up to date, and its links lead somewhere."""
 
 import csv
 import re
+import runpy
 import shlex
 from importlib import import_module
 
@@ -17,23 +18,57 @@ def blocks(language):
     return [code for text in texts for code in re.findall(rf"(?s)```{language}\n(.*?)```", text)]
 
 
-COMMANDS = [
-    [line for line in code.splitlines() if line.startswith("rameau")] for code in blocks("sh")
-]
+STEP = re.compile(
+    r"(?s)as\s`(?P<file>[^`]+)`:\n\n```\w+\n(?P<contents>.*?)```"
+    r"|```sh\n(?P<commands>.*?)```(?:\n\n```text\n(?P<output>.*?)```)?"
+)
+"""A file that the reader is told to save, or commands with any output that is shown after them."""
 
 
-@pytest.mark.parametrize("commands", [*filter(None, COMMANDS)], ids=lambda own: own[0][:50])
-def test_commands(commands, tmp_path, tmp_path_factory, monkeypatch):
-    """Each prints some rows or writes a file. Those of one block run in turn, in one folder."""
+def comparable(text):
+    """The text without its alignment, and without confidences, whose last digit may vary."""
+    return re.sub(r"\b0\.\d{3}\b", "0.###", " ".join(text.split()))
+
+
+def run_example(command, folder):
+    before = set(folder.iterdir())
+    done = rameau(*shlex.split(command)[1:], cwd=folder)
+    assert done.returncode == 0, done.stderr
+    assert len(done.stdout.splitlines()) > 2 or set(folder.iterdir()) > before, command
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```sh" in page.read_text("utf-8")], ids=lambda p: p.name
+)
+def test_commands(page, tmp_path, tmp_path_factory, monkeypatch):
+    """A page's commands run in turn in one folder. Each prints some rows or writes a file."""
     monkeypatch.setenv("RAMEAU_CACHE", str(tmp_path_factory.getbasetemp() / "manual"))
-    for command in commands:
-        before = set(tmp_path.iterdir())
-        done = rameau(*shlex.split(command)[1:], cwd=tmp_path)
-        assert done.returncode == 0, done.stderr
-        assert len(done.stdout.splitlines()) > 2 or set(tmp_path.iterdir()) > before, command
+    for step in STEP.finditer(page.read_text(encoding="utf-8")):
+        if step["file"]:
+            (tmp_path / step["file"]).parent.mkdir(exist_ok=True)
+            (tmp_path / step["file"]).write_text(step["contents"], encoding="utf-8")
+            continue
+        commands = [line for line in step["commands"].splitlines() if line.startswith("rameau")]
+        printed = comparable("".join(run_example(command, tmp_path) for command in commands))
+        for shown in (step["output"] or "").splitlines():
+            assert comparable(shown.removesuffix("…")) in printed
 
 
-def test_python(tmp_path):
+def test_the_generated_pages_are_up_to_date():
+    pages = runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]()
+    for name, text in pages.items():
+        committed = (ROOT / "docs" / name).read_text(encoding="utf-8")
+        assert committed == text, f"docs/{name} is out of date: run `python docs/generate.py`"
+
+
+def test_the_readme_lists_every_page():
+    index = PAGES[0].read_text(encoding="utf-8").partition("## Manual")[2]
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in index] == []
+
+
+def test_python(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("RAMEAU_CACHE", str(tmp_path_factory.getbasetemp() / "manual"))
     names = {}
     for code in blocks("python"):
         exec(code, names)
@@ -75,15 +110,12 @@ def test_links(page):
 
 
 def test_the_manual_and_the_help_give_each_querys_measured_accuracy():
-    page = (ROOT / "docs" / "queries.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "query-reference.md").read_text(encoding="utf-8")
     table = (ROOT / "queries" / "rameau_queries" / "accuracy.csv").read_text(encoding="utf-8")
     measured = {query: row[-4:] for query, *row in list(csv.reader(table.splitlines()))[1:]}
     for query, figures in measured.items():
         assert f"| `{query}` | {' | '.join(figures)} |" in page
-    listed = page.partition("| Needs an analysis")[2].partition("\n\n")[0]
-    names = {
-        name for cell in re.findall(r"(?m)^\|([^|]*)", listed) for name in cell.split("`")[1::2]
-    }
+    names = set(re.findall(r"(?m)^\| \[`([\w-]+)`\].* \| yes \| \w+ \|$", page))
     assert names - {"disagreements"} == set(measured)
     shown = " ".join(rameau("query", "modulations", "--help").stdout.split())
     assert f"in chorales, and {measured['modulations'][1]}% in other music" in shown
