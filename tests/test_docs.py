@@ -83,7 +83,7 @@ def test_python(tmp_path, tmp_path_factory, monkeypatch):
 @pytest.mark.parametrize("module", ["theory", "commands"])
 def test_every_name_for_plugins_is_documented(module):
     page = (ROOT / "docs" / "plugin-api.md").read_text(encoding="utf-8")
-    names = [name for name in vars(import_module(f"rameau.{module}")) if name[0] != "_"]
+    names = [name for name in dir(import_module(f"rameau.{module}")) if name[0] != "_"]
     assert [name for name in names if not re.search(rf"`{name}\b", page)] == []
 
 

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from rameau.analyzers.melodies import is_lone_melody
     from rameau.evaluation.metrics import label_reader
     from rameau.evaluation.side_by_side import compare_analyses
-    from rameau.model.analysis import PARTLY_CHECKED, SHEET
     from rameau.model.bars import COMMON_TIME, bar_ticks
     from rameau.model.chord import MEMBERS, stack
     from rameau.model.chord_names import as_chord_names
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
     from rameau.model.pitch import A4, A5, A6, M2, M3, M6, M7, P1, P4, P5, d5, d7, m2, m3, m6, m7
     from rameau.model.sheet import CLOSE, OPEN
     from rameau.model.steps import departure, move, neighbours
+    from rameau.model.terms import PARTLY_CHECKED, SHEET
     from rameau.model.voices import (
         CHOIR,
         has_chords,

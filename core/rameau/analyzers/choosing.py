@@ -9,7 +9,7 @@ from pathlib import Path
 from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.base.options import after_colon, parse_options
 from rameau.base.problems import Place, RameauError, UsageError
-from rameau.model.layers import Layer
+from rameau.model.terms import Layer
 from rameau.plugin.extensions import Analyzer, Task
 from rameau.plugin.registry import registry
 from rameau.plugin.trained import SUFFIX, Model

@@ -1,22 +1,19 @@
 """Several analyses of each piece, to be shown together."""
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from rameau.analyzers.choosing import GivenModel, choose
 from rameau.analyzers.layers import Layers
 from rameau.analyzers.sources import Sources
-from rameau.base.problems import LeftOut, RameauError, collecting
-from rameau.cache.digests import MANY_FILES, stamp, touched_since
-from rameau.inputs.input import Input
+from rameau.base.problems import LeftOut, collecting
 from rameau.inputs.loading import LoadedScore
-from rameau.model.analysis import DECLARED, SHEET, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.layers import Phrases
-from rameau.model.piece import Piece, Style
+from rameau.model.piece import Piece
 from rameau.model.report import AnalysedPiece
+from rameau.model.terms import DECLARED, SHEET, Style
 from rameau.plugin.extensions import Task
 
 
@@ -91,37 +88,3 @@ class Comparison:
     def each(self, score: LoadedScore) -> dict[str, AnalysedPiece]:
         """Return every piece of a score by name, with its analyses."""
         return {piece.name: self.analysed(score, piece) for piece in score.reported_pieces()}
-
-
-class PieceLookup:
-    """The pieces of a command by name, read again when a result is to be shown in them."""
-
-    def __init__(self, inputs: Sequence[Input], comparison: Comparison) -> None:
-        self._given, self._comparison = inputs, replace(comparison, drawn=True)
-        self._last: LoadedScore | None = None
-        self._asked = time.time_ns()
-        few = inputs if len(inputs) < MANY_FILES else ()  # Of many, the files' times must do.
-        self._stamps = {item.name: stamp(item.files) for item in few}
-
-    @cached_property
-    def _inputs(self) -> dict[str, Input]:
-        return {item.name: item for item in self._given}
-
-    def _has_changed(self, item: Input) -> bool:
-        now, then = stamp(item.files), self._stamps.get(item.name)
-        return touched_since(self._asked, now) if then is None else now != then
-
-    def __call__(self, name: str) -> AnalysedPiece:
-        input_name = name if name in self._inputs else name.rpartition("#")[0]
-        if input_name in self._inputs:
-            if not self._last or self._last.input.name != input_name:
-                if self._has_changed(self._inputs[input_name]):
-                    message = f"a file of {name} has changed since the question was asked"
-                    raise RameauError(message, hint="ask it again")
-                self._last = LoadedScore(self._inputs[input_name])
-            with collecting():  # Their flaws have been reported with the result.
-                for piece in self._last.pieces:
-                    if piece.name == name:
-                        return self._comparison.analysed(self._last, piece)
-        message = f'no piece of these scores is called "{name}"'
-        raise RameauError(message, hint="check the column piece")

@@ -5,10 +5,11 @@ from typing import NamedTuple
 from rameau.base.problems import Problem, left_out, warn
 from rameau.inputs.loading import LoadedScore
 from rameau.inputs.sheet_files import SheetFile, automatic_sheet
-from rameau.model.analysis import PARTLY_CHECKED, SHEET, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.chord_names import as_chord_names
 from rameau.model.piece import Piece
 from rameau.model.sheet import PhraseLesson
+from rameau.model.terms import PARTLY_CHECKED, SHEET
 from rameau.model.tree import Lesson
 from rameau.plugin.extensions import Task
 

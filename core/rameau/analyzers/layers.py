@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.analyzers.marked_phrases import labelled_phrases, marked_phrases, marked_spans
 from rameau.analyzers.melodies import declared_keys, is_lone_melody, likeliest_key, voice_line
+from rameau.analyzers.running import harmony_by, joins_by, layer_by, phrases_by
 from rameau.analyzers.sources import Sources
 from rameau.analyzers.style import style_of
 from rameau.base.lazy import lazy
@@ -17,15 +18,16 @@ from rameau.base.problems import LeftOut, Place, Problem, RameauError, collectin
 from rameau.cache.digests import digest
 from rameau.inputs.loading import LoadedScore, cached, report
 from rameau.inputs.tree_files import WHERE_TREES_GO
-from rameau.model.analysis import DECLARED, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.draft import NO_CADENCES
 from rameau.model.key import Key
 from rameau.model.label import Label
-from rameau.model.layers import Layer, Phrases
+from rameau.model.layers import Phrases
 from rameau.model.melody import Melody
 from rameau.model.note import Note
-from rameau.model.piece import Piece, Style, provider
+from rameau.model.piece import Piece, provider
 from rameau.model.sheet import OPEN, Sheet
+from rameau.model.terms import DECLARED, Layer, Style
 from rameau.model.tree import Tree
 
 T = TypeVar("T")
@@ -52,7 +54,7 @@ class Layers:
         if layer != "harmony":
             analyzer = self.sources.analyzer(layer)
             assert analyzer
-            return self._run(analyzer, "", partial(analyzer.value, self.piece))
+            return self._run(analyzer, "", partial(layer_by, analyzer, self.piece))
         if analysis := self.harmony():
             return analysis
         raise LeftOut("no sheet fits it", hint="leave out --source sheet to analyse it")
@@ -95,7 +97,7 @@ class Layers:
         if analyzer.implicit and is_lone_melody(self.piece):
             return self._memoized("keys", partial(self._keys_alone, analyzer))
         finished = finished or not analyzer.analyzer.item.finish
-        compute = partial(analyzer.labels, self.piece, finished=finished)
+        compute = partial(harmony_by, analyzer, self.piece, finished=finished)
         return self._run(analyzer, str(finished), compute)
 
     def melody(self, voice: str | None = None, grouping: Path | None = None) -> Melody:
@@ -123,7 +125,7 @@ class Layers:
     def parse(self, analyzer: ConfiguredAnalyzer, melody: Melody) -> Tree:
         """Return one analyzer's tree of a melody of the piece."""
         given = digest([note.number for note in melody.notes], melody.keys, melody.groups)
-        joins = self._run(analyzer, given, partial(analyzer.joins, melody))
+        joins = self._run(analyzer, given, partial(joins_by, analyzer, melody))
         return Tree(melody, analyzer.name, joins)
 
     def phrases(self) -> Phrases:
@@ -136,7 +138,7 @@ class Layers:
         elif marked and not any(span.label.chord for span in self["harmony"].spans):
             return marked
         assert analyzer
-        compute = partial(analyzer.phrases, self.piece, marked)
+        compute = partial(phrases_by, analyzer, self.piece, marked)
         return self._run(analyzer, "marked" if marked else "", compute)
 
     def _denies_cadences(self) -> bool:
@@ -157,7 +159,7 @@ class Layers:
     def phrases_of(self, analysis: Analysis, analyzer: ConfiguredAnalyzer) -> Phrases:
         """Return one analyzer's phrases, given any analysis of the piece."""
         with self.in_use():
-            return analyzer.phrases(self.piece, Phrases(), self._given(analyzer, analysis))
+            return phrases_by(analyzer, self.piece, Phrases(), self._given(analyzer, analysis))
 
     def peoples_phrases(self) -> Phrases:
         """Return the phrases that the sheet labels, or else those that the score marks, if any."""
@@ -219,7 +221,7 @@ class Layers:
         analyzer = self.sources.analyzer("roles")
         if subject is self._harmony or not analyzer:
             return layers["roles"]
-        return analyzer.value(piece, layers._given(analyzer, subject))
+        return layer_by(analyzer, piece, layers._given(analyzer, subject))
 
     def _given(self, analyzer: ConfiguredAnalyzer, analysis: Analysis) -> dict[str, Any]:
         """Return the layers that an analyzer takes, with an analysis in place of the harmony."""

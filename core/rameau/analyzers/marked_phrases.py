@@ -4,12 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator, Sequence
 
 from rameau.analyzers.cadence_readings import CadenceReader
-from rameau.model.analysis import DECLARED, PARTLY_CHECKED, SHEET, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.bars import bar_ticks
 from rameau.model.layers import Cadence, Lines, Phrase, Phrases
 from rameau.model.notation import Annotation
 from rameau.model.piece import Piece
 from rameau.model.sheet import CLOSE, OPEN, PhraseMark
+from rameau.model.terms import DECLARED, PARTLY_CHECKED, SHEET
 
 _MIN_COVERAGE = 0.75  # Editors of piano music mark a phrase here and there, and mean no more.
 

@@ -11,10 +11,11 @@ from rameau.analyzers.marked_phrases import marked_phrases, marked_spans
 from rameau.analyzers.sources import Sources
 from rameau.base.problems import warn
 from rameau.inputs.loading import LoadedScore
-from rameau.model.analysis import SHEET, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.draft import NO_CADENCES
 from rameau.model.piece import Piece
 from rameau.model.sheet import CLOSE, OPEN, PhraseLesson, PhraseMark
+from rameau.model.terms import SHEET
 
 AUTOMATIC = Sources(sheets="never")
 

@@ -10,11 +10,8 @@ from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.base.problems import PluginError, UsageError
 from rameau.cache.digests import digest, of_file
 from rameau.inputs.input import Input
-from rameau.inputs.loading import sheet_key
-from rameau.inputs.sheet_files import SheetFile
-from rameau.model.analysis import SHEET
-from rameau.model.layers import Layer
-from rameau.model.piece import Style
+from rameau.inputs.sheet_files import SheetFile, sheet_key
+from rameau.model.terms import SHEET, Layer, Style
 from rameau.plugin.extensions import Analyzer, Task
 from rameau.plugin.registry import registry
 

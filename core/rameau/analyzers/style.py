@@ -10,8 +10,9 @@ from rameau.analyzers.fermatas import fermatas_mark_phrases
 from rameau.analyzers.melodies import is_lone_melody
 from rameau.model.dates import year_of
 from rameau.model.note import Note
-from rameau.model.piece import Piece, Style
+from rameau.model.piece import Piece
 from rameau.model.pitch import A4, d7
+from rameau.model.terms import Style
 from rameau.model.voices import has_sung_compass, in_single_voices, is_instrument
 
 _LAST_MODAL_YEAR = 1610

@@ -17,8 +17,8 @@ from rameau.engine.request import Request
 from rameau.inputs.input import ScoreName
 from rameau.inputs.values import Score, Scores
 from rameau.model.key import Mode
-from rameau.model.piece import Style
 from rameau.model.table import Table
+from rameau.model.terms import Style
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -14,8 +14,8 @@ from rameau.inputs.input import ScoreName
 from rameau.inputs.values import Score, flattened, listed_scores
 from rameau.model.analysis import Analysis
 from rameau.model.display import Engraving
-from rameau.model.piece import Style
 from rameau.model.table import Row, Table
+from rameau.model.terms import Style
 from rameau.model.tree import Tree
 from rameau.plugin.extensions import Task, Writer
 from rameau.plugin.registry import plugin_errors, registry

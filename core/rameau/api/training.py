@@ -10,6 +10,7 @@ from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.analyzers.examples import AnyExample, Example
 from rameau.analyzers.gathering import gather, lesson_in
 from rameau.analyzers.phrase_lessons import AUTOMATIC
+from rameau.analyzers.running import learn, model_in_use
 from rameau.analyzers.sources import MODAL, Sources
 from rameau.api.answers import as_list
 from rameau.base.problems import (
@@ -34,10 +35,9 @@ from rameau.inputs.input import Input, ScoreName
 from rameau.inputs.selection import select
 from rameau.inputs.tree_files import with_trees
 from rameau.inputs.values import Score, Scores, listed_scores
-from rameau.model.analysis import SHEET
-from rameau.model.layers import Layer
 from rameau.model.report import Report
 from rameau.model.table import Table
+from rameau.model.terms import SHEET, Layer
 from rameau.plugin.extensions import Analyzer, Task
 from rameau.plugin.registry import registry
 from rameau.plugin.trained import Model
@@ -70,7 +70,7 @@ def train(
     """
     [chosen] = choose([analyzer], [] if isinstance(start, bool) else [start], task)
     if start is True:
-        chosen = replace(chosen, model=replace(chosen, options=()).model_in_use())
+        chosen = replace(chosen, model=model_in_use(replace(chosen, options=())))
     chosen.check_trainable()
     check_at_least("seed", seed, 0)
     harmony = _harmony_source(source, chosen.task)
@@ -83,7 +83,7 @@ def train(
         if not examples:
             raise NothingUsableError
     with reporting():
-        return chosen.learn(examples, seed)
+        return learn(chosen, examples, seed)
 
 
 def evaluation_report(

@@ -6,7 +6,6 @@ An entry that cannot be read or written is simply computed again.
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 from rameau.base.problems import Problem, collecting, warn
@@ -22,7 +21,7 @@ class ScoreCache:
     """The entries of one score. A new entry replaces the one of the same name."""
 
     def __init__(
-        self, score: str, key: Callable[[], str], files: Sequence[Path], carried: Entries | None
+        self, score: str, key: Callable[[], str], files: Sequence[str], carried: Entries | None
     ) -> None:
         """On a cluster, entries are read from and written to `carried`, not the disk."""
         self.score, self.files, self.carried = score, files, carried

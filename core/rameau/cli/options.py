@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from rameau.model.piece import Style
+from rameau.model.terms import Style
 from rameau.plugin.extensions import Analyzer, Extension, Task, Writer
 from rameau.plugin.registry import registry
 

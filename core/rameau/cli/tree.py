@@ -18,8 +18,8 @@ from rameau.inputs.input import files_of
 from rameau.inputs.loading import LoadedScore, report
 from rameau.inputs.selection import select
 from rameau.inputs.tree_files import with_groupings, with_trees
-from rameau.model.analysis import SHEET
 from rameau.model.table import Table
+from rameau.model.terms import SHEET
 from rameau.model.tree import Tree
 from rameau.store.rows import placing, tree_rows
 from rameau.store.schema import PIECE, PLACE, TABLES

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from rameau.analyzers.sources import MODAL, Sources
 from rameau.base.problems import Problem, UsageError, counted, warn
+from rameau.cache.digests import MANY_FILES
 from rameau.engine.counting import Counting
 from rameau.engine.needs import needs_of
 from rameau.engine.own_tables import sql_type
@@ -20,20 +21,21 @@ from rameau.engine.statements import dry_run, explained, reworded, run_select
 from rameau.engine.views import COPIES, PIECE_NAME, Plan
 from rameau.inputs.input import Input
 from rameau.inputs.user_table import UserMetadata
-from rameau.model.analysis import PARTLY_CHECKED, SHEET
 from rameau.model.table import Table
+from rameau.model.terms import PARTLY_CHECKED, SHEET
 from rameau.store import database
-from rameau.store.rows import RowReducer
-from rameau.store.schema import quoted, text_literal
+from rameau.store.schema import RowReducer, quoted, text_literal
 from rameau.store.stages import Reading
 from rameau.store.temporary import temporary_table
 from rameau.workers.dispatch import Workers
 
 
-def plan_for(asked: Asked, sources: Sources, metadata: UserMetadata | None = None) -> Plan:
+def plan_for(
+    asked: Asked, sources: Sources, metadata: UserMetadata | None = None, large: bool = False
+) -> Plan:
     sql = statements_of(asked)[-1][0]
     question = asked if isinstance(asked, Refinement) else None
-    return Plan.of(sql, sources, needs_of(sql).catalogue, question, metadata)
+    return Plan.of(sql, sources, needs_of(sql).catalogue, question, metadata, large)
 
 
 def session_for(
@@ -44,7 +46,7 @@ def session_for(
     metadata: UserMetadata | None = None,
 ) -> Session:
     """Return the session that computes what a question needs."""
-    plan = plan_for(asked, sources, metadata)
+    plan = plan_for(asked, sources, metadata, len(inputs) >= MANY_FILES)
     if sources.names_trees() and "tree" not in plan.layers:
         name = sources.name("tree")
         message = f"this asks nothing of time-span trees, so {name} has nothing to give"

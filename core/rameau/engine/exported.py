@@ -22,8 +22,7 @@ from rameau.engine.views import create_views, queries_used
 from rameau.model.table import Table
 from rameau.store import database
 from rameau.store.instance import is_lock
-from rameau.store.rows import RowReducer
-from rameau.store.schema import MAP, TABLES, quoted, text_literal
+from rameau.store.schema import MAP, TABLES, RowReducer, quoted, text_literal
 
 FORMAT = 1
 PARQUET = ".parquet"

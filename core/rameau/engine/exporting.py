@@ -30,8 +30,7 @@ from rameau.inputs.user_table import UserMetadata
 from rameau.plugin.packages import DISTRIBUTION
 from rameau.store import database
 from rameau.store.instance import is_lock
-from rameau.store.rows import Row
-from rameau.store.schema import TABLES, quoted, text_literal
+from rameau.store.schema import TABLES, Row, quoted, text_literal
 from rameau.store.stages import Filtering, Labelling, SegmentLabels
 from rameau.store.temporary import temporary_table
 from rameau.workers.dispatch import Workers

@@ -10,7 +10,7 @@ from rameau.base.memory import collector_paused
 from rameau.base.unpacked_paths import shown_file
 from rameau.engine.views import GIVEN, Plan
 from rameau.inputs.input import Input, input_keys
-from rameau.model.piece import folder_name
+from rameau.model.folders import folder_name
 from rameau.store.database import stored
 from rameau.store.stages import Stage, stage_keys
 from rameau.store.temporary import temporary_table

@@ -18,6 +18,9 @@ from rameau.store.schema import TABLES
 
 _CATALOGUE = re.compile(r"show|information_schema|(duckdb|pragma|sqlite)_\w+|pragma")
 _EVERY_COLUMN = {"STAR", "POSITIONAL_REFERENCE", "NATURAL"}
+_AGGREGATES = {"count", "count_star", "count_if", "min", "max", "sum", "avg", "median", "stddev"}
+_SCALARS = {"abs", "floor", "round", "lower", "upper", "len", "length"}
+_CHOOSING_ROWS = {"limit", "offset", "fetch", "sample", "tablesample", "positional"}
 
 
 def words_of(sql: str) -> list[str]:
@@ -32,10 +35,15 @@ class Needs:
     tables: frozenset[str]
     every_column: bool
     """Whether it may take columns without naming them, as `*` and a bare `FROM` do."""
+    order: bool = True
+    """Whether the order of a table's rows could change more than the order of its own rows."""
+    aggregates: bool = False
+    """Whether it is one SELECT, which groups its rows."""
 
     def __or__(self, other: "Needs") -> "Needs":
         every_column = self.every_column or other.every_column
-        return Needs(self.words | other.words, self.tables | other.tables, every_column)
+        words, tables = self.words | other.words, self.tables | other.tables
+        return Needs(words, tables, every_column, self.order or other.order, self.aggregates)
 
     def reaches(self, columns: Iterable[str]) -> bool:
         return self.every_column or not self.words.isdisjoint(columns)
@@ -60,7 +68,12 @@ def needs_of(sql: str) -> Needs:
     rows = {(table["alias"] or table["table_name"]).lower() for table in analysed}
     columns = {node["column_names"][-1].lower() for node in nodes if "column_names" in node}
     kinds = {str(node.get(field)) for node in nodes for field in ("class", "ref_type")}
-    return Needs(words, names, bool(kinds & _EVERY_COLUMN or rows & columns))
+    functions = {node["function_name"].lower() for node in nodes if "function_name" in node}
+    selects = sum(str(node.get("type")).endswith("_NODE") for node in nodes)
+    plain = {name for name in functions if name.isidentifier()} <= _AGGREGATES | _SCALARS
+    order = selects > 1 or not plain or "WINDOW" in kinds or not words.isdisjoint(_CHOOSING_ROWS)
+    every_column = bool(kinds & _EVERY_COLUMN or rows & columns)
+    return Needs(words, names, every_column, order, not functions.isdisjoint(_AGGREGATES))
 
 
 def terms_about(condition: str, columns: Collection[str]) -> str | None:

@@ -1,11 +1,14 @@
 """A query as it is asked: with its options, and with the rows that are wanted of it."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rameau.analyzers.sources import Sources
 from rameau.base.files import read_text
@@ -19,8 +22,10 @@ from rameau.model.table import Chart, cell_text
 from rameau.plugin.extensions import Query
 from rameau.plugin.query_files import find_query
 from rameau.plugin.registry import Installed, plugin_errors
-from rameau.store.filters import FilterShape
 from rameau.store.schema import TABLES, quoted, text_literal
+
+if TYPE_CHECKING:
+    from rameau.store.filters import FilterShape
 
 _OPTION = re.compile(
     r"(?m)^[ \t]*-- *option +(\w+) *= *(true|false|-?\d+|-?\d+\.\d+|'[^'\n]*')"
@@ -63,7 +68,7 @@ class Question(Refinement):
         count_by: str | Sequence[str] | None = (),
         places: bool = False,
         by: str | None = None,
-    ) -> "Question":
+    ) -> Question:
         """Return the question of an installed query, or of a `.sql` or `.py` file."""
         query = find_query(os.fspath(name))
         columns = comma_separated(count_by)
@@ -73,8 +78,12 @@ class Question(Refinement):
     def shape(self) -> FilterShape | None:
         """The signature of its filter, or `None` for a query in SQL."""
         definition = self.query.item.definition
+        if isinstance(definition, Path):
+            return None
+        from rameau.store.filters import FilterShape
+
         with plugin_errors(self.query):
-            return None if isinstance(definition, Path) else FilterShape.of(resolved(definition))
+            return FilterShape.of(resolved(definition))
 
     @property
     def options(self) -> Options:

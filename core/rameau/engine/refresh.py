@@ -27,16 +27,13 @@ from rameau.engine.views import (
 )
 from rameau.inputs.input import Input
 from rameau.store import database
-from rameau.store.batches import Batches
-from rameau.store.rows import problem_row
-from rameau.store.schema import DESCRIBED_COLUMNS, TABLES
+from rameau.store.schema import DESCRIBED_COLUMNS, TABLES, problem_row
 from rameau.store.stages import (
     Passages,
     Payload,
     Reading,
     Stage,
     Unit,
-    compute,
     unit_slot,
 )
 from rameau.store.temporary import temporary_table
@@ -111,6 +108,9 @@ class Session:
         return stale
 
     def _compute(self, stale: dict[int, list[int]], keys: Keys, workers: Workers) -> None:
+        from rameau.store.batches import Batches
+        from rameau.store.computing import compute
+
         numbers = list(stale)
         stamps: dict[int, object] = {}
         problems: dict[int, Sequence[Problem]] = {}
@@ -121,7 +121,7 @@ class Session:
         def task(number: int) -> Task[list[Payload | None]]:
             """Return an input's task, and note its files' stamps to detect later changes."""
             item = self.inputs[number]
-            stamps[number] = stamp(item.files)
+            stamps[number] = stamp(item.file_names)
             if item.key() != keys.inputs[number] or (
                 (item.sheets or item.trees)
                 and Keys.of([item], self.plan.stages).stages != [keys.stages[number]]
@@ -133,7 +133,7 @@ class Session:
         with closing(Batches()) as batches, closing(finished):
             for index, outcome in finished:
                 number, item = numbers[index], self.inputs[numbers[index]]
-                if stamps.pop(number) != stamp(item.files):
+                if stamps.pop(number) != stamp(item.file_names):
                     continue
                 if outcome.problems:
                     problems[number] = outcome.problems

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection as Connection
 from rameau.base.unpacked_paths import shown_path
 from rameau.engine.views import GIVEN, PROBLEMS
 from rameau.inputs.input import Input
-from rameau.model.piece import folder_name
+from rameau.model.folders import folder_name
 from rameau.store.temporary import temporary_table
 
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from rameau.analyzers.choosing import GivenModel
-from rameau.analyzers.comparing import Comparison, PieceLookup
+from rameau.analyzers.lookup import PieceLookup
 from rameau.analyzers.sources import Sources
 from rameau.base.options import comma_separated
 from rameau.base.problems import NothingUsableError, Problem, UsageError, collecting, reporting
@@ -24,13 +24,15 @@ from rameau.inputs.selection import select
 from rameau.inputs.tree_files import with_trees
 from rameau.inputs.user_table import UserMetadata
 from rameau.inputs.values import Scores, listed_scores
-from rameau.model.piece import Style
 from rameau.model.report import Report
 from rameau.model.table import Table
+from rameau.model.terms import Style
 from rameau.plugin.extensions import Task
-from rameau.store.rows import RowReducer
-from rameau.store.schema import visible_columns
+from rameau.store.schema import RowReducer, visible_columns
 from rameau.workers.dispatch import Workers
+
+if TYPE_CHECKING:
+    from rameau.analyzers.comparing import Comparison
 
 _PLACE_DETAILS = frozenset({"onset", "duration", "notes", "release", "measure_name"})
 _OWN_COLUMNS = frozenset({"piece", "key", "mode", "source", "fit"})
@@ -117,13 +119,17 @@ class Request:
 
     def pieces(self, asked: Asked) -> PieceLookup:
         """Return a function from a piece's name to the piece, with the labels that are used."""
+        return PieceLookup(self.selection[0], cache(partial(self._comparison, asked)))
+
+    def _comparison(self, asked: Asked) -> "Comparison":
+        from rameau.analyzers.comparing import Comparison
         from rameau.engine.asking import plan_for
 
         sources = asked.sources(self.sources) if isinstance(asked, Question) else [self.sources]
         comparison = Comparison((*sources[1:], sources[0]))
         if isinstance(asked, Question) and not plan_for(asked, self.sources).reads_harmony:
             comparison = replace(comparison, modal_numerals=False)
-        return PieceLookup(self.selection[0], comparison)
+        return comparison
 
     def export(self, target: ScoreName, tables: str | Sequence[str] | None, force: bool) -> str:
         """Write an export, and return the line that says what it rests on."""
@@ -225,6 +231,9 @@ class Request:
         return replace(asked, grouping=grouping)
 
     def _table(self, asked: Asked, reduce: RowReducer) -> Table:
+        from rameau.store.instance import shared_instance
+
+        shared_instance().start_early()
         from rameau.engine.asking import ask, session_for
 
         with reporting() as problems:

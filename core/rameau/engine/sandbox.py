@@ -13,7 +13,7 @@ from rameau.engine.questions import Asked, statements_of
 from rameau.engine.request import Request
 from rameau.model.table import Table
 from rameau.store import database
-from rameau.store.rows import RowReducer
+from rameau.store.schema import RowReducer
 from rameau.workers.attempts import Outcome, Task
 from rameau.workers.dispatch import Workers
 from rameau.workers.process import Process

@@ -19,7 +19,7 @@ from rameau.engine.refresh import Session
 from rameau.engine.views import Plan, table_names
 from rameau.model.table import Table
 from rameau.store import database
-from rameau.store.rows import RowReducer
+from rameau.store.schema import RowReducer
 
 _SCHEMA_HINT = "`rameau schema` lists the tables and their columns"
 _COLUMN_HINT = (

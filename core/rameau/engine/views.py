@@ -1,7 +1,10 @@
 """The tables that SQL sees: views of the store, limited to the scores of one command."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -13,12 +16,10 @@ from rameau.engine.needs import Needs, needs_of
 from rameau.engine.questions import Question, table_of
 from rameau.engine.refinement import FoundPlaces, Refinement
 from rameau.inputs.user_table import UserMetadata
-from rameau.model.analysis import SHEET
-from rameau.model.layers import Layer
+from rameau.model.terms import SHEET, Layer
 from rameau.plugin.extensions import Query
 from rameau.plugin.registry import registry
 from rameau.store.database import stored
-from rameau.store.filters import FilterShape
 from rameau.store.schema import (
     DESCRIBED_COLUMNS,
     LINE_COLUMNS,
@@ -43,6 +44,9 @@ from rameau.store.stages import (
     Stage,
 )
 
+if TYPE_CHECKING:
+    from rameau.store.filters import FilterShape
+
 GIVEN = "_given"
 """A temporary table with a row for each input: its place, its name, and its unit of each stage."""
 
@@ -66,7 +70,6 @@ _PIECE_DETAILS = [
     " g.duplicate_of) AS duplicate_of",
     "g.folder",
 ]
-_ORDER = "ORDER BY g.position, r.score, r.number"
 
 _Reaches = Callable[[Iterable[str]], bool]
 """Returns whether the SQL may use any of some columns."""
@@ -86,6 +89,7 @@ class Plan:
     metadata: UserMetadata | None = None
     described: bool = False
     """Whether tables of metadata are to be read, and laid over the columns of `pieces`."""
+    order: str = "ORDER BY g.position, r.score, r.number"
     found: FoundPlaces | None = None
     own_tables: Mapping[str, object] = field(default_factory=dict)
     """The user's DataFrames and `Table`s, by their names in SQL."""
@@ -97,14 +101,23 @@ class Plan:
         every_table: bool = False,
         asked: Refinement | None = None,
         metadata: UserMetadata | None = None,
-    ) -> "Plan":
-        """Return the plan of some SQL. Queries other than `asked` have their default options."""
+        large: bool = False,
+    ) -> Plan:
+        """Return the plan of some SQL. Queries other than `asked` have their default options.
+
+        A `large` corpus is not sorted only to be counted. A small one is, so that groups come in
+        the same order every time.
+        """
         needs, used = queries_used(sql, asked if isinstance(asked, Question) else None)
         facts = asked.facts if asked else set()
         described = "pieces" in needs.tables and needs.reaches(DESCRIBED_COLUMNS)
         described = described or not facts.isdisjoint(DESCRIBED_COLUMNS)
         plan = Plan(sources, list(used.values()), metadata=metadata)
         plan.described = described or metadata is not None
+        counts = isinstance(asked, Question) and asked.counts and not (asked.by or asked.count_by)
+        counts = counts and bool(asked and asked.categories and asked.categories.unit)
+        if large and not needs.order and (needs.aggregates or counts):
+            plan.order = ""
         for name in TABLES:
             if every_table or name in needs.tables:
                 plan._add_table(name, (lambda _: True) if every_table else needs.reaches)
@@ -197,7 +210,9 @@ class Plan:
                 each[self.sources.name("harmony")] = self.sources
             stages = [SegmentLabels(self.sources.with_harmony(other)) for other in each.values()]
             rows = self.rows_of_all(name, stages)
-            return f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
+            return (
+                f"SELECT {', '.join(shown)} FROM {rows} {self.order and f'{self.order}, r.source'}"
+            )
         analysed = bool(schema.analysed) and reaches(column.name for column in schema.analysed)
         stage = self._stage_of(name, analysed, reaches)
         if analysed:
@@ -216,7 +231,7 @@ class Plan:
         if name == "pieces" and self.described:
             shown = self._with_descriptions(shown)
             rows += f" LEFT JOIN {DESCRIPTIONS} d ON d.position = g.position AND d.score = r.score"
-        return f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}"
+        return f"SELECT {', '.join(shown)} FROM {rows} {self.order}"
 
     def _stage_of(self, table: str, analysed: bool, reaches: _Reaches) -> Stage:
         """Return the stage that gives a table's rows, with no more columns than are needed."""
@@ -257,7 +272,7 @@ class Plan:
         }
         shown = [f"{values.get(c.name, f'r.{c.name}')} AS {quoted(c.name)}" for c in shape.columns]
         self.columns[name] = shape.columns
-        self.views[name] = f"SELECT {', '.join(shown)} FROM {self.rows('hits', stage)} {_ORDER}"
+        self.views[name] = f"SELECT {', '.join(shown)} FROM {self.rows('hits', stage)} {self.order}"
 
 
 def queries_used(

@@ -5,8 +5,9 @@ from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
-from rameau.analyzers.comparing import Comparison, PieceLookup
+from rameau.analyzers.comparing import Comparison
 from rameau.analyzers.configured import ConfiguredAnalyzer
+from rameau.analyzers.lookup import PieceLookup
 from rameau.analyzers.sources import Sources
 from rameau.base.problems import collecting
 from rameau.evaluation.metrics import label_reader
@@ -14,9 +15,9 @@ from rameau.evaluation.scoring import ScoringRules
 from rameau.evaluation.side_by_side import compare_analyses
 from rameau.inputs.input import Input
 from rameau.inputs.loading import LoadedScore
-from rameau.model.analysis import SHEET
 from rameau.model.report import Report
 from rameau.model.table import PLACE, Table, place
+from rameau.model.terms import SHEET
 from rameau.workers.dispatch import Workers
 
 
@@ -34,7 +35,7 @@ def with_disagreements(
     # The rows of a confusion matrix call the sheet's type of chord `sheet`.
     columns = "analyzer", "label", "in_sheet", "sheet" if "sheet" in table.columns else "type"
     places = partial(_places, comparison, judged, rules, columns, workers) if judged else None
-    return Report(table, music=PieceLookup(judged, comparison), places=places)
+    return Report(table, music=PieceLookup(judged, lambda: comparison), places=places)
 
 
 def _places(

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from rameau.evaluation.agreement import AnalystAgreement, disagreement, readings
 from rameau.evaluation.metrics import label_reader
-from rameau.model.analysis import SHEET, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.chord_names import as_chord_names
 from rameau.model.label import Label
 from rameau.model.piece import Piece
 from rameau.model.table import PLACE, Mark, Table, place
+from rameau.model.terms import SHEET
 
 FIXED = (*PLACE, "segment", "pitches")
 DIFFERS = "differs"

@@ -10,6 +10,7 @@ from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.analyzers.examples import AnyExample
 from rameau.analyzers.gathering import examples_for, no_sheets, with_sheets
 from rameau.analyzers.layers import Layers
+from rameau.analyzers.running import learn, model_in_use, with_model_loaded
 from rameau.base.problems import RameauError, UsageError, counted
 from rameau.base.progress import progress
 from rameau.evaluation.phrase_scoring import add_phrases
@@ -41,7 +42,7 @@ def score_as_given(
     analyzers: Analyzers, inputs: Sequence[Input], rules: ScoringRules, workers: Workers
 ) -> Tallies:
     """Return the tallies of the analyzers with the models that they already have."""
-    loaded = [analyzer.checked(analyzer.layer).with_model_loaded() for analyzer in analyzers]
+    loaded = [with_model_loaded(analyzer.checked(analyzer.layer)) for analyzer in analyzers]
     rows = workers.flattened(with_sheets(inputs, rules.task), partial(_tally_file, loaded, rules))
     if not rows:
         raise no_sheets(rules.task)
@@ -58,7 +59,7 @@ def _tally(analyzers: Analyzers, example: AnyExample, rules: ScoringRules) -> li
     piece, tallies = example.piece, []
     hashes = passages(piece)
     for analyzer in analyzers:
-        model = analyzer.model_in_use()
+        model = model_in_use(analyzer)
         known = model.pieces if model else ()
         tally = Tally(piece.name, piece.folder, any(sketch.resembles(hashes) for sketch in known))
         if isinstance(example, Lesson):
@@ -93,7 +94,7 @@ def held_out(
     tallies: Tallies = {analyzer.name: [] for analyzer in analyzers}
     for train, test in progress(splits, "Folds"):
         trained = [
-            replace(a, model=a.learn(train, seed)) if a.analyzer.item.train else a
+            replace(a, model=learn(a, train, seed)) if a.analyzer.item.train else a
             for a in analyzers
         ]
         for example in progress(test, "Scoring"):

@@ -15,7 +15,7 @@ from rameau.inputs.input import Input, ScoreName
 from rameau.inputs.naming import folded
 from rameau.inputs.score_files import score_suffixes
 from rameau.inputs.sheet_files import FIRST_ANALYST, FOLDER_SHEET, SheetFile
-from rameau.model.piece import FOLDER_SCORE
+from rameau.model.folders import FOLDER_SCORE
 from rameau.plugin.extensions import SheetReader
 from rameau.plugin.registry import registry
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from rameau.base.problems import RameauError, warn
 from rameau.inputs.naming import folded, name_parts
 from rameau.inputs.spreadsheets import column_name, read_spreadsheet
-from rameau.model.piece import FOLDER_SCORE
+from rameau.model.folders import FOLDER_SCORE
 
 Cells = dict[str, str]
 

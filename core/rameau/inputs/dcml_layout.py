@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rameau.model.piece import CORPUS_SCORES
+from rameau.model.folders import CORPUS_SCORES
 
 _COPY_FOLDERS = "reviewed", CORPUS_SCORES
 _COPY_MARK = "_reviewed"

@@ -90,10 +90,14 @@ class Input:
         return input_keys([self])[0]
 
     @property
+    def file_names(self) -> tuple[str, ...]:
+        """Every file that its results depend on."""
+        others = *self.includes, *(sheet.path for sheet in self.sheets), *self.trees, self.grouping
+        return *(() if self.held else [self.file]), *map(str, filter(None, others))
+
+    @property
     def files(self) -> tuple[Path, ...]:
-        analysts = *(sheet.path for sheet in self.sheets), *self.trees, self.grouping
-        scores = () if self.held else (self.path, *self.includes)
-        return *scores, *filter(None, analysts)
+        return tuple(map(Path, self.file_names))
 
 
 def input_keys(inputs: Sequence[Input]) -> list[str]:

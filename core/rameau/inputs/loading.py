@@ -10,12 +10,12 @@ from rameau.base.lazy import lazy
 from rameau.base.memory import collector_paused
 from rameau.base.problems import Place, Problem, RameauError, warn
 from rameau.base.watermark import is_automatic, is_corrected
-from rameau.cache.digests import digest, of_extension, of_file
+from rameau.cache.digests import digest
 from rameau.cache.entries import ScoreCache
 from rameau.inputs.held import Held, foreign_value
 from rameau.inputs.input import Input
 from rameau.inputs.naming import score_name
-from rameau.inputs.sheet_files import SheetFile, automatic_sheet
+from rameau.inputs.sheet_files import SheetFile, automatic_sheet, sheet_key
 from rameau.model.notation import Annotation, Notation
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
@@ -60,11 +60,6 @@ def cached(piece: Piece, kind: str, name: str, key: str, compute: Callable[[], T
     return origin.cache.fetch(kind, f"{origin.number} {name}", key, compute, piece)
 
 
-def sheet_key(file: SheetFile) -> str:
-    """Return a hash of a sheet's bytes, of its reader, and of which piece it is for."""
-    return digest(of_file(file.path), file.reader and of_extension(file.reader), file.score)
-
-
 def read_sheet(file: SheetFile, piece: Piece, labels: Sequence[Annotation] = ()) -> Sheet:
     """Return a sheet aligned with its piece. One that Rameau wrote has the source `automatic`.
 
@@ -98,7 +93,7 @@ class LoadedScore:
     def _entries(self) -> Sequence[Piece | RameauError]:
         item = self.input
         carried = item.carried[1] if item.carried else None
-        cache = ScoreCache(item.identity, item.key, item.files, carried)
+        cache = ScoreCache(item.identity, item.key, item.file_names, carried)
         with collector_paused():
             if item.held:
                 entries = self._decoded(item.held)

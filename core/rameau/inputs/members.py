@@ -8,7 +8,6 @@ from rameau.base.problems import RameauError, did_you_mean
 from rameau.inputs.input import Input
 from rameau.inputs.naming import FURTHER_SCORE
 from rameau.inputs.score_files import includes_of
-from rameau.inputs.tunebooks import one_piece_reader
 from rameau.plugin.extensions import Collection, Member, Reader
 from rameau.plugin.registry import Installed, plugin_errors, registry
 
@@ -46,6 +45,8 @@ def member_inputs(
 
 def _one_piece(collection: Installed[Collection], member: Member, digits: str) -> Input:
     """Return the input of `essen:altdeu10#5`."""
+    from rameau.inputs.tunebooks import one_piece_reader
+
     number = int(digits) if len(digits) < 10 else 0
     if not number:
         raise RameauError(f'{member.name} has no piece "{digits}"', hint="its first is #1")

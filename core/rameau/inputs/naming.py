@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from rameau.model.piece import FOLDER_SCORE
+from rameau.model.folders import FOLDER_SCORE
 
 FURTHER_SCORE = re.compile(r"(.+)#(\d+)", re.DOTALL)
 """The name of a piece that is not the first in its file: the file's name, and the number."""

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from rameau.base.files import names_in
 from rameau.base.problems import Place, Problem, RameauError, warn
 from rameau.base.watermark import AUTOMATIC_MARK, is_automatic
+from rameau.cache.digests import digest, of_extension, of_file
 from rameau.inputs.dcml_layout import harmonies_folder
 from rameau.inputs.folders import walk
 from rameau.inputs.naming import file_name, folded, name_parts
 from rameau.inputs.zips import through_zip
-from rameau.model.piece import FOLDER_SCORE
+from rameau.model.folders import FOLDER_SCORE
 from rameau.plugin.extensions import SheetReader
 from rameau.plugin.registry import Installed, registry
 
@@ -45,6 +46,11 @@ class SheetFile(NamedTuple):
     @staticmethod
     def at(path: Path) -> "SheetFile":
         return SheetFile(path, registry().reader_for(SheetReader, path))
+
+
+def sheet_key(file: SheetFile) -> str:
+    """Return a hash of a sheet's bytes, of its reader, and of which piece it is for."""
+    return digest(of_file(file.path), file.reader and of_extension(file.reader), file.score)
 
 
 class SheetFinder:

@@ -11,7 +11,7 @@ from rameau.base.watermark import is_automatic
 from rameau.inputs.input import Input, ScoreName
 from rameau.inputs.naming import file_name, folded, name_parts
 from rameau.inputs.zips import through_zip
-from rameau.model.piece import FOLDER_SCORE
+from rameau.model.folders import FOLDER_SCORE
 
 WHERE_TREES_GO = "put x-time-span.xml beside each score x, or time-span.xml beside score.xml"
 

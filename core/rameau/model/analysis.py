@@ -15,15 +15,6 @@ from rameau.model.note import Note
 from rameau.model.piece import Piece, provider
 from rameau.model.segment import Segment
 
-SHEET = "sheet"
-"""The source of an analysis that a person wrote."""
-PARTLY_CHECKED = "partly checked"
-"""The source of an analyzer's analysis that a person has corrected or checked in part."""
-DECLARED = "file"
-"""The source of a lone melody's keys, where its file declares them."""
-DCML = "dcml"
-"""The convention of the Digital and Cognitive Musicology Lab's tables and labels."""
-
 
 class Span(NamedTuple):
     """A label, from one tick up to another."""

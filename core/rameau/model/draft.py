@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rameau.base.problems import UsageError
-from rameau.model.analysis import PARTLY_CHECKED, SHEET, Analysis, Span
+from rameau.model.analysis import Analysis, Span
 from rameau.model.key import Key
 from rameau.model.label import Label
 from rameau.model.layers import Phrases
 from rameau.model.piece import Piece
 from rameau.model.sheet import CLOSE, OPEN, PhraseMark
+from rameau.model.terms import PARTLY_CHECKED, SHEET
 
 NO_CADENCES = "no cadences"
 """A `PhraseMark` at the end of a piece, which says that its analyst hears none."""

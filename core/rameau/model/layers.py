@@ -5,19 +5,15 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from rameau.model.analysis import Analysis
 from rameau.model.key import Key
 from rameau.model.melody import line_of, top_line
 from rameau.model.notation import Voice, VoiceKind, Written, make_head
 from rameau.model.note import Note, with_resumed
 from rameau.model.piece import Piece
 from rameau.model.pitch import P1, Interval, PitchClass
-from rameau.model.tree import Tree
 from rameau.model.voices import top_down
-
-Layer = Literal["lines", "harmony", "roles", "phrases", "tree"]
 
 _VOICE, _TIE_START, _SOUNDS_AT = map(Written._fields.index, ("voice", "tie_start", "sounds_at"))
 
@@ -212,13 +208,3 @@ class Roles:
         if not (own := own_note(self.piece, note)):
             raise ValueError(f"{note!r} is not a note of {self.piece.name or 'this piece'}")
         return self.names[own.number - 1]
-
-
-LAYER_TYPES: dict[Layer, type] = {
-    "lines": Lines,
-    "harmony": Analysis,
-    "roles": Roles,
-    "phrases": Phrases,
-    "tree": Tree,
-}
-"""A parameter that is annotated with one of these types is given that layer."""

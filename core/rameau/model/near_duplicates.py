@@ -1,11 +1,15 @@
 """Recognising the same music in another edition, format or key."""
 
+from __future__ import annotations
+
 import zlib
 from fractions import Fraction
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from rameau.model.piece import Piece
+if TYPE_CHECKING:
+    from rameau.model.piece import Piece
+
 
 _PASSAGE = 4  # Sonorities in a row.
 _SAMPLES = 16
@@ -42,7 +46,7 @@ class Sketch(NamedTuple):
     """The lowest of their hashes."""
 
     @staticmethod
-    def of(piece: Piece) -> "Sketch":
+    def of(piece: Piece) -> Sketch:
         hashes = sorted(passages(piece))
         return Sketch(piece.name, len(hashes), tuple(hashes[:_SAMPLES]))
 

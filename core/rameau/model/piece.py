@@ -8,40 +8,25 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from rameau.base.lazy import lazy
 from rameau.base.problems import Problem
 from rameau.model.bars import BarMap, Position
 from rameau.model.display import Previewed
+from rameau.model.folders import folder_name
 from rameau.model.motion import Motion
 from rameau.model.notation import Annotation, Notation, Voice
 from rameau.model.note import Links, Note, follow_voices, height_of, sounding_notes
 from rameau.model.pitch import Interval, PitchClass
 from rameau.model.segment import Segment, minimal_segments
+from rameau.model.terms import Style
 
 _DEFAULT_LAYER = lazy("rameau.analyzers.layers:default_layer")  # The model cannot import analyzers.
 provider: ContextVar[Callable[[str, Any], Any]] = ContextVar("provider", default=_DEFAULT_LAYER)
 """Returns a piece's `lines` or `style`, or an analysis's `roles`, from the command's sources."""
 
-Style = Literal["tonal", "modal"]
-
-FOLDER_SCORE = "score"
-"""The stem of a file whose piece is named for its folder, as in When in Rome."""
-
 _NOTE_IN_SYMBOL = re.compile(r"(?:^|(?<=[/(| ]))[A-G](?:#+|b+)?")
-
-CORPUS_SCORES = "MS3"
-"""The folder in which every corpus of the DCML keeps its scores."""
-
-
-def folder_name(path: Path) -> str:
-    """Return the name of the folder that groups a file with others.
-
-    It is `sonatas` for `sonatas/k545.mxl`, `sonatas/k545/score.mxl` and `sonatas/MS3/k545.mscx`.
-    """
-    one_up = path.stem.lower() == FOLDER_SCORE or path.parent.name == CORPUS_SCORES
-    return (path.parent.parent if one_up else path.parent).name
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,15 +1,19 @@
 """A table with what is needed to present it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from rameau.model.analysis import Analysis
-from rameau.model.layers import Phrases
-from rameau.model.marked import MarkedPiece
-from rameau.model.piece import Piece
 from rameau.model.table import Table, cell_text
+
+if TYPE_CHECKING:
+    from rameau.model.analysis import Analysis
+    from rameau.model.layers import Phrases
+    from rameau.model.marked import MarkedPiece
+    from rameau.model.piece import Piece
 
 VERSION_COLUMNS = "kind", "name", "task", "version", "package", "package_version", "model"
 

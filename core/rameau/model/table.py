@@ -1,5 +1,7 @@
 """Rows with named columns: what every question returns."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -8,13 +10,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex, overl
 from rameau.base.lazy import lazy
 from rameau.base.problems import Problem, UsageError, counted, did_you_mean
 from rameau.model.display import Previewed
-from rameau.model.note import Note
-from rameau.model.piece import Piece
-from rameau.model.segment import Segment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
+    from rameau.model.note import Note
+    from rameau.model.piece import Piece
+    from rameau.model.segment import Segment
 
 Mark = Literal["grave", "slight"]
 
@@ -71,7 +74,7 @@ class Row(dict[str, Any], Previewed):
     """A row of a table, by its columns. A place, or a count of places, shows itself in notation."""
 
     __slots__ = ("table",)
-    table: "Table"
+    table: Table
 
     def __reduce__(self) -> tuple[object, ...]:
         return dict, (dict(self),)
@@ -89,7 +92,7 @@ class Table:
     """Columns for programs, which the formats meant for reading leave out."""
     marks: Mapping[tuple[int, str], Mark] = field(default_factory=dict)
     """Cells that disagree with others, by row and column, for those formats to highlight."""
-    appendices: Mapping[str, "Table"] = field(default_factory=dict)
+    appendices: Mapping[str, Table] = field(default_factory=dict)
     """Further tables, which those formats print after this one."""
     problems: Sequence[Problem] = field(default=(), compare=False)
     """What was reported about the scores on the way."""
@@ -108,9 +111,9 @@ class Table:
     def __getitem__(self, index: SupportsIndex) -> Row: ...
 
     @overload
-    def __getitem__(self, index: slice | Iterable[int]) -> "Table": ...
+    def __getitem__(self, index: slice | Iterable[int]) -> Table: ...
 
-    def __getitem__(self, index: Any) -> "Row | Table":
+    def __getitem__(self, index: Any) -> Row | Table:
         """Return one row; or, for a slice or some numbers of rows, a table of those."""
         if not isinstance(index, slice | Iterable):
             return self._row(self.rows[index])
@@ -135,7 +138,7 @@ class Table:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"report": None}
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """Return the rows as a DataFrame, which has the columns and their types even if empty.
 
         Whole numbers are `Int64`, booleans `boolean` and texts `string`, so each can be missing.
@@ -144,7 +147,7 @@ class Table:
         frame: DataFrame = _to_pandas(self)
         return frame
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Return the figure that `-o x.pdf` saves, as matplotlib's. Raise if the table has none."""
         figure: Figure = _plot(self)
         return figure
@@ -159,7 +162,7 @@ class Table:
         index = self.columns.index(name)
         return [row[index] for row in self.rows]
 
-    def for_reading(self) -> "Table":
+    def for_reading(self) -> Table:
         """Return the table without its `details` columns."""
         kept = [i for i, name in enumerate(self.columns) if name not in self.details]
         if len(kept) == len(self.columns):

@@ -3,6 +3,8 @@
 Cached results are renewed when a `version` or the plugin's code changes.
 """
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,20 +16,21 @@ from rameau.base.files import read_text
 from rameau.base.lazy import resolved
 from rameau.base.options import Options
 from rameau.base.problems import RameauError
-from rameau.model.analysis import Analysis
-from rameau.model.label import Label
-from rameau.model.layers import LAYER_TYPES, Layer
-from rameau.model.marked import MarkedPiece
-from rameau.model.notation import Notation
-from rameau.model.piece import Piece
-from rameau.model.report import AnalysedPiece, Report
-from rameau.model.sheet import Sheet
-from rameau.model.table import Table
-from rameau.model.tree import Tree
-from rameau.plugin.trained import Model
+from rameau.model.terms import LAYER_TYPES, Layer
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from rameau.model.analysis import Analysis
+    from rameau.model.label import Label
+    from rameau.model.marked import MarkedPiece
+    from rameau.model.notation import Notation
+    from rameau.model.piece import Piece
+    from rameau.model.report import AnalysedPiece, Report
+    from rameau.model.sheet import Sheet
+    from rameau.model.table import Table
+    from rameau.model.tree import Tree
+    from rameau.plugin.trained import Model
 
 Task = Literal["functional", "chords", "trees", "phrases"]
 Filter = Callable[..., Iterable[tuple[object, ...]]]
@@ -225,7 +228,7 @@ class Writer:
     """Whether a text is a result in this format, which `-o` may replace. By default, by suffix."""
     report: Callable[[Report], str] | None = None
     """Used in place of `table`, by a format that shows more than the rows."""
-    chart: Callable[[Table], "Figure"] | None = None
+    chart: Callable[[Table], Figure] | None = None
     """Returns a table's figure, and raises a `UsageError` if it has no unambiguous one."""
     picture: Callable[[Table], bytes] | None = None
     """Returns that figure as a file."""
@@ -286,18 +289,15 @@ Extension = Analyzer | Query | Command | Reader | Converter | SheetReader | Writ
 
 
 def layer_of(hint: object) -> Layer | None:
-    """Return the layer that has this type, if any does."""
-    return next((layer for layer, kind in LAYER_TYPES.items() if hint is kind), None)
+    """Return the layer that has this type, or whose type has this name, if any does."""
+    if isinstance(hint, type) and hint.__module__.startswith("rameau.model."):
+        hint = hint.__name__
+    name = hint.rpartition(".")[2] if isinstance(hint, str) else None
+    return next((layer for layer, kind in LAYER_TYPES.items() if kind == name), None)
 
 
 def layer_parameters(function: Callable[..., Any]) -> dict[str, Layer]:
     """Return the layer of each parameter that names one, by the parameter's name."""
-    function = inspect.unwrap(function)
-    found = {}
-    for name, hint in getattr(function, "__annotations__", {}).items():
-        if isinstance(hint, str):  # It need not resolve, as under TYPE_CHECKING.
-            names = {kind.__name__: kind for kind in LAYER_TYPES.values()}
-            hint = names.get(hint.rpartition(".")[2])
-        if name != "return" and (layer := layer_of(hint)):
-            found[name] = layer
-    return found
+    hints = getattr(inspect.unwrap(function), "__annotations__", {})  # They need not resolve.
+    layers = {name: layer_of(hint) for name, hint in hints.items() if name != "return"}
+    return {name: layer for name, layer in layers.items() if layer}

@@ -24,7 +24,7 @@ from rameau.base.problems import (
     did_you_mean,
     warn,
 )
-from rameau.model.analysis import SHEET
+from rameau.model.terms import SHEET
 from rameau.plugin.extensions import Analyzer, Extension, Query, Reader, SheetReader
 from rameau.plugin.faults import DEBUG, DEBUG_HINT, describe, raised_at, stdout_to_stderr
 from rameau.plugin.hooks import GROUP, Hooks

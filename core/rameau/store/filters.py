@@ -10,13 +10,14 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from rameau.analyzers.layers import Layers
 from rameau.base.options import Option, Options, Setting
-from rameau.model.analysis import SHEET, Analysis
-from rameau.model.layers import LAYER_TYPES, Layer, own_note
+from rameau.model.analysis import Analysis
+from rameau.model.layers import own_note
 from rameau.model.note import Note
 from rameau.model.piece import Piece
+from rameau.model.terms import LAYER_TYPES, SHEET, Layer
 from rameau.plugin.extensions import Filter, layer_of
-from rameau.store.rows import Row, placing
-from rameau.store.schema import HIT_NOTES, PIECE, PLACE, PLACE_DETAILS, SQL_TYPES, Column
+from rameau.store.rows import placing
+from rameau.store.schema import HIT_NOTES, PIECE, PLACE, PLACE_DETAILS, SQL_TYPES, Column, Row
 
 _SEQUENCES = list, tuple
 _PLACING = "notes", "ticks"
@@ -60,8 +61,7 @@ class FilterShape:
         positional = [p for p in parameters if p.name not in keywords]
         takes_all = [kinds[p.name] for p in positional] == [Layers]
         layers = _ALL_LAYERS if takes_all else _positional_layers(positional, kinds)
-        optional = {kind | None: layer for layer, kind in LAYER_TYPES.items()}
-        flags = {name: optional[kinds[name]] for name in keywords if kinds[name] in optional}
+        flags = {name: layer for name in keywords if (layer := _optional_layer(kinds[name]))}
         others = tuple(name for name in keywords if kinds[name] is Analysis)
         keywords |= dict.fromkeys(flags, False) | dict.fromkeys(others, SHEET)
         options = {name: _option(name, value, types.get(name)) for name, value in keywords.items()}
@@ -123,11 +123,17 @@ def _positional_layers(
         elif index == 1 and (required or parameter.name == "analysis"):
             layers.append("harmony")
         elif required:
-            known = ", ".join(kind.__name__ for kind in LAYER_TYPES.values())
+            known = ", ".join(LAYER_TYPES.values())
             raise TypeError(f"annotate `{parameter.name}` as one of {known}, or put it after *")
         else:
             break
     return tuple(layers)
+
+
+def _optional_layer(hint: Any) -> Layer | None:
+    """Return the layer of a type such as `Analysis | None`."""
+    kinds = set(get_args(hint)) if get_origin(hint) in (Union, UnionType) else set()
+    return layer_of((kinds - {NoneType}).pop()) if len(kinds) == 2 and NoneType in kinds else None
 
 
 def _without_metadata(hint: Any) -> Any:

@@ -46,14 +46,23 @@ class Instance:
         self._cursors = self._users = 0
         self._read_only = True
 
-    @contextmanager
-    def cursor(self) -> Iterator[Connection]:
-        """Yield a connection with temporary tables of its own."""
+    def start_early(self) -> None:
+        """Start DuckDB in a thread, while the caller goes on with other work."""
+        if not self._root:
+            threading.Thread(target=self._started).start()
+
+    def _started(self) -> Connection:
         with self._lock:
             if not self._root:
                 scratch = f"{self.path}.{os.getpid()}.tmp"
                 self._root = duckdb.connect(config={"temp_directory": scratch} | CONFIG)
-            cursor = self._root.cursor()
+            return self._root
+
+    @contextmanager
+    def cursor(self) -> Iterator[Connection]:
+        """Yield a connection with temporary tables of its own."""
+        with self._lock:
+            cursor = self._started().cursor()
             self._cursors += 1
         try:
             with cursor:

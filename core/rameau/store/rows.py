@@ -12,7 +12,6 @@ from itertools import repeat, zip_longest
 from operator import add
 
 from rameau.analyzers.opening_key import opening_key
-from rameau.base.problems import Problem
 from rameau.model.analysis import Analysis, Span
 from rameau.model.bars import BarMap
 from rameau.model.dates import year_of
@@ -24,11 +23,7 @@ from rameau.model.note import start_of
 from rameau.model.piece import Piece
 from rameau.model.pitch import Interval, PitchClass
 from rameau.model.tree import Tree
-from rameau.store.schema import LINE_COLUMNS
-
-Row = tuple[object, ...]
-RowReducer = Callable[[Iterator[Row]], list[Row]]
-"""Makes a result of the rows as they come, so that they need not all be in memory."""
+from rameau.store.schema import LINE_COLUMNS, Row
 
 _NO_LABEL = Label()
 _NO_NEXT_NOTE: Row = None, None, None
@@ -291,9 +286,3 @@ def tree_rows(tree: Tree) -> Iterator[Row]:
         where, details = place(melody.edges[node.first], melody.edges[node.last + 1])
         head, rank = melody.notes[node.head], (node.is_primary, node.height, node.depth, node.level)
         yield *node[:2], head.number, head.pitch.name, *rank, *where, tree.source, *details
-
-
-def problem_row(problem: Problem) -> Row:
-    path, line, column, _ = problem.place or (None,) * 4
-    text = problem.severity, problem.message, problem.hint
-    return path and str(path), line, *text, problem.kind, column, problem.excerpt

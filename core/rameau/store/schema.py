@@ -1,10 +1,17 @@
 """The tables, with a comment for every column."""
 
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from rameau.base.problems import Problem
+
 SQL_TYPES: dict[object, str] = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE", Fraction: "DOUBLE"}
 MAP = "MAP(VARCHAR, VARCHAR)"
+
+Row = tuple[object, ...]
+RowReducer = Callable[[Iterator[Row]], list[Row]]
+"""Makes a result of the rows as they come, so that they need not all be in memory."""
 
 
 class Column(NamedTuple):
@@ -274,3 +281,9 @@ def visible_columns(table: str) -> tuple[Column, ...]:
     details = PIECE_DETAILS if table == "pieces" else ()
     schema = TABLES[table]
     return PIECE, *details, *schema.stored, *schema.analysed, *schema.phrased
+
+
+def problem_row(problem: Problem) -> Row:
+    path, line, column, _ = problem.place or (None,) * 4
+    text = problem.severity, problem.message, problem.hint
+    return path and str(path), line, *text, problem.kind, column, problem.excerpt

@@ -1,21 +1,24 @@
 """Running one task on one input, so that its failure does not affect the others."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from rameau.base.limits import TIMEOUT
 from rameau.base.problems import NotAScoreError, Place, Problem, RameauError, collecting, warn
 from rameau.base.time_limit import TimeIsUp, time_limit
 from rameau.cache.entries import Entries
 from rameau.inputs.input import Input
-from rameau.inputs.loading import LoadedScore
-from rameau.inputs.tunebooks import as_flaw
 from rameau.plugin.faults import DEBUG, DEBUG_HINT, describe
 
+if TYPE_CHECKING:
+    from rameau.inputs.loading import LoadedScore
+
 T = TypeVar("T")
-Task = tuple[Input, Callable[[LoadedScore], T]]
+Task = tuple[Input, Callable[["LoadedScore"], T]]
 
 WORK = "the work on it"
 TIMEOUT_HINT = f"leave it out, or set {TIMEOUT} to more seconds"
@@ -37,6 +40,9 @@ def failure(item: Input, message: str, hint: str) -> Outcome[Any]:
 
 
 def attempt(task: Task[T]) -> Outcome[T]:
+    from rameau.inputs.loading import LoadedScore
+    from rameau.inputs.tunebooks import as_flaw
+
     item, work = task
     result, carried = None, item.carried[1] if item.carried else {}
     before = dict(carried)

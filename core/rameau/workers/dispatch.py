@@ -1,5 +1,7 @@
 """Distributing the work on each input to this process, to worker processes or to a cluster."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -7,14 +9,16 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rameau.base.limits import MAX_SECONDS, TIMEOUT
 from rameau.base.problems import UsageError, check_at_least, warn
 from rameau.base.progress import check_cancelled, progress
 from rameau.inputs.input import Input
-from rameau.inputs.loading import LoadedScore
 from rameau.workers.attempts import Outcome, T, Task, attempt, attempt_in_time
+
+if TYPE_CHECKING:
+    from rameau.inputs.loading import LoadedScore
 
 _CHUNK_FILES = 8  # Small files are sent to a worker together.
 _CHUNK_BYTES = 100_000
@@ -40,7 +44,7 @@ class Workers:
         if self.jobs is not None:
             check_at_least("jobs", self.jobs, 0)
 
-    def for_inputs(self, inputs: Sequence[Input]) -> "Workers":
+    def for_inputs(self, inputs: Sequence[Input]) -> Workers:
         """Return the workers for some inputs.
 
         By default a single input runs in this process. So do a few small pieces that are in

@@ -1,6 +1,13 @@
 """The analyzer of cadences and phrases in modal polyphony."""
 
-from rameau import Analyzer, Lines, Phrases, Piece, hookimpl
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rameau import Analyzer, hookimpl
+
+if TYPE_CHECKING:
+    from rameau import Lines, Phrases, Piece
 
 
 def phrases(piece: Piece, lines: Lines, marked: Phrases) -> Phrases:

@@ -1,9 +1,15 @@
 """The default analyzer of phrases and cadences: neural networks that run in NumPy."""
 
+from __future__ import annotations
+
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from rameau import Analysis, Analyzer, Lines, Model, Option, Phrases, Piece, hookimpl, lazy
+from rameau import Analyzer, Option, hookimpl, lazy
+
+if TYPE_CHECKING:
+    from rameau import Analysis, Lines, Model, Phrases, Piece
 
 _OPTIONS = {
     "passes": Option(7, "How often each network is shown each beat, on average", range(1, 1001)),

@@ -11,13 +11,7 @@ _ADDED = re.compile(r"(?:add[b#]*|^[Mb#]*(?=9|1[13]))(\d+)")  # In figures such 
 _MOST_REPEATS = 16  # A note that is repeated more often than this is as good as held.
 
 
-def roles(piece: Piece, lines: Lines, analysis: Analysis) -> Roles:
-    """Each note's member of its chord, or its kind of non-chord tone, by how its line moves.
-
-    `None` where the analysis names no chord. A suspension that is held over was struck as a chord
-    tone, so only one that is struck again has the role `suspension`. A seventh that comes by step
-    and rises by step, within its chord, is a passing or a neighbour note.
-    """
+def find_roles(lines: Lines, analysis: Analysis) -> Roles:
     piece = lines.in_parts
     members = {s.start: s.label.chord.by_sound for s in analysis.spans if s.label.chord}
     found: list[str | None] = []

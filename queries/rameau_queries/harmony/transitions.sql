@@ -13,7 +13,8 @@ WITH named AS (
     SELECT *, CASE WHEN $inversions THEN numeral ELSE harmony END AS full_name,
         CASE
             WHEN $sevenths THEN full_name
-            ELSE replace(regexp_replace(full_name, '([IViv][oø+]?)(maj|d)?7', '\1'), 'ø', 'o')
+            -- Character 248 is the sign of a half-diminished chord.
+            ELSE regexp_replace(replace(full_name, chr(248), 'o'), '([IViv][o+]?)(maj|d)?7', '\1')
         END AS name
     FROM chords_in_key
 )

@@ -5,7 +5,7 @@ A file passes through `syntax` (tokens and braces), `document` and `interpreter`
 """
 
 from rameau.base.lazy import lazy
-from rameau.formats.lilypond.inclusion import SUFFIXES, includes
+from rameau.formats.lilypond.limits import SUFFIXES
 from rameau.plugin.extensions import Reader
 from rameau.plugin.hooks import hookimpl
 
@@ -13,4 +13,5 @@ from rameau.plugin.hooks import hookimpl
 @hookimpl
 def rameau_readers() -> list[Reader]:
     read, read_written = lazy(f"{__name__}.pieces:read"), lazy(f"{__name__}.pieces:read_written")
+    includes = lazy(f"{__name__}.inclusion:includes")
     return [Reader("lilypond", (".ly",), read, read_written, includes, SUFFIXES)]

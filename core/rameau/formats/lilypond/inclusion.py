@@ -7,10 +7,9 @@ from pathlib import Path
 
 from rameau.base.files import decode, read_bytes, read_text
 from rameau.base.problems import RameauError
-from rameau.formats.lilypond.limits import MAX_INCLUDES, MAX_TEXT_BYTES
+from rameau.formats.lilypond.limits import MAX_INCLUDES, MAX_TEXT_BYTES, SUFFIXES
 from rameau.formats.lilypond.source import unquoted
 
-SUFFIXES = (".ly", ".ily", ".lyi", ".lyp", ".lyr", ".lily", ".lyinc")
 """Only these are opened, so that a score cannot get a private file quoted in an error."""
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'

@@ -41,3 +41,6 @@ MAX_WARNINGS = 5
 SPLIT_HINT = "save each movement as a file of its own"
 TOO_DEEP = f"the music is nested too deeply; the limit is {MAX_NESTING} levels"
 TOO_DEEP_HINT = "look for braces that are never closed, or a function that calls itself"
+
+SUFFIXES = (".ly", ".ily", ".lyi", ".lyp", ".lyr", ".lily", ".lyinc")
+"""Those of the files that a score may include."""

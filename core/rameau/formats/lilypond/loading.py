@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rameau.base.limits import MAX_INCLUDE_DEPTH
 from rameau.formats.lilypond import inclusion
-from rameau.formats.lilypond.limits import MAX_INCLUDES, MAX_TEXT_BYTES, MAX_TOKENS
+from rameau.formats.lilypond.limits import MAX_INCLUDES, MAX_TEXT_BYTES, MAX_TOKENS, SUFFIXES
 from rameau.formats.lilypond.source import SourceFile, Token, unquoted
 from rameau.formats.lilypond.syntax import parse
 
@@ -84,9 +84,9 @@ class _Loader:
 
     def _check(self, path: Path, name: Token) -> None:
         self.count += 1
-        if path.suffix.lower() not in inclusion.SUFFIXES:
+        if path.suffix.lower() not in SUFFIXES:
             message = "only LilyPond files can be included"
-            hint = f"give the file one of the endings {', '.join(inclusion.SUFFIXES)}"
+            hint = f"give the file one of the endings {', '.join(SUFFIXES)}"
             raise name.error(message, hint)
         if path in self.chain:
             raise name.error(f"{path.name} includes itself", "remove this \\include")

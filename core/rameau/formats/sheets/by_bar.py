@@ -11,11 +11,12 @@ from rameau.base.problems import Place, Problem, counted
 from rameau.formats.sheets.editions import likely_transpositions, numberings, transposed
 from rameau.formats.sheets.fit import Agreement, Stretch, contradictions
 from rameau.formats.sheets.text import SheetText
-from rameau.model.analysis import SHEET, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.bars import Bar, Meter
 from rameau.model.label import Label
 from rameau.model.piece import Piece
 from rameau.model.sheet import PhraseMark, Sheet
+from rameau.model.terms import SHEET
 
 _CLEARLY_BETTER = 0.02  # Another numbering must fit this much better than the printed one.
 _GOOD_FIT = 0.75  # Another edition is only believed if it fits this well.

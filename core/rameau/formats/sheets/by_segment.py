@@ -6,11 +6,12 @@ from itertools import accumulate
 from rameau.base.problems import Place, Problem, counted
 from rameau.formats.sheets.fit import Agreement, contradictions
 from rameau.formats.sheets.text import SheetText
-from rameau.model.analysis import SHEET, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.label import Label
 from rameau.model.piece import Piece
 from rameau.model.segment import Segment
 from rameau.model.sheet import Sheet
+from rameau.model.terms import SHEET
 
 
 def align_by_segment(labels: Sequence[Label | None], piece: Piece, source: SheetText) -> Sheet:

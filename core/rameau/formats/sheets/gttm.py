@@ -11,10 +11,10 @@ from rameau.base.limits import MAX_TREE_BYTES
 from rameau.base.problems import NotAScoreError, Place, RameauError
 from rameau.base.watermark import mark
 from rameau.formats.xmlfile import XmlDocument
-from rameau.model.analysis import SHEET
 from rameau.model.melody import Group, Melody
 from rameau.model.notation import Written
 from rameau.model.piece import Piece
+from rameau.model.terms import SHEET
 from rameau.model.tree import Join, Node, Tree
 
 _Ids = dict[Written, str]

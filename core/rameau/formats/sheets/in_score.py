@@ -17,13 +17,14 @@ from rameau.formats.sheets.fit import Agreement
 from rameau.formats.sheets.score_text import uses_dcml
 from rameau.formats.sheets.text import SheetText
 from rameau.formats.sheets.typed_numerals import FIGURES_ALONE, is_chord, typed_words
-from rameau.model.analysis import DCML, SHEET, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.key import Key, Mode
 from rameau.model.label import Label
 from rameau.model.notation import Annotation
 from rameau.model.piece import Piece
 from rameau.model.pitch import PitchClass
 from rameau.model.sheet import CLOSE, PhraseMark, Sheet
+from rameau.model.terms import DCML, SHEET
 
 K = TypeVar("K")
 

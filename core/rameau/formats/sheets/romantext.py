@@ -27,13 +27,13 @@ from rameau.formats.sheets.figures import (
 )
 from rameau.formats.sheets.text import SheetText
 from rameau.formats.sheets.writing import whole_bars
-from rameau.model.analysis import PARTLY_CHECKED
 from rameau.model.bars import Meter
 from rameau.model.draft import Draft
 from rameau.model.key import Key
 from rameau.model.label import Label
 from rameau.model.piece import Piece
 from rameau.model.sheet import Sheet
+from rameau.model.terms import PARTLY_CHECKED
 
 _BARS = r"m(\d{1,9})([a-h]?)(?:\s*-\s*m?(\d{1,9})[a-h]?)?"
 _BAR = re.compile(rf"\s*{_BARS}(\s*var\w*)?:?(?=[\s=]|$)", re.IGNORECASE)

@@ -15,11 +15,12 @@ from rameau.formats.sheets.fit import Agreement
 from rameau.formats.sheets.in_score import suitable_label
 from rameau.formats.sheets.typed_numerals import FIGURES_ALONE, typed_words
 from rameau.formats.sheets.writing import whole_bars
-from rameau.model.analysis import SHEET, Analysis
+from rameau.model.analysis import Analysis
 from rameau.model.draft import Draft, DraftCadence, DraftLabel
 from rameau.model.key import Key
 from rameau.model.label import Label
 from rameau.model.piece import Piece
+from rameau.model.terms import SHEET
 
 _WORD = re.compile(
     r"[A-Ga-g][#b♯♭]? +(?i:major|minor)\b ?:?|[A-Ga-g][#b♯♭-]? *:|Phr\. HC\??|:?\|+:?|="
