@@ -22,7 +22,9 @@ class Cost(NamedTuple):
 def measured(command, cache):
     start, sizes, done = time.perf_counter(), [0], threading.Event()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = psutil.Popen(command, env=os.environ | {"RAMEAU_CACHE": str(cache)}, **quiet)
+    # Without bytecode, Python would compile every module of a clone at every start.
+    env = os.environ | {"RAMEAU_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": ""}
+    process = psutil.Popen(command, env=env, **quiet)
 
     def watch():
         while not done.wait(0.2):

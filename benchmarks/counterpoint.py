@@ -1,20 +1,20 @@
 """The counterpoint queries beside CRIM Intervals and humlib, in CPU time from an empty cache.
 
-    python benchmarks/counterpoint.py COUNTERPOINT [PYTHON]
+    python benchmarks/counterpoint.py [PYTHON]
 
-COUNTERPOINT holds pieces in kern, with an index. PYTHON is an interpreter that has the package
-crim-intervals; without it, CRIM is left out. humlib's filters come with Verovio.
+PYTHON is an interpreter that has the package crim-intervals; without it, CRIM is left out.
+humlib's filters come with Verovio.
 """
 
 import resource
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 from statistics import median
 
 from commands import RAMEAU, measured
 from counterpoint_pieces import masses_and_motets
+from reference import data
 
 import rameau
 
@@ -107,4 +107,4 @@ def main(folder, crim_python=None):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).absolute(), *sys.argv[2:]) if sys.argv[1:] else sys.exit(__doc__)
+    main(data("counterpoint"), *sys.argv[1:])

@@ -1,15 +1,14 @@
 """How far `dissonances` agrees with humlib's labels, by onset and pitch.
 
-python benchmarks/dissonances.py COUNTERPOINT
+python benchmarks/dissonances.py
 """
 
 import csv
-import sys
 from collections import Counter
 from fractions import Fraction
-from pathlib import Path
 
 from counterpoint_pieces import masses_and_motets
+from reference import data
 
 import rameau
 
@@ -34,4 +33,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1])) if sys.argv[1:] else sys.exit(__doc__)
+    main(data("counterpoint"))

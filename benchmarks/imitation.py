@@ -1,9 +1,9 @@
 """How the query `imitation` agrees with CRIM Intervals and humlib, and how its time grows.
 
-python benchmarks/imitation.py DATA [--palestrina]
+python benchmarks/imitation.py [--palestrina]
 
-DATA holds index.csv, imitation-crim.csv and imitation-humlib.csv, whose labels are those of two
-programs, not of people. `--palestrina` also checks the openings of all the masses' movements.
+The labels are those of two programs, not of people.
+`--palestrina` also checks the openings of all the masses' movements.
 """
 
 import csv
@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 
+import reference
 from analyzers import repeated, seconds
 
 import rameau
@@ -121,6 +122,4 @@ def main(data):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main(reference.data("counterpoint"))

@@ -1,18 +1,17 @@
 """Merge the voices of unseen scores onto two staves, or one, and recover them as `notes.line`.
 
-python benchmarks/lines_accuracy.py DATA
+python benchmarks/lines_accuracy.py
 
 It gives the F measure of the links between successive notes, those across rests included. The
 upper half of the parts goes on the upper staff. Double stops stay in, and lead note for note.
 """
 
-import sys
 import warnings
 from collections import defaultdict
 from itertools import pairwise
-from pathlib import Path
 
 from lines_corpora import corpora
+from reference import data
 
 import rameau
 from rameau import Notation, Piece, Staff, Voice, Written
@@ -59,6 +58,6 @@ def report(kind, pieces):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     print(f"{'':12} pieces", *(f"{f'{staves} {unisons}':>9}" for staves, unisons in MERGES))
-    for kind, scores in corpora(Path(sys.argv[1]), testing=True).items():
+    for kind, scores in corpora(data(), testing=True).items():
         if scores:
             report(kind, [rameau.read(score) for score in scores])

@@ -1,6 +1,6 @@
 """The scores on which the network that links notes is trained, and those on which it is tested.
 
-DATA is a folder with `harmony` (When in Rome), `dcml` and `counterpoint`, each with its index.
+They are in the reference data: `harmony` (When in Rome), `dcml` and `counterpoint`.
 """
 
 import csv

@@ -1,14 +1,14 @@
 """Train the network that links notes, in about twenty minutes on one core. It needs PyTorch.
 
-python benchmarks/lines_training.py DATA plugins/rameau_plugins/lines/default.npz [UPDATES]
+python benchmarks/lines_training.py plugins/rameau_plugins/lines/default.npz [UPDATES]
 """
 
 import sys
 import warnings
-from pathlib import Path
 
 import numpy as np
 from lines_corpora import corpora
+from reference import data
 
 import rameau
 from rameau_plugins.lines.training.examples import Source
@@ -26,9 +26,9 @@ SHARES = {
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    scores = corpora(Path(sys.argv[1]), testing=False)
+    scores = corpora(data(), testing=False)
     kinds = [
         (share, [Source.of(rameau.read(score), kind == "keyboard") for score in scores[kind]])
         for kind, share in SHARES.items()
     ]
-    np.savez_compressed(sys.argv[2], **train(kinds, int(sys.argv[3]) if sys.argv[3:] else 11_500))
+    np.savez_compressed(sys.argv[1], **train(kinds, int(sys.argv[2]) if sys.argv[2:] else 11_500))

@@ -1,9 +1,9 @@
 """False alarms of `rameau check` on music that is right, and how many planted faults it finds.
 
-    python benchmarks/marking_accuracy.py HARMONY FIGURED [SPLIT]
+    python benchmarks/marking_accuracy.py [SPLIT]
 
-HARMONY has When in Rome's analyses with an `index.csv` (`set`, `piece`, `split`), and FIGURED the
-MusicXML of the Bach Chorales Figured Bass dataset. SPLIT is `dev` by default.
+It reads When in Rome's analyses and the Bach Chorales Figured Bass dataset from the reference data.
+SPLIT is `dev` by default.
 """
 
 import csv
@@ -13,6 +13,8 @@ import tempfile
 import warnings
 from dataclasses import replace
 from pathlib import Path
+
+from reference import data
 
 import rameau
 from rameau.commands import registry
@@ -157,7 +159,5 @@ def main(harmony, figured, split="dev"):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3:
-        sys.exit(__doc__)
     warnings.simplefilter("ignore", rameau.RameauWarning)
-    main(*sys.argv[1:])
+    main(data("harmony"), data("figured-bass", "scores"), *sys.argv[1:])

@@ -1,8 +1,8 @@
 """Cross-validate the cadences of modal polyphony, and with --write learn the installed weights.
 
-    python benchmarks/modal_cadences.py COUNTERPOINT [--write]
+    python benchmarks/modal_cadences.py [--write]
 
-COUNTERPOINT holds the Du Chemin chansons with their analysts' cadences, and pieces by Palestrina,
+The data has the Du Chemin chansons with their analysts' cadences, and pieces by Palestrina,
 Josquin, La Rue and Ockeghem with those that CRIM Intervals and humlib find. Each has an index.
 """
 
@@ -12,11 +12,11 @@ import sys
 import warnings
 from collections import Counter, defaultdict
 from fractions import Fraction
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from counterpoint_pieces import chansons, masses_and_motets
+from reference import data
 
 import rameau
 from rameau_plugins.modal.arrivals import arrivals
@@ -154,4 +154,4 @@ def main(folder):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    main(Path(sys.argv[1])) if sys.argv[1:] else sys.exit(__doc__)
+    main(data("counterpoint"))

@@ -1,11 +1,12 @@
 """How well the phrases of lone melodies agree with people's, to the note and without the last.
 
-python benchmarks/phrases_melodies.py [GTTM_FOLDER]
+python benchmarks/phrases_melodies.py
 """
 
-import sys
 import warnings
 from pathlib import Path
+
+from reference import data
 
 import rameau
 from rameau.commands import Layers, LoadedScore, collecting, select
@@ -56,5 +57,4 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     with collecting():
         report("Essen", list(essen()))
-        if sys.argv[1:]:
-            report("GTTM", list(gttm(sys.argv[1])))
+        report("GTTM", list(gttm(data("gttm"))))

@@ -1,10 +1,18 @@
-"""Rameau on large corpora: growth, the cost of one more piece, and SQL on ten million notes.
+"""Rameau on large corpora, in wall time and in the memory of all its processes.
 
-python benchmarks/scale.py
+    python benchmarks/scale.py chorales
+        Ten times as many, one more piece, and SQL on ten million notes.
+    python benchmarks/scale.py files FOLDER
+        250,000 files, beside the released version.
+    python benchmarks/scale.py dcml [TIMES]
+        Every layer but trees, of so many copies of the reference data's DCML corpus.
+
+FOLDER keeps the files and both caches, which take a quarter of an hour to fill, for the next run.
 """
 
 import random
 import shutil
+import sys
 import tempfile
 import warnings
 from pathlib import Path
@@ -12,6 +20,8 @@ from statistics import median
 
 import duckdb
 from commands import RAMEAU, measured
+from reference import data
+from released import released_command
 
 import rameau
 
@@ -81,27 +91,52 @@ def many_notes(scratch, large):
         )
 
 
-def many_files(scratch):
+def many_files(folder):
     """Of 40 random notes each, in folders of a thousand, and with no analysis."""
-    dice, pitches = random.Random(0), "CDEFGABcdefgab"
-    for number in range(NOTES // 40):
+    dice, pitches, scores = random.Random(0), "CDEFGABcdefgab", Path(folder, "many")
+    for number in range(0 if scores.exists() else NOTES // 40):
         chords = ("\t".join(f"4{p}" for p in dice.choices(pitches, k=4)) for _ in range(10))
-        file = scratch / "many" / str(number // 1000) / f"{number}.krn"
+        file = scores / str(number // 1000) / f"{number}.krn"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("\n".join(["\t".join(["**kern"] * 4), *chords, "\t".join(["*-"] * 4)]))
-    for state in "empty cache", "warm":
-        cost = measured([*RAMEAU, *QUESTIONS["ranges of the voices"], scratch / "many"], scratch)
-        print(f"{NOTES // 40:,} files, {state:11} {cost.seconds:5.0f} s {cost.megabytes:5.0f} MB")
+    for turn in "first", "second", "third":
+        for name, program in ("new", RAMEAU), ("released", released_command()):
+            cost = measured(
+                [*program, *QUESTIONS["ranges of the voices"], scores], Path(folder, name)
+            )
+            print(f"{name:9} {turn:7} {cost.seconds:6.1f} s {cost.megabytes:5.0f} MB", flush=True)
 
 
-def main():
-    warnings.simplefilter("ignore")
+def dcml(times="1"):
+    """Each copy is read and analysed like any other file."""
+    sql = (
+        "SELECT (SELECT count(*) FROM (SELECT DISTINCT line, role, degree FROM notes)),"
+        " (SELECT count(*) FROM chords), (SELECT count(*) FROM cadences)"
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        for copy in range(int(times)):
+            for score in data("dcml").glob("*/*/score.mscz"):
+                file = Path(scratch, "scores", str(copy), f"{score.parent.name}.mscz")
+                file.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(score, file)
+        command = [*RAMEAU, "sql", sql, Path(scratch, "scores"), "--source", "default", KEEP]
+        for state in "cold", "warm":
+            cost = measured(command, scratch)
+            print(
+                f"{times} times, {state} {cost.seconds:6.1f} s {cost.megabytes:5.0f} MB", flush=True
+            )
+
+
+def chorales():
     with tempfile.TemporaryDirectory() as folder:
         large = growth(Path(folder))
         one_more(Path(folder), large)
         many_notes(Path(folder), large)
-        many_files(Path(folder))
 
 
 if __name__ == "__main__":
-    main()
+    warnings.simplefilter("ignore")
+    parts = {"chorales": chorales, "files": many_files, "dcml": dcml}
+    if not sys.argv[1:] or sys.argv[1] not in parts:
+        sys.exit(__doc__)
+    parts[sys.argv[1]](*sys.argv[2:])

@@ -1,18 +1,18 @@
 """How many of the experts' galant schemata in Mozart's sonatas `schemata` finds, in how many rows.
 
-python benchmarks/schemata.py DATA_FOLDER
+python benchmarks/schemata.py
 
-The folder has `schemata/` (index.csv and instances.csv, from DCMLab/schema_annotation_data) and
+The data has `schemata/` (index.csv and instances.csv, from DCMLab/schema_annotation_data) and
 `dcml/mozart_piano_sonatas/`. An instance is found if a row of its schema covers at least half of
 the time from its first stage to its last.
 """
 
 import csv
-import sys
 import warnings
 from collections import Counter, defaultdict
 from fractions import Fraction
-from pathlib import Path
+
+import reference
 
 import rameau
 
@@ -68,6 +68,4 @@ def main(data):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main(reference.data())

@@ -1,8 +1,8 @@
 """Tables 6.1 to 6.4 and figure 3.1 of Passos (2008), and its experts, beside the published values.
 
-    python benchmarks/thesis.py GENOS [FIGURE.svg]
+    python benchmarks/thesis.py [FIGURE.svg]
 
-GENOS has the `music` and `answer-sheets` folders of the repository mdsmus/rameau.
+It reads the `music` and `answer-sheets` folders of the repository mdsmus/rameau.
 """
 
 import sys
@@ -10,6 +10,8 @@ import tempfile
 import warnings
 from functools import partial
 from pathlib import Path
+
+from reference import data
 
 import rameau
 from rameau_plugins.writers.tables import markdown
@@ -76,12 +78,10 @@ def reproduce(genos, example, figure):
 
 
 def main():
-    if len(sys.argv) not in (2, 3):
-        sys.exit(__doc__)
     warnings.simplefilter("ignore", rameau.RameauWarning)  # The sheets are used uncorrected.
-    genos, *figure = map(Path, sys.argv[1:])
+    figure = Path(sys.argv[1]) if sys.argv[1:] else None
     with tempfile.TemporaryDirectory() as scratch:
-        reproduce(genos, three_chords(Path(scratch)), figure[0] if figure else None)
+        reproduce(data("genos"), three_chords(Path(scratch)), figure)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Five-fold cross-validation on the GTTM database, with each tree written for another scorer.
 
-python benchmarks/trees_accuracy.py GTTM_FOLDER OUTPUT_FOLDER [ANALYZER]...
+python benchmarks/trees_accuracy.py OUTPUT_FOLDER [ANALYZER]...
 
 Unlike `rameau evaluate --folds`, it knows which of the database's melodies recur in part.
 """
@@ -11,6 +11,7 @@ import warnings
 from pathlib import Path
 
 from loky import get_reusable_executor
+from reference import data
 
 import rameau
 from rameau.formats.sheets.gttm import tree_xml
@@ -39,16 +40,16 @@ def predict(analyzer, lessons, tests, output):
 
 
 if __name__ == "__main__":
-    dealt, pool = folds(Path(sys.argv[1])), get_reusable_executor()
+    dealt, pool = folds(data("gttm")), get_reusable_executor()
     runs = [
         pool.submit(
             predict,
             analyzer,
             [score for other in dealt if other is not own for score in other],
             own,
-            Path(sys.argv[2], analyzer.replace(":", "-")),
+            Path(sys.argv[1], analyzer.replace(":", "-")),
         )
-        for analyzer in sys.argv[3:] or ["pcfg", "default"]
+        for analyzer in sys.argv[2:] or ["pcfg", "default"]
         for own in dealt
     ]
     for run in runs:

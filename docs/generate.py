@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import typer
 
 from rameau import Analyzer, Command, Option, Query, Table, check
+from rameau.base.lazy import resolved
 from rameau.base.options import after_colon, as_flag
 from rameau.commands import DISTRIBUTION, Question, Sources, describe_tables, registry, summary
 from rameau.engine.views import Plan
@@ -167,7 +168,7 @@ def query_reference() -> Iterator[str]:
 def parameters(command: Command) -> list[Any]:
     """Return Typer's arguments and options of a command. Their classes are not public."""
     app = typer.Typer(add_completion=False)
-    app.command(command.name)(command.run)
+    app.command(command.name)(resolved(command.run))
     return [p for p in typer.main.get_command(app).params if "--help" not in p.opts]
 
 

@@ -13,12 +13,16 @@ from pathlib import Path
 
 import pytest
 
+import forked
+
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 EXAMPLES = ROOT / "corpus" / "rameau_corpus" / "examples"
 MUSIC21_CORPUS = Path(find_spec("music21").origin).parent / "corpus"
-REFERENCE = ROOT.parent / "shared"
-DATA = REFERENCE / "data"
+DATA = (
+    Path(os.environ.get("RAMEAU_DATA") or ROOT.parent / "shared" / "data").expanduser().absolute()
+)
+SCORERS = DATA.with_name("tools")
 
 HEADER = """
 from collections.abc import Iterator
@@ -28,9 +32,8 @@ from rameau import *
 """
 """The imports of a plugin that a test writes."""
 
-needs_data = pytest.mark.skipif(
-    not DATA.is_dir(), reason="the reference data is not beside this checkout"
-)
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="RAMEAU_DATA names no reference data")
+needs_scorers = pytest.mark.skipif(not SCORERS.is_dir(), reason="the data has no scoring programs")
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="only training needs PyTorch")
 needs_musescore = pytest.mark.skipif(not shutil.which("musescore3"), reason="it needs MuseScore 3")
 
@@ -69,14 +72,11 @@ def lilypond(folder, *voices, name="piece", opening=""):
 
 def rameau(*arguments, stdin=None, env=None, cwd=None):
     """Run the command line in a process of its own."""
+    command, env = [sys.executable, "-m", "rameau", *map(str, arguments)], os.environ | (env or {})
+    if forked.suits(env):
+        return forked.run(command, stdin, env, cwd)
     return subprocess.run(
-        [sys.executable, "-m", "rameau", *map(str, arguments)],
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        env=os.environ | (env or {}),
-        cwd=cwd,
-        check=False,
+        command, input=stdin, capture_output=True, encoding="utf-8", env=env, cwd=cwd, check=False
     )
 
 

@@ -89,7 +89,7 @@ def test_a_zip_and_one_tune_of_a_book(address, scores, tmp_path):
 
 
 def test_layers_that_the_cluster_computed_come_home(address, scores):
-    rows("query", "count-major-notes", scores, "--source", "default", "--scheduler", address)
+    rows("sql", "SELECT role FROM notes", scores, "--source", "default", "--scheduler", address)
     names = "SELECT DISTINCT substr(name, 1, instr(name, ' ') - 1) FROM entries"
     with closing(sqlite3.connect(layers_path())) as connection:
         assert {"pieces", "harmony", "roles"} <= {name for (name,) in connection.execute(names)}

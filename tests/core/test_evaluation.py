@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import rameau
-from helpers import DATA, REFERENCE, genos, harmony, lilypond, needs_data, rows
+from helpers import DATA, SCORERS, genos, harmony, lilypond, needs_data, needs_scorers, rows
 from helpers import rameau as run
 
 pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
@@ -231,12 +231,13 @@ def test_another_edition_of_a_training_chorale_is_known():
     assert table[0]["seen"] == "4"
 
 
+@needs_scorers
 @needs_data
 @pytest.mark.parametrize("analyzer", ["hmm", "pardo"])
 def test_the_default_metric_agrees_with_the_independent_scorer(tmp_path, analyzer):
     scores = harmony("chorales", "dev")
     assert run("analyze", *scores, "-a", analyzer, "-f", "rntxt", "-o", tmp_path).returncode == 0
-    scorer = [sys.executable, REFERENCE / "tools" / "score_harmony.py", DATA / "harmony", tmp_path]
+    scorer = [sys.executable, SCORERS / "score_harmony.py", DATA / "harmony", tmp_path]
     report = subprocess.check_output([*scorer, "--split", "dev", "--set", "chorales"], text=True)
     _, pieces, unread, *theirs = report.splitlines()[-1].split()
     [ours] = rows("evaluate", *scores, "-a", analyzer)

@@ -11,7 +11,7 @@ import rameau
 from helpers import lilypond
 from rameau.cache import slots
 
-FIRST = "SELECT piece, pitch FROM notes WHERE note = 1"
+FIRST = "SELECT piece, pitch FROM notes WHERE note = 1 AND in_top"
 SOURCES = "SELECT piece, source FROM pieces"
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import Context
 
-_MOST_KILOBYTES = 200_000  # A larger process would soon have its memory twice.
+_MOST_KILOBYTES = 150_000  # A larger process would soon have its memory twice.
 _closers: list[Callable[[], object]] = []
 
 
@@ -25,9 +25,9 @@ def can_fork() -> bool:
         return False
     for close in _closers:
         close()
-    with suppress(OSError), open("/proc/self/status", encoding="utf-8") as file:
+    with suppress(OSError, KeyError), open("/proc/self/status", encoding="utf-8") as file:
         status = dict(line.split(":", 1) for line in file)
-        return int(status["Threads"]) == 1 and int(status["VmRSS"].split()[0]) < _MOST_KILOBYTES
+        return int(status["Threads"]) == 1 and int(status["RssAnon"].split()[0]) < _MOST_KILOBYTES
     return False
 
 

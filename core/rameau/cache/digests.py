@@ -12,6 +12,7 @@ from pathlib import Path
 
 from rameau.base.limits import MAX_FILE_BYTES
 from rameau.base.problems import Problem, warn
+from rameau.cache.code_hashes import recalled, remember
 from rameau.cache.sqlite import execute
 from rameau.plugin.extensions import Extension
 from rameau.plugin.packages import CORE_PACKAGES, module_files, package_files
@@ -72,12 +73,9 @@ def _of_folder(folder: str, paths: list[str]) -> list[str]:
     hashes = [found or of_file(path) for found, path in zip(hashes, paths, strict=True)]
     pairs = zip(stamps, hashes, strict=True)
     kept = {each: found for each, found in pairs if _is_settled(each) and len(found) == _DIGITS}
-    _remember(name, json.dumps(list(kept)), " ".join(kept.values()))
+    values = name, json.dumps(list(kept)), " ".join(kept.values())
+    execute("INSERT OR REPLACE INTO hashes VALUES (?, ?, ?)", *values)
     return hashes
-
-
-def _remember(name: str, stamps: str, value: str) -> None:
-    execute("INSERT OR REPLACE INTO hashes VALUES (?, ?, ?)", name, stamps, value)
 
 
 def stamp(paths: Iterable[Path | str]) -> list[Stamp]:
@@ -151,9 +149,8 @@ def _of_code(
     A process that has seen code edited may be running either version, and so shares no rows.
     """
     states = list(map(_package_state, packages))
-    query = "SELECT value FROM hashes WHERE name = ? AND stamps = ?"
-    if all(states) and (stored := execute(query, name, " ".join(states))):
-        return str(stored[0][0])
+    if all(states) and (known := recalled(name, " ".join(states))):
+        return known
     listed = sorted(files())
     edited = any(LOADED < os.stat(file).st_mtime_ns <= time.time_ns() for file in listed)
     if edited and installed:
@@ -163,5 +160,5 @@ def _of_code(
         warn(Problem(message, hint="start Python again"))
     found = digest([(os.path.basename(f), of_file(f)) for f in listed], LOADED if edited else None)
     if all(states) and not edited:
-        _remember(name, " ".join(states), found)
+        remember(name, " ".join(states), found)
     return found

@@ -40,6 +40,11 @@ def layers_path() -> Path:
     return _paths()[1]
 
 
+def code_hashes_path() -> Path:
+    """Return the file that remembers the hashes of installed code."""
+    return store_path().with_name("rameau-code.json")
+
+
 def unpacked_folder() -> Path:
     """Return the folder into which zips of scores are unpacked."""
     return store_path().with_name(UNPACKED)

@@ -8,6 +8,7 @@ import typer
 
 from rameau.base.problems import Place, Problem, RameauError, warn
 from rameau.cache.location import (
+    code_hashes_path,
     discard,
     files_of_database,
     layers_path,
@@ -47,12 +48,13 @@ def cache(
     """
     destination, path = Destination.of(format, output, force=force), store_path()
     try:
-        files = [*files_of_database(path), *files_of_database(layers_path())]
+        stored = path, layers_path(), code_hashes_path()
+        files = [file for each in stored for file in files_of_database(each)]
         files += filter(Path.is_file, unpacked_folder().rglob("*"))
         size = sum(file.stat().st_size for file in files)
         if action == "clear":
-            discard(path)
-            discard(layers_path())
+            for each in stored:
+                discard(each)
             if unpacked_folder().exists():
                 shutil.rmtree(unpacked_folder())
             say(f"cleared {size / 1e6:.1f} MB from {path.parent}")

@@ -40,5 +40,5 @@ def test_a_sheet_is_read_despite_a_mistyped_line(examples, tmp_path, reader):
 
 
 def test_every_public_name_is_documented():
-    names = [name for name in vars(reading) if not name.startswith("_")]
+    names = [name for name in dir(reading) if not name.startswith("_")]
     assert [name for name in names if not re.search(rf"`{name}\b", PAGE)] == []

@@ -1,3 +1,4 @@
+import os
 import random
 import subprocess
 import sys
@@ -106,13 +107,10 @@ def test_learning_names_chords_ten_points_better_than_templates():
 
 @needs_data
 def test_the_benchmark_prints_every_table(tmp_path):
-    command = [
-        sys.executable,
-        ROOT / "benchmarks" / "thesis.py",
-        DATA / "genos",
-        tmp_path / "f.svg",
-    ]
-    report = subprocess.check_output(command, encoding="utf-8", env={"PYTHONUTF8": "1"})
+    command = [sys.executable, ROOT / "benchmarks" / "thesis.py", tmp_path / "f.svg"]
+    report = subprocess.check_output(
+        command, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"}
+    )
     for part in "Table 6.1", "Table 6.4", "Figure 3.1", "138/235: 49.7–62.3", "179/201":
         assert part in report
     assert "<svg" in (tmp_path / "f.svg").read_text(encoding="utf-8")

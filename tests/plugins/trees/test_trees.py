@@ -11,7 +11,7 @@ import pytest
 
 import rameau
 import rameau.formats.sheets.gttm
-from helpers import DATA, REFERENCE, ROOT, lilypond, needs_data, rows
+from helpers import DATA, ROOT, SCORERS, lilypond, needs_data, needs_scorers, rows
 from helpers import rameau as run
 
 pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
@@ -171,13 +171,14 @@ def test_training_the_network_learns_its_trees(analysed):
     assert row["node"] > 80
 
 
+@needs_scorers
 @needs_data
 def test_an_independent_scorer_agrees(tmp_path):
     scores = database(0, 20)
     for score in scores:
         shutil.copytree(score.parent, tmp_path / "truth" / score.parent.name)
     assert run("tree", *scores, "-f", "xml", "-o", tmp_path / "ours").returncode == 0
-    scorer = [sys.executable, REFERENCE / "tools/score_trees.py", "truth", "ours"]
+    scorer = [sys.executable, SCORERS / "score_trees.py", "truth", "ours"]
     printed = subprocess.check_output(scorer, cwd=tmp_path, text=True)
     [row] = rameau.evaluate(scores, analyzers=["default"], task="trees")
     for measure in "node", "span", "strict":

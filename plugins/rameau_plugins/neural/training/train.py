@@ -22,7 +22,7 @@ from rameau_plugins.optimiser import fit, learning_rates, set_up_torch
 _DROPOUT = 0.12
 _FROM_SCRATCH = 0.01, 0.11  # The learning rate and the weight decay.
 _FINE_TUNING = 0.001, 0.0
-_CONFIDENT = 0.88, 0.8  # Where one network, or several, are this sure, further ones add little.
+_CONFIDENT = 0.88, 0.86  # Where one network, or several, are this sure, further ones add little.
 _MIN_UPDATES = 40
 _SECOND_ANALYST_WEIGHT = 0.35  # The first analyst's sheet weighs 1.
 _MELODY_WEIGHT = 0.06  # The top voice alone teaches the network to find the key of a melody.
