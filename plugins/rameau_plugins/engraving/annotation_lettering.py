@@ -9,7 +9,15 @@ from math import ceil
 from xml.etree.ElementTree import Element, SubElement
 
 from rameau_plugins.engraving.annotations import Figure, Stack, Symbol
-from rameau_plugins.engraving.lettering import EM, Lettering, draw_text, spread_labels, text_width
+from rameau_plugins.engraving.lettering import (
+    EM,
+    NOTE_HEAD,
+    Lettering,
+    draw_text,
+    placeholder_origin,
+    spread_labels,
+    text_width,
+)
 from rameau_plugins.engraving.markup import printable
 from rameau_plugins.engraving.numerals import Run
 
@@ -17,7 +25,6 @@ _SIGNS = str.maketrans("#bn", "♯♭♮")
 _ACCIDENTAL = re.compile(r"(?<=[A-G])[#b]+|[#b]+(?=\d)")
 _SCALE = 0.9  # The size of figures, relative to the text.
 _LINE = 0.88 * EM
-_NOTE_HEAD = 230
 _DIGIT = 0.5 * _SCALE * EM
 
 
@@ -28,7 +35,7 @@ def symbol_lettering(symbol: Symbol) -> Lettering:
 
 def draw_symbols(row: Sequence[tuple[Symbol, Element]], edge: float) -> None:
     """Draw one system's row of symbols, each in the group that holds its placeholder."""
-    places = [_place(group) for _, group in row]
+    places = [placeholder_origin(group) for _, group in row]
     letterings = [symbol_lettering(symbol) for symbol, _ in row]
     wanted = [(lettering, x) for lettering, (x, _) in zip(letterings, places, strict=True)]
     y = min(y for _, y in places)
@@ -50,7 +57,7 @@ def figure_placeholder(figure: Figure) -> str:
 
 def draw_figures(row: Sequence[tuple[Stack, Element]], edge: float) -> float:
     """Draw one system's figures under a staff, and return the y of their lowest baseline."""
-    places = [_place(group) for _, group in row]
+    places = [placeholder_origin(group) for _, group in row]
     top = max(y for _, y in places)
     widths = [_SCALE * max(text_width(_text(f)) for f in stack.figures) for stack, _ in row]
     wanted = [(Lettering([], 0, width), x) for width, (x, _) in zip(widths, places, strict=True)]
@@ -62,8 +69,8 @@ def draw_figures(row: Sequence[tuple[Stack, Element]], edge: float) -> float:
         for index, figure in enumerate(stack.figures):
             y = top + index * _LINE
             if figure.continues:
-                line_starts[index] = x + _NOTE_HEAD
-                _line(group, before.get(index, x - _DIGIT), y - 0.3 * EM, x + _NOTE_HEAD, 0)
+                line_starts[index] = x + NOTE_HEAD
+                _line(group, before.get(index, x - _DIGIT), y - 0.3 * EM, x + NOTE_HEAD, 0)
             else:
                 line_starts[index] = _draw_figure(group, figure, x, y) + 0.15 * EM
     return top + _LINE * (max(len(stack.figures) for stack, _ in row) - 1)
@@ -71,7 +78,7 @@ def draw_figures(row: Sequence[tuple[Stack, Element]], edge: float) -> float:
 
 def _draw_figure(group: Element, figure: Figure, x: float, y: float) -> float:
     """Draw a figure under the note head at `x`, and return the x of its right edge."""
-    left = x + (_NOTE_HEAD - _DIGIT) / 2
+    left = x + (NOTE_HEAD - _DIGIT) / 2
     draw_text(group, _text(figure), left, y, _SCALE)
     if figure.stroke in ("/", "\\"):
         fall = (0.24 if figure.stroke == "\\" else -0.24) * EM
@@ -83,9 +90,3 @@ def _draw_figure(group: Element, figure: Figure, x: float, y: float) -> float:
 def _line(group: Element, left: float, y: float, right: float, fall: float) -> None:
     path = f"M{left:.0f} {y:.0f} L{right:.0f} {y + fall:.0f}"
     SubElement(group, "path", {"d": path, "stroke": "black", "stroke-width": "22"})
-
-
-def _place(group: Element) -> tuple[float, float]:
-    """Return the x and the baseline of a placeholder's first line."""
-    text = next(group.iter("text"))
-    return float(text.attrib["x"]), float(text.attrib["y"])

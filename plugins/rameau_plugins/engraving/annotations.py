@@ -117,7 +117,8 @@ class Annotations:
     def _texts(self, kind: str, outer_staff: int) -> dict[int, dict[int, list[str]]]:
         """Return the different texts of one kind, by staff and tick."""
         texts: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for annotation in filter(self._is_drawn, self._piece.notation.annotations):
+        drawn = filter(self._is_drawn, self._piece.notation.annotations)
+        for annotation in sorted(drawn, key=lambda annotation: annotation.start):
             if annotation.kind == kind:
                 found = texts[self._shown.get(annotation.staff, outer_staff)][annotation.start]
                 if annotation.text not in found:

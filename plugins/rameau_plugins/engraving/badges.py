@@ -6,16 +6,15 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 from rameau import Note
-from rameau_plugins.engraving.lettering import EM
+from rameau_plugins.engraving.lettering import EM, NOTE_HEAD, placeholder_origin
 
 _RADIUS = 0.56 * EM
 _APART = 2.15 * _RADIUS
 _IN_A_ROW = 3
-_HALF_NOTE_HEAD = 115
 
 
 class Badge(NamedTuple):
-    tick: int
+    start: int
     number: int
     colour: str
     notes: Sequence[Note]
@@ -31,10 +30,9 @@ def draw_badges(placed: Sequence[tuple[Sequence[Badge], Element]], edge: float) 
     """Draw the badges of a system where room was kept for them, so that none overlap."""
     discs = []
     for badges, group in placed:
-        text = next(group.iter("text"))
-        x, y = float(text.attrib["x"]) + _HALF_NOTE_HEAD, float(text.attrib["y"]) - 0.3 * EM
+        x, y = placeholder_origin(group)
         group.clear()
-        discs += [(badge, group, x, y) for badge in badges]
+        discs += [(badge, group, x + NOTE_HEAD / 2, y - 0.3 * EM) for badge in badges]
     places = [x for _, _, x, _ in discs]
     for index in range(1, len(places)):
         places[index] = max(places[index], places[index - 1] + _APART)

@@ -1,15 +1,24 @@
-"""Verovio, in a child process, since bad input can kill it."""
+"""Verovio, in child processes, since bad input can kill it. They work while the caller goes on."""
 
 import atexit
 import re
-from functools import cache
-from typing import Any
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from contextvars import copy_context
+from itertools import islice
+from queue import LifoQueue, SimpleQueue
+from threading import Thread
+from typing import TypeVar
 from xml.etree.ElementTree import Element, fromstring
 
 from rameau import RameauError
 from rameau.commands import Process
+from rameau_plugins.engraving import verovio_calls
 
-SVG = "http://www.w3.org/2000/svg"
+T = TypeVar("T")
+
+RIGHT_MARGIN = 20
 
 _OPTIONS = {
     "inputFrom": "mei",
@@ -18,7 +27,7 @@ _OPTIONS = {
     "adjustPageHeight": True,
     "pageMarginTop": 30,
     "pageMarginBottom": 50,
-    "pageMarginRight": 20,
+    "pageMarginRight": RIGHT_MARGIN,
     "spacingSystem": 8,
     "spacingStaff": 12,
     "spacingBraceGroup": 14,
@@ -40,27 +49,63 @@ _OPTIONS = {
     "svgFormatRaw": True,
     "xmlIdChecksum": True,
 }
-_process = Process("the engraver", 300, 4_000, "show fewer bars, with --bars")
-atexit.register(_process.stop)
+_processes = [Process("the engraver", 300, 4_000, "show fewer bars, with --bars") for _ in range(2)]
+_idle: LifoQueue[Process] = LifoQueue()
+"""The last one that was used is on top, so the second starts only when both have work."""
+for _process in reversed(_processes):
+    _idle.put(_process)
+    atexit.register(_process.stop)
 
 
-def pages(mei: str, options: dict[str, object]) -> list[Element]:
-    """Return the engraved pages of an MEI score, as SVG with no namespace."""
-    drawn = _process.call(render, mei, _OPTIONS | options)
-    return [fromstring(re.sub(r' xmlns(:\w+)?="[^"]*"', "", page, count=3)) for page in drawn]
+def prepare(both: bool = False) -> None:
+    """Start an engraver, or both, in the background, to be ready when the music is."""
+
+    def start(process: Process) -> None:
+        with suppress(RameauError):  # The first engraving will meet the same error.
+            process.call(verovio_calls.start)
+
+    for process in _processes if both else _processes[:1]:
+        Thread(target=start, args=[process], daemon=True).start()
 
 
-@cache
-def _toolkit() -> Any:
-    import verovio
+def pages(mei: str, options: dict[str, object], shrink: bool = False) -> Iterator[Element]:
+    """Begin to engrave an MEI score. Iterating waits for its pages, as SVG with no namespace.
 
-    return verovio.toolkit()
+    With `shrink`, a score that fits on one line is no wider than it needs.
+    """
+    outcome: SimpleQueue[list[str] | BaseException] = SimpleQueue()
+
+    def engrave() -> None:
+        process = _idle.get()
+        try:
+            outcome.put(process.call(verovio_calls.render, mei, _OPTIONS | options, shrink))
+        except BaseException as error:  # Even that of a cancelled request is the caller's.
+            outcome.put(error)
+        finally:
+            _idle.put(process)
+
+    Thread(target=copy_context().run, args=[engrave], daemon=True).start()
+    return _parsed(outcome)
 
 
-def render(mei: str, options: dict[str, object]) -> list[str]:
-    toolkit = _toolkit()
-    toolkit.resetOptions()
-    toolkit.setOptions(options)
-    if not toolkit.loadData(mei) or not toolkit.getPageCount():
+def _parsed(outcome: SimpleQueue[list[str] | BaseException]) -> Iterator[Element]:
+    drawn = outcome.get()
+    if isinstance(drawn, BaseException):
+        raise drawn
+    if not drawn:
         raise RameauError("the engraver cannot set this score", hint="show other bars, with --bars")
-    return [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())]
+    for page in drawn:
+        yield fromstring(re.sub(r' xmlns(:\w+)?="[^"]*"', "", page, count=3))
+
+
+def ahead(engravings: Iterator[T], count: int) -> Iterator[T]:
+    """Return the items of an iterator that begins engravings, having begun `count` in advance."""
+    begun = deque(islice(engravings, count))
+
+    def in_turn() -> Iterator[T]:
+        for engraving in engravings:
+            begun.append(engraving)
+            yield begun.popleft()
+        yield from begun
+
+    return in_turn()

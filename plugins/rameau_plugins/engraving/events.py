@@ -9,7 +9,7 @@ from rameau import Bar, Pitch, Value, Written
 from rameau.reading import value_of
 
 _LONGEST, _SHORTEST = Fraction(16), Fraction(1, 64)
-_EIGHTH = Fraction(1, 2)
+_EIGHTH = Value(Fraction(1, 2))
 
 
 @dataclass(eq=False)
@@ -118,8 +118,10 @@ def _tuplets(events: Sequence[Event], resolution: int) -> Iterator[list[Event]]:
             yield run
             run = []
         run.append(event)
+        if not event.tuplet:
+            continue
         plain = Fraction(event.end - run[0].start, resolution).denominator.bit_count() == 1
-        if event.tuplet and (_marked(event, "stop") or (plain and not _marked(run[0], "start"))):
+        if _marked(event, "stop") or (plain and not _marked(run[0], "start")):
             yield run
             run = []
     if run:
@@ -141,12 +143,12 @@ def _beam_by_beat(events: Sequence[Event], bar: Bar, resolution: int) -> None:
     halves = meter.denominator == 2 or meter[:2] == (4, 4)
 
     def cells(within: Sequence[Event], length: Fraction) -> Iterator[list[Event]]:
-        ticks = length * resolution
-        for _, cell in groupby(within, lambda e: (e.start - bar.start + bar.lead) // ticks):
+        ticks, parts, zero = length.numerator * resolution, length.denominator, bar.start - bar.lead
+        for _, cell in groupby(within, lambda event: (event.start - zero) * parts // ticks):
             yield list(cell)
 
     for cell in cells(events, Fraction(2) if halves else beat):
-        even = len(cell) == 4 and all(e.tones and e.value == Value(_EIGHTH) for e in cell)
+        even = len(cell) == 4 and all(e.tones and e.value == _EIGHTH for e in cell)
         for part in [cell] if even or not halves else cells(cell, beat):
             _beam(part)
 

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice, takewhile, zip_longest
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element
 
 from rameau import RameauError, Table, cell_text, progress, warn
+from rameau_plugins.engraving import engraver
 from rameau_plugins.engraving.figures import EngravedScore
 from rameau_plugins.engraving.fragments import short
 from rameau_plugins.engraving.pages import Figure
@@ -14,6 +17,7 @@ from rameau_plugins.engraving.places import has_place, locate
 MAX_EXCERPTS = 300
 
 _WIDTH = 900
+_EXCERPTS_AHEAD = 16
 _PLACE = {"piece", "measure", "beat", "onset", "duration", "release", "measure_name", "notes"}
 
 Scores = Callable[[str], EngravedScore]
@@ -91,19 +95,32 @@ def _within_limit(sections: Sequence[Section]) -> list[Section]:
 
 def excerpts_of(
     sections: Sequence[Section], places: Table, scores: Scores | None
-) -> dict[int, Excerpt]:
-    """Return the excerpt of each place that is shown. With no scores, they are only described."""
+) -> Iterator[Excerpt]:
+    """Begin to engrave the places that are shown, and return their excerpts as they come.
+
+    With no scores, the places are only described.
+    """
     numbers = sorted({number for section in sections for number in section.shown})
-    excerpts = {}
-    for number in progress(numbers, "Engraving"):
-        row: dict[str, Any] = {}
-        for name, value in zip(places.columns, places.rows[number], strict=True):
-            row[f"{name} of the piece" if name in row else name] = value
-        hidden = _PLACE | places.details | {"finding"}
-        facts = [(name, short(v)) for name, v in row.items() if name not in hidden and short(v)]
-        figure = _engraved(row, scores) if scores and has_place(row) else None
-        excerpts[number] = Excerpt(number, place_name(row), row.get("finding"), facts, figure)
-    return excerpts
+    rows = [_named(places.columns, places.rows[number]) for number in numbers]
+    engravings = engraver.ahead((_begin(row, scores) for row in rows), _EXCERPTS_AHEAD)
+    hidden = _PLACE | places.details | {"finding"}
+
+    def in_turn() -> Iterator[Excerpt]:
+        for number, row, pages in zip(
+            progress(numbers, "Engraving"), rows, engravings, strict=True
+        ):
+            facts = [(name, short(v)) for name, v in row.items() if name not in hidden and short(v)]
+            yield Excerpt(number, place_name(row), row.get("finding"), facts, _figure(pages))
+
+    return in_turn()
+
+
+def _named(columns: Sequence[str], values: Sequence[Any]) -> dict[str, Any]:
+    """Return a row's values by column. Of two columns with one name, the second is the piece's."""
+    row: dict[str, Any] = {}
+    for name, value in zip(columns, values, strict=True):
+        row[f"{name} of the piece" if name in row else name] = value
+    return row
 
 
 def place_name(row: Mapping[str, Any]) -> str:
@@ -113,11 +130,27 @@ def place_name(row: Mapping[str, Any]) -> str:
     return ", ".join([cell_text(row["piece"]), *where])
 
 
-def _engraved(row: Mapping[str, Any], scores: Scores) -> Figure | None:
+def _begin(row: Mapping[str, Any], scores: Scores | None) -> Iterator[Element] | None:
+    """Begin to engrave the excerpt of a row, if it has one. A failure is a warning."""
+    with errors_as_warnings():
+        if scores and has_place(row):
+            score = scores(row["piece"])
+            if hit := locate(row, score.layout):
+                return score.pages(*hit, width=_WIDTH)
+    return None
+
+
+def _figure(pages: Iterator[Element] | None) -> Figure | None:
+    with errors_as_warnings():
+        if pages:
+            return Figure.of("", pages)
+    return None
+
+
+@contextmanager
+def errors_as_warnings() -> Iterator[None]:
+    """Leave a block with a warning if it raises a `RameauError`, so that a report can go on."""
     try:
-        score = scores(row["piece"])
-        if hit := locate(row, score.layout):
-            return Figure.of("", score.pages(*hit, width=_WIDTH))
+        yield
     except RameauError as error:
         warn(error.problem)
-    return None

@@ -76,10 +76,8 @@ def feedback_of(marked: MarkedPiece, width: int = _WIDTH) -> Feedback:
         rows = {"yours": marked.written, "should be": corrections(marked)}
         analyses = {name: analysis for name, analysis in rows.items() if analysis.spans}
     wrong = frozenset(remark.start for remark in marked.remarks if remark.of_label)
-    score, items = (
-        _MarkedScore(AnalysedPiece(marked.piece, analyses), wrong=wrong),
-        [*items_of(marked)],
-    )
+    score = _MarkedScore(AnalysedPiece(marked.piece, analyses), wrong=wrong)
+    items = list(items_of(marked))
     pages = score.pages(width=width, badges=[item.badge for item in items])
     warnings = (replace(p, piece=None, place=None) for p in marked.problems if p.severity != "note")
     figure = Figure.of(heading_of(marked.piece), pages)

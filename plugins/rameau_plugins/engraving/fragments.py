@@ -8,8 +8,8 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from rameau import cell_text
-from rameau_plugins.engraving.figures import as_text
 from rameau_plugins.engraving.markup import printable
+from rameau_plugins.engraving.svg import as_text
 
 _ID = "\0"
 """Stands for the start of each id. No text can have it."""

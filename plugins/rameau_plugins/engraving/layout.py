@@ -1,9 +1,10 @@
 """A piece set out in bars, staves and layers, as every format of notation needs it."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -33,9 +34,19 @@ class Layer(NamedTuple):
 
 
 class Layout:
-    def __init__(self, piece: Piece, short_score: bool = False, only: range | None = None) -> None:
-        """With `only`, just the bars of those indices are set out, which is far quicker."""
-        self.piece, self.bars, self.resolution = piece, piece.bars.bars, piece.bars.resolution
+    def __init__(
+        self,
+        piece: Piece,
+        bars: Sequence[Bar] | None = None,
+        short_score: bool = False,
+        only: range | None = None,
+    ) -> None:
+        """Set out a piece in its own bars, or in `bars` that subdivide them.
+
+        With `only`, just the bars of those indices are set out, which is far quicker.
+        """
+        self.piece, self.resolution = piece, piece.bars.resolution
+        self.bars = bars or piece.bars.bars
         self.staves, self._staff_of = staves_of(piece, short_score)
         self._starts = [bar.start for bar in self.bars]
         first, last = (only[0] - 1, only[-1] + 1) if only else (0, len(self.bars))  # For the ties.
@@ -56,9 +67,10 @@ class Layout:
                 before.tied_to, after.tied_from = after, before
             if tones and note.start != piece.notes[note.number - 1].start:
                 tones[0].resumes = True
-        for bar, layers in zip(self.bars, self.layers, strict=True):
+        for layers in self.layers:
             self._drop_rests(layers)
-            self._mark_accidentals(bar, layers)
+        self._mark_accidentals()
+        self._stems: dict[tuple[int, int], dict[int, bool]] = {}
         _link_slurs([layer for layers in self.layers for layer in layers])
         self.annotations = Annotations(piece, self._staff_of, len(self.staves))
         shared = {index for index, stave in enumerate(self.staves) if stave.shared}
@@ -73,22 +85,31 @@ class Layout:
     def bar_index(self, tick: int) -> int:
         return max(0, bisect_right(self._starts, tick) - 1)
 
-    def clef_changes(self, staff: int, start: int, end: int) -> list[Clef]:
-        """Return a staff's changes of clef after `start`, up to and including `end`."""
-        return [clef for clef in self.staves[staff].clefs if start < clef.start <= end]
+    def span(self, bars: range) -> tuple[int, int]:
+        """Return the start and the end of the bars with some indices."""
+        return self.bars[bars[0]].start, self.bars[bars[-1]].end
+
+    def continues(self, index: int) -> bool:
+        """Return whether a bar is a later part of one of the piece's own."""
+        return self.piece.bars.bar_at(self._starts[index]).start < self._starts[index]
 
     def clef_places(self, staff: int, index: int, last: int) -> dict[Event | None, Clef]:
         """Return a bar's clef changes up to tick `last`, by the next event (`None` at the end)."""
+        clefs = self.staves[staff].clef_changes(self.bars[index].start, last)
+        if not clefs:
+            return {}
         events = [e for layer in self.layers[index] if layer.staff == staff for e in layer.events]
         events.sort(key=lambda event: event.start)
-        clefs = self.clef_changes(staff, self.bars[index].start, last)
-        return {next((e for e in events if e.start >= clef.start), None): clef for clef in clefs}
+        starts, following = [event.start for event in events], [*events, None]
+        return {following[bisect_left(starts, clef.start)]: clef for clef in clefs}
 
     def stems(self, staff: int, index: int) -> dict[int, bool]:
         """Return whether each line has its stems up, if several share a staff in a bar."""
-        layers = [layer for layer in self.layers[index] if layer.staff == staff]
-        directions = stems_up([layer.events for layer in layers])
-        return dict(zip((x.line for x in layers), directions, strict=True)) if layers[1:] else {}
+        if (staff, index) not in self._stems:
+            layers = {x.line: x.events for x in self.layers[index] if x.staff == staff}
+            directions = zip(layers, stems_up(list(layers.values())), strict=True)
+            self._stems[staff, index] = dict(directions) if len(layers) > 1 else {}
+        return self._stems[staff, index]
 
     def transpositions(self, staff: int) -> dict[int, Interval | None]:
         """Return the interval from written to sounding pitch, by the bars where it changes."""
@@ -179,17 +200,16 @@ class Layout:
             event.tones.sort(key=lambda tone: tone.pitch.position)
         return events
 
-    def _split(self, start: int, end: int, staff: int, chord: Sequence[Written]) -> Iterator[Event]:
-        """Yield a stretch within one bar as events of printable values."""
-        bar = self.bars[self.bar_index(start)]
-        whole = (start, end) == (bar.start, bar.end) and is_full(bar, self.resolution)
-        if whole and chord and not chord[0].pitch:
-            yield self._event(start, end, None, staff, chord)
-        elif start < end:
-            now, length = Fraction(start), Fraction(end - start, self.resolution)
-            for value in note_values(length, chord[0].value if chord else None):
-                now, then = now + value.length * self.resolution, now
-                yield self._event(int(then), int(now), value, staff, chord)
+    def _split(self, start: int, end: int, staff: int, chord: Sequence[Written]) -> list[Event]:
+        """Return a stretch within one bar as events of printable values."""
+        if start >= end:
+            return []
+        if chord and not chord[0].pitch:
+            bar = self.bars[self.bar_index(start)]
+            if (start, end) == (bar.start, bar.end) and is_full(bar, self.resolution):
+                return [self._event(start, end, None, staff, chord)]
+        values = _timed_values(end - start, self.resolution, chord[0].value if chord else None)
+        return [self._event(start + a, start + b, value, staff, chord) for a, b, value in values]
 
     def _event(
         self, start: int, end: int, value: Value | None, staff: int, heads: Sequence[Written]
@@ -207,17 +227,32 @@ class Layout:
                 layers.remove(layer)
             resting.add(layer.staff)
 
-    def _mark_accidentals(self, bar: Bar, layers: list[Layer]) -> None:
+    def _mark_accidentals(self) -> None:
         """Mark the accidentals. Each holds for its staff position, in every voice, for a bar."""
         held: dict[tuple[int, int], int] = {}
-        events = (event for layer in layers for event in layer.events)
-        for event in sorted(events, key=lambda event: (event.start, not event.grace)):
-            stave = self.staves[event.staff]
-            for tone in (tone for tone in event.tones if not tone.tied_from):
-                place = event.staff, tone.pitch.position
-                alteration = tone.pitch.pitch_class.alteration
-                expected = held.get(place, stave.alteration(tone.pitch, bar.start))
-                tone.accidental, held[place] = alteration != expected, alteration
+        for index, (bar, layers) in enumerate(zip(self.bars, self.layers, strict=True)):
+            if held and not self.continues(index):
+                held.clear()
+            events = (event for layer in layers for event in layer.events)
+            for event in sorted(events, key=lambda event: (event.start, not event.grace)):
+                stave = self.staves[event.staff]
+                for tone in (tone for tone in event.tones if not tone.tied_from):
+                    place = event.staff, tone.pitch.position
+                    alteration = tone.pitch.pitch_class.alteration
+                    expected = held.get(place, stave.alteration(tone.pitch, bar.start))
+                    tone.accidental, held[place] = alteration != expected, alteration
+
+
+@lru_cache(maxsize=1024)
+def _timed_values(
+    ticks: int, resolution: int, written: Value | None
+) -> list[tuple[int, int, Value]]:
+    """Return the note values that fill some ticks, each after its start and its end among them."""
+    timed, now = [], Fraction(0)
+    for value in note_values(Fraction(ticks, resolution), written):
+        now, then = now + value.length * resolution, now
+        timed.append((int(then), int(now), value))
+    return timed
 
 
 def _link_slurs(layers: Sequence[Layer]) -> None:

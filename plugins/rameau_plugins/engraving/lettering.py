@@ -1,7 +1,7 @@
 """Draw labels in SVG. Each run of text has a fixed width, so that no font makes them overlap."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from rameau_plugins.engraving.numerals import Entry, Run
 EM = 405
 """Verovio's size of text, in the units of its SVG."""
 LINE = 1.25 * EM
+NOTE_HEAD = 230
+"""The width of one."""
 
 _WIDTHS = {  # In ems, near those of Times.
     "'": 0.18,
@@ -25,10 +27,10 @@ _WIDTHS = {  # In ems, near those of Times.
 }
 _FIGURE_SCALE = 0.64  # The size of figures, relative to the text.
 _GAP = 0.45  # Between labels, in ems.
-_HALF_NOTE_HEAD = 115
 _KEY_COLOUR = "#1d4e89"
 
 
+@lru_cache(maxsize=1024)
 def text_width(text: str) -> float:
     """Return the ems in which some text is drawn."""
     return sum(map(_letter_width, text))
@@ -45,6 +47,7 @@ def _width(text: str, kind: str) -> float:
     return {"figures": _FIGURE_SCALE, "key": 1.05}.get(kind, 1) * text_width(text)
 
 
+@lru_cache(maxsize=1024)
 def _advance(run: Run) -> float:
     space = {"key": 0.2, "figures": 0.03}.get(run.kind, 0.01)
     return max(_width(run.text, run.kind), _width(run.lower, run.kind)) + space
@@ -80,7 +83,7 @@ class Lettering(NamedTuple):
         return "0" * ceil(2 * (max(width, 0.4 + self.after) + _GAP) - 0.4)
 
     def draw(self, group: Element, x: float, y: float) -> None:
-        x += _HALF_NOTE_HEAD - self.before * EM
+        x += NOTE_HEAD / 2 - self.before * EM
         box = {"x": x - 50, "y": y - 0.95 * EM, "width": (self.before + self.after) * EM + 100}
         sizes = {name: f"{value:.0f}" for name, value in (box | {"height": LINE - 30}).items()}
         SubElement(group, "rect", sizes, rx="60", fill="transparent", style="stroke:none")
@@ -92,6 +95,12 @@ class Lettering(NamedTuple):
             x += _advance(run) * EM
 
 
+def placeholder_origin(group: Element) -> tuple[float, float]:
+    """Return the x and the first baseline of the text for which Verovio has kept room."""
+    text = next(group.iter("text"))
+    return float(text.attrib["x"]), float(text.attrib["y"])
+
+
 def spread_labels(labels: Sequence[tuple[Lettering, float]], edge: float) -> list[float]:
     """Return the x of each label in a row, given that of its notes, so that none overlap.
 
@@ -101,7 +110,7 @@ def spread_labels(labels: Sequence[tuple[Lettering, float]], edge: float) -> lis
     apart = [EM * (a.after + _GAP / 2 + b.before) for (a, _), (b, _) in pairwise(labels)]
     for index, distance in enumerate(apart):
         places[index + 1] = max(places[index + 1], places[index] + distance)
-    places[-1] = min(places[-1], edge - _HALF_NOTE_HEAD - EM * labels[-1][0].after)
+    places[-1] = min(places[-1], edge - NOTE_HEAD / 2 - EM * labels[-1][0].after)
     for index, distance in reversed(list(enumerate(apart))):
         places[index] = min(places[index], places[index + 1] - distance)
     return places

@@ -128,6 +128,7 @@ class _Staves:
             for bar, after in zip(layout.bars, following, strict=True)
         ]
         """Whether each bar is only the first part of a split one."""
+        self.grace_skips = [self._grace_time(index) for index in range(len(layout.bars))]
 
     def lines(self) -> list[str]:
         staves, parts, lines = self.layout.staves, self.layout.parts, []
@@ -181,10 +182,10 @@ class _Staves:
                 interval = transpositions[index]
                 sounding = _MIDDLE_C + interval if interval else _MIDDLE_C
                 words.append(rf"\transposition {_pitch(sounding)}")
-            changes = layout.clef_changes(staff, bar.start - 1, bar.end - 1)
+            changes = stave.clef_changes(bar.start - 1, bar.end - 1)
             clefs = {clef.start: _clef(clef) for clef in changes}
             for start, end in pairwise(sorted({bar.start, *clefs, bar.end})):
-                graces = self._grace_time(index) if start == bar.start else ""
+                graces = self.grace_skips[index] if start == bar.start else ""
                 skip = f"s{duration(layout, end - start)}"
                 words += filter(None, [clefs.get(start), graces, skip])
             yield " ".join([*words, *([] if staff else self._barline(index))])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from html import escape
 
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -16,12 +17,17 @@ def escaped(text: str) -> str:
     return escape(printable(text), quote=False)
 
 
+@lru_cache(maxsize=256)
+def _attribute(text: str) -> str:
+    return escape(printable(text))
+
+
 def start_tag(name: str, attributes: Mapping[str, object]) -> str:
     """Return a start tag, leaving out the attributes that are `None`."""
     tag = name
     for key, value in attributes.items():
         if value is not None:
-            tag += f' {key}="{escape(printable(value)) if isinstance(value, str) else value}"'
+            tag += f' {key}="{_attribute(value) if isinstance(value, str) else value}"'
     return f"<{tag}>"
 
 

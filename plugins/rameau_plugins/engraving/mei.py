@@ -14,6 +14,7 @@ from rameau_plugins.engraving.layout import Layer, Layout, is_full
 from rameau_plugins.engraving.lettering import Lettering
 from rameau_plugins.engraving.markup import element, escaped, start_tag, wrap
 from rameau_plugins.engraving.numerals import Row
+from rameau_plugins.engraving.timing import during
 
 _ACCIDENTALS = {-3: "tf", -2: "ff", -1: "f", 0: "n", 1: "s", 2: "x", 3: "xs"}
 _BARLINES = {"double": "dbl", "final": "end", "dashed": "dashed", "none": "invis"}
@@ -45,13 +46,15 @@ class Mei:
     """The first of the staves that show note heads alone."""
     brackets: int = 0
     """Rows of phrases, for which room is kept under the numerals."""
-    is_line: bool = False
-    """Whether the bars are one line of a longer score: unbroken, and repeating no metre or name."""
+    lines: Sequence[range] = ()
+    """The bars of each line, unless Verovio is to break them."""
+    within: range = range(0)
+    """The bars that are shown, if these are only some. They then repeat no metre or name."""
     badges: Mapping[int, int] = field(default_factory=dict)
     """For some ticks, how many numbers stand there. Room is kept for them over the top staff."""
 
     def __str__(self) -> str:
-        section = wrap("section", "<pb/>" if self.is_line else "", *self._endings())
+        section = wrap("section", "<pb/>" if self.lines else "", *self._endings())
         score = wrap("score", self._definition(), section)
         head = "<meiHead><fileDesc><titleStmt><title/></titleStmt><pubStmt/></fileDesc></meiHead>"
         version = {"xmlns": "http://www.music-encoding.org/ns/mei", "meiversion": "5.0"}
@@ -59,7 +62,12 @@ class Mei:
 
     @cached_property
     def _span(self) -> tuple[int, int]:
-        return self.layout.bars[self.bars[0]].start, self.layout.bars[self.bars[-1]].end
+        return self.layout.span(self.bars)
+
+    @property
+    def _follows(self) -> bool:
+        """Whether the bar before these is shown too."""
+        return self.bars[0] - 1 in self.within
 
     def _definition(self) -> str:
         staves, bar = self.layout.staves, self.layout.bars[self.bars[0]]
@@ -67,7 +75,7 @@ class Mei:
         for part in parts:
             stave = staves[part[0]]
             name = stave.label[:_LONGEST_LABEL] if len(parts) > 1 and not stave.shared else ""
-            is_named = name and not (self.is_line and self.bars[0])
+            is_named = name and not self._follows
             label = wrap("label", escaped(name)) if is_named else ""
             if len(part) == 1:
                 groups.append(self._staff(part[0], bar, label))
@@ -81,8 +89,7 @@ class Mei:
 
     def _staff(self, staff: int, bar: Bar, label: str) -> str:
         clef, hidden = _clef(self.layout.staves[staff].clef(bar.start)), self._stemless(staff)
-        first = self.bars[0]
-        if self.is_line and first and self.layout.bars[first - 1].meter == bar.meter:
+        if self._follows and self.layout.bars[self.bars[0] - 1].meter == bar.meter:
             hidden = True
         signs = clef, self._signature(staff, bar), _meter(bar.meter, hidden)
         return element("staffDef", {"n": staff + 1, "lines": 5}, label, *signs)
@@ -96,8 +103,11 @@ class Mei:
         return element("keySig", {"sig": signature})
 
     def _endings(self) -> Iterator[str]:
-        for passes, indices in groupby(self.bars, lambda index: self.layout.bars[index].endings):
-            bars = "".join(self._changes(index) + self._measure(index) for index in indices)
+        breaks = {line.start: "<sb/>" for line in self.lines[1:]}
+        for passes, group in groupby(self.bars, lambda index: self.layout.bars[index].endings):
+            indices = list(group)
+            yield breaks.pop(indices[0], "")  # Or the bracket would begin in the line before.
+            bars = "".join(breaks.get(n, "") + self._changes(n) + self._measure(n) for n in indices)
             label = ", ".join(map(str, passes)) + "."
             yield element("ending", {"n": label, "lendsym": "angledown"}, bars) if passes else bars
 
@@ -123,7 +133,7 @@ class Mei:
         bar, layers = layout.bars[index], layout.layers[index]
         closing = bar.barline or ("final" if index == len(layout.bars) - 1 else "")
         attributes: dict[str, object] = {
-            "n": bar.number,
+            "n": None if index > self.bars[0] and layout.continues(index) else bar.number,
             "metcon": None if is_full(bar, layout.resolution) else "false",
             "left": "rptstart" if bar.repeat_start else None,
             "right": "rptend" if bar.repeat_end else _BARLINES.get(closing),
@@ -137,15 +147,21 @@ class Mei:
         bar, layers = self.layout.bars[index], self.layout.layers[index]
         on_staff = [layer for layer in layers if layer.staff == staff]
         stems = self.layout.stems(staff, index) if len(on_staff) > 2 else {}
-        changes = self.layout.clef_places(staff, index, min(bar.end, self._span[1] - 1))
+        is_last = index + 1 not in (self.within or self.bars)
+        changes = self.layout.clef_places(staff, index, bar.end - 1 if is_last else bar.end)
         clefs = {event: _clef(clef) for event, clef in changes.items()}
-        crossed_into = any(event.staff == staff for layer in layers for event in layer.events)
-        silent = crossed_into or self._stemless(staff) or not is_full(bar, self.layout.resolution)
         contents = [
             "".join(self._events(x.events, staff, clefs, stems.get(x.line))) for x in on_staff
         ]
-        for number, content in enumerate(contents or ["<mSpace/>" if silent else "<mRest/>"], 1):
+        for number, content in enumerate(contents or [self._empty(index, staff)], 1):
             yield element("layer", {"n": number}, content, clefs.pop(None, ""))
+
+    def _empty(self, index: int, staff: int) -> str:
+        """Return what fills a bar of a staff that has no layer: a rest, or nothing visible."""
+        layout = self.layout
+        crossed_into = any(e.staff == staff for layer in layout.layers[index] for e in layer.events)
+        rests = is_full(layout.bars[index], layout.resolution) and not layout.continues(index)
+        return "<mRest/>" if rests and not (crossed_into or self._stemless(staff)) else "<mSpace/>"
 
     def _events(
         self,
@@ -221,17 +237,17 @@ class Mei:
                     yield element("tie", {"tstamp": 0, "staff": staff, "endid": f"#{tone.name}"})
 
     def _slurs(self, index: int) -> Iterator[str]:
-        """Yield the slurs that begin in a bar. One that passes an edge of a line is cut short."""
+        """Yield the slurs that begin in a bar. One that goes on in other bars is cut short."""
         (start, end), layout, final = self._span, self.layout, self.bars[-1]
         edge = f"{final - index}m+{self._timestamp(layout.bars[final], end):g}"
         for event in (event for layer in layout.layers[index] for event in layer.events):
             if (last := event.slur_to) and last.start < end:
                 yield element("slur", {"startid": _anchor(event), "endid": _anchor(last)})
-            elif last and self.is_line:
+            elif last and final + 1 in self.within:
                 yield element(
                     "slur", {"startid": _anchor(event), "staff": event.staff + 1, "tstamp2": edge}
                 )
-        if self.is_line and index == self.bars[0]:
+        if self._follows and index == self.bars[0]:
             events = (x for n in self.bars for layer in layout.layers[n] for x in layer.events)
             for event in (x for x in events if x.slur_from and x.slur_from.start < start):
                 yield element(
@@ -250,10 +266,12 @@ class Mei:
     @cached_property
     def stacks(self) -> list[dict[str, Stack]]:
         """For each staff, the figures in these bars, by the ids of their placeholders."""
-        (start, end), figures = self._span, self.layout.annotations.figures
+        figures = (
+            self.layout.annotations.figures.get(n, []) for n in range(len(self.layout.staves))
+        )
         return [
-            {f"figure-{n}-{s.start}": s for s in figures.get(n, ()) if start <= s.start < end}
-            for n in range(len(self.layout.staves))
+            {f"figure-{staff}-{s.start}": s for s in stacks[during(stacks, *self._span)]}
+            for staff, stacks in enumerate(figures)
         ]
 
     @cached_property
@@ -262,10 +280,10 @@ class Mei:
         (start, end), found = self._span, {}
         for staff, rows in self.layout.annotations.symbols.items():
             for number, row in enumerate(rows):
-                shown = [symbol for symbol in row if start <= symbol.start < end]
-                earlier = [symbol for symbol in row if symbol.start <= start]
-                if earlier and earlier[-1].start < start and not number:
-                    shown.insert(0, Symbol(start, f"({earlier[-1].text})"))
+                inside = during(row, start, end)
+                shown = row[inside]
+                if inside.start and not number and not (shown and shown[0].start == start):
+                    shown.insert(0, Symbol(start, f"({row[inside.start - 1].text})"))
                 found[staff, number] = {f"symbol-{staff}-{number}-{s.start}": s for s in shown}
         return found
 
@@ -315,7 +333,8 @@ def _anchor(event: Event) -> str:
 
 
 def _duration(value: Value) -> dict[str, object]:
-    return {"dur": _LONG.get(int(value.base)) or int(4 / value.base), "dots": value.dots or None}
+    quarters, parts = value.base.numerator, value.base.denominator
+    return {"dur": _LONG.get(quarters) or 4 * parts // quarters, "dots": value.dots or None}
 
 
 def _clef(clef: Clef) -> str:

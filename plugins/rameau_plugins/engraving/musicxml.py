@@ -1,11 +1,10 @@
 """Write a piece as MusicXML with its labels."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from rameau import Analysis, Bar, Clef, Interval, Piece, Written
-from rameau_plugins.engraving.annotations import Stack, Symbol
 from rameau_plugins.engraving.events import Event, Tone
 from rameau_plugins.engraving.layout import Layer, Layout, is_full
 from rameau_plugins.engraving.markup import element, escaped, leaf, wrap
@@ -17,6 +16,7 @@ from rameau_plugins.engraving.musicxml_labels import (
     source_document,
 )
 from rameau_plugins.engraving.musicxml_words import chord_symbol, figured_bass, lyrics
+from rameau_plugins.engraving.timing import during
 
 _PROLOGUE = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 3.1 Partwise//EN" \
@@ -91,14 +91,14 @@ class _Part:
         bar = self.layout.bars[index]
         for number, staff in enumerate(self.staves, 1):
             for row in self.layout.annotations.symbols.get(staff, ()):
-                for symbol in row[_during(row, bar.start, bar.end)]:
+                for symbol in row[during(row, bar.start, bar.end)]:
                     yield chord_symbol(symbol, symbol.start - bar.start, number)
 
     def _figures(self, event: Event, staff: int) -> Iterator[str]:
         stacks = self.layout.annotations.figures.get(staff, [])
-        during = _during(stacks, event.start, event.end)
-        following = stacks[during.stop] if during.stop < len(stacks) else None
-        return figured_bass(event, stacks[during], following)
+        under = during(stacks, event.start, event.end)
+        following = stacks[under.stop] if under.stop < len(stacks) else None
+        return figured_bass(event, stacks[under], following)
 
     def _attributes(self, index: int) -> str:
         layout, bar = self.layout, self.layout.bars[index]
@@ -116,7 +116,7 @@ class _Part:
             signs.append(element("time", {"symbol": meter.symbol}, *numbers))
         signs += [] if before else [leaf("staves", len(self.staves))]
         for staff in self.staves:
-            clefs = layout.clef_changes(staff, bar.start - 1, bar.start)
+            clefs = layout.staves[staff].clef_changes(bar.start - 1, bar.start)
             signs += [self._clef(clef, staff) for clef in clefs]
         if index in self.transpositions:
             signs.append(_transpose(self.transpositions[index] or Interval(0, 0)))
@@ -156,16 +156,16 @@ class _Part:
             for event, clef in layout.clef_places(staff, index, bar.end - 1).items()
         }
         texts = self._label_places(bar, layers, labels)
+        lowest = {layer.staff: layer.line for layer in layers}
         yield from texts[None]
         for number, layer in enumerate(layers):
             yield wrap("backup", duration) if number else ""
-            sharing = [other.line for other in layers if other.staff == layer.staff]
             up = layout.stems(layer.staff, index).get(layer.line)
             stem = None if up is None else "up" if up else "down"
             for event in layer.events:
                 yield wrap("attributes", clefs[event]) if event in clefs else ""
                 yield from texts[event]
-                if layer.line == sharing[-1]:
+                if layer.line == lowest[layer.staff]:
                     yield from self._figures(event, layer.staff)
                 yield from self._event(event, self.voices[layer.line], stem)
         if not layers:
@@ -177,15 +177,14 @@ class _Part:
         self, bar: Bar, layers: Sequence[Layer], labels: Sequence[Words]
     ) -> dict[Event | None, list[str]]:
         """Return the labels by the latest event that starts by then."""
-        events = [event for layer in reversed(layers) for event in layer.events if not event.grace]
+        by_start = {e.start: e for layer in layers for e in layer.events if not e.grace}
+        starts = sorted(by_start)
         texts: dict[Event | None, list[str]] = defaultdict(list)
         for label in labels:
-            begun = (event for event in events if event.start <= label.start)
-            event = max(begun, key=lambda event: event.start, default=None)
-            offset, staff = (
-                label.start - (event or bar).start,
-                1 if label.on_top_staff else len(self.staves),
-            )
+            begun = bisect_right(starts, label.start)
+            event = by_start[starts[begun - 1]] if begun else None
+            offset = label.start - (event or bar).start
+            staff = 1 if label.on_top_staff else len(self.staves)
             texts[event].append(label.xml(offset, staff, self.lines_below))
         return texts
 
@@ -210,11 +209,6 @@ class _Part:
                 tags.append(leaf("beam", event.beam, number=1))
             tags += [_notations(event, tone), *(() if place else words)]
             yield element("note", {"color": self.colours.get(tone.head)}, *tags)
-
-
-def _during(items: Sequence[Stack | Symbol], start: int, end: int) -> slice:
-    """Return the slice of the items that begin from tick `start` up to tick `end`."""
-    return slice(*(bisect_left(items, tick, key=lambda item: item.start) for tick in (start, end)))
 
 
 def _value(event: Event, tone: Tone | None) -> Iterator[str]:

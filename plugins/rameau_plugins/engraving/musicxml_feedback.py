@@ -31,7 +31,7 @@ def marked_musicxml(marked: MarkedPiece) -> str:
     texts: list[Words] = []
     if marked.written and not (marked.written_in_score and source_document(piece)):
         texts += labels_of(marked.written)
-    for tick, together in groupby((item.badge for item in items), lambda badge: badge.tick):
+    for tick, together in groupby((item.badge for item in items), lambda badge: badge.start):
         badges = list(together)
         numbers = " ".join(f"({badge.number})" for badge in badges)
         texts.append(Words(tick, f"number-{tick}", numbers, True, colour=badges[0].colour.upper()))

@@ -1,8 +1,10 @@
 """Labels in MusicXML, as text under the lowest staff, and their insertion into a user's file."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 from xml.dom.minidom import Comment, Document, Element, parseString
 
@@ -14,6 +16,7 @@ from rameau_plugins.readers.musicxml.archive import unpack
 
 _ROOTS = "score-partwise", "score-timewise"
 _FIRST_WITH_IDS = "3.1"
+_START = attrgetter("start")
 _ID_PREFIX = "rameau-"
 """The prefix of the ids of Rameau's labels, so that it can replace them and no others."""
 
@@ -87,18 +90,16 @@ def insert_words(
     for old in document.getElementsByTagName("direction"):
         if old.getAttribute("id").startswith(_ID_PREFIX):
             _remove(old)
-    in_bar: dict[Bar, list[Written]] = defaultdict(list)
-    for head in piece.notation.written:
-        if head.place and head.place.element and not head.grace:
-            in_bar[piece.bars.bar_at(head.start)].append(head)
-            if head in colours:
-                notes[head.place.element - 1].own.setAttribute("color", colours[head])
-    all_heads = [head for heads in in_bar.values() for head in heads]
+    heads = [h for h in piece.notation.written if h.place and h.place.element and not h.grace]
+    in_bar: dict[Bar, dict[int, list[Written]]] = defaultdict(lambda: defaultdict(list))
+    for head in sorted(heads, key=_START):
+        assert head.place and head.place.element
+        in_bar[piece.bars.bar_at(head.start)][head.staff].append(head)
+        if head in colours:
+            notes[head.place.element - 1].own.setAttribute("color", colours[head])
     for words in texts:
-        near = (h for h in in_bar[piece.bars.bar_at(words.start)] if h.start <= words.start)
-        side = -1 if words.on_top_staff else 1
-        latest = max(near, key=lambda h: (side * h.staff, h.start), default=None)
-        head = latest or min(all_heads, key=lambda h: abs(h.start - words.start))
+        latest = _latest_head(in_bar[piece.bars.bar_at(words.start)], words)
+        head = latest or min(heads, key=lambda h: abs(h.start - words.start))
         assert head.place and head.place.element
         _, note, divisions = notes[head.place.element - 1]
         offset = (words.start - head.start) * divisions / piece.bars.resolution
@@ -113,6 +114,14 @@ def insert_words(
         if not (isinstance(node, Comment) and AUTOMATIC_MARK in node.data):
             lines.append(node.toxml())
     return "\n".join(lines) + "\n"
+
+
+def _latest_head(by_staff: Mapping[int, Sequence[Written]], words: Words) -> Written | None:
+    """Return the last head to begin by the time of a text, on the outermost staff that has one."""
+    for _, heads in sorted(by_staff.items(), reverse=not words.on_top_staff):
+        if begun := bisect_right(heads, words.start, key=_START):
+            return heads[bisect_left(heads, heads[begun - 1].start, key=_START)]
+    return None
 
 
 def _remove(direction: Element) -> None:

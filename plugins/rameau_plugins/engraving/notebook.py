@@ -11,10 +11,10 @@ from typing import Any
 from rameau import AnalysedPiece, Analysis, Engraving, Piece, Report, Row, Table, Tree, UsageError
 from rameau.commands import Destination, NothingUsableError, Workers, counted, in_python, reporting
 from rameau_plugins.engraving import fragments, pages
-from rameau_plugins.engraving.figures import WIDTH, stack_figures
 from rameau_plugins.engraving.fragments import Section
 from rameau_plugins.engraving.row_examples import excerpts, report_of
 from rameau_plugins.engraving.show import chosen_pieces, format_name, parse_bars
+from rameau_plugins.engraving.svg import WIDTH, stack_figures
 from rameau_plugins.engraving.tree_figure import tree_pages
 
 _MOST_PIECES = 10
@@ -99,7 +99,8 @@ def _joined(values: Sequence[Any]) -> Iterator[Any]:
 
 def _sections(value: Any, view: pages.View) -> list[Section]:
     if isinstance(value, AnalysedPiece):
-        return [Section(*view.engraved(value))]
+        heading, engraved = view.engraved(value)
+        return [Section(heading, list(engraved))]
     if isinstance(value, Tree):
         return [Section(pages.tree_heading(value), tree_pages(value))]
     if not isinstance(value, Row):
@@ -131,7 +132,7 @@ def _preview(value: Piece | Analysis | Tree | Row) -> list[Section]:
         return []
     start = _opening(piece)
     analyses = {} if isinstance(value, Piece) else {value.source: value.of(start)}
-    section = Section(*pages.View().engraved(AnalysedPiece(start, analyses)))
+    [section] = _sections(AnalysedPiece(start, analyses), pages.View())
     if start is piece:
         return [section]
     shown, whole = (len({bar.number for bar in each.bars}) for each in (start, piece))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from rameau import AnalysedPiece, Analysis, Key, Label, Mark
@@ -41,7 +42,7 @@ class Entry(NamedTuple):
         pivots = [old for old in label.alternatives if old.key != label.key and self.new_key]
         runs = [run for old in pivots[:1] for run in (*_runs(old), Run("plain", " = "))]
         runs += [Run("key", f"{key_name(label.key)}:")] if label.key and self.new_key else []
-        chord = list(_runs(label))
+        chord = _runs(label)
         if self.held and chord:
             return [*runs, Run("plain", "("), *chord, Run("plain", ")")]
         return runs + chord
@@ -56,25 +57,34 @@ def key_name(key: Key) -> str:
     return str(key)[0] + str(key)[1:].translate(_SIGNS)
 
 
-def _runs(label: Label) -> Iterator[Run]:
-    if not label.figure:
-        name = str(Label(None, None, label.chord, label.non_chord_tones))
-        if name:
-            yield Run("plain", re.sub(r"(?<=[A-G])[#b]+", lambda m: m[0].translate(_SIGNS), name))
-        return
-    for place, part in enumerate(re.split(r"/(?=[#b]*[IViv])", label.figure)):
-        changes, part = _CHANGE.findall(part), _CHANGE.sub("", part)
-        match = _NUMERAL.fullmatch(part)
-        accidentals, roman, sign, figures = match.groups() if match else ("", part, "", "")
-        yield Run("plain", ("/" if place else "") + accidentals.translate(_SIGNS) + roman)
-        stack = re.fullmatch(r"(maj|d)?(\d)(\d)?", figures)
-        before, upper, lower = stack.groups("") if stack else ("", figures.translate(_SIGNS), "")
-        if sign or before:
-            yield Run("figures", sign + before.replace("maj", "M"))
-        if upper:
-            yield Run("figures", upper, lower)
-        if changes:
-            yield Run("figures", *filter(None, (_listed(changes, word) for word in ("add", "no"))))
+def _runs(label: Label) -> list[Run]:
+    if figure := label.figure:
+        return list(_numeral_runs(figure))
+    name = str(Label(None, None, label.chord, label.non_chord_tones))
+    text = re.sub(r"(?<=[A-G])[#b]+", lambda signs: signs[0].translate(_SIGNS), name)
+    return [Run("plain", text)] if text else []
+
+
+@lru_cache(maxsize=1024)
+def _numeral_runs(figure: str) -> tuple[Run, ...]:
+    parts = re.split(r"/(?=[#b]*[IViv])", figure)
+    return tuple(run for place, part in enumerate(parts) for run in _part_runs(part, place > 0))
+
+
+def _part_runs(part: str, is_target: bool) -> Iterator[Run]:
+    """Yield the runs of a numeral, or of the one after a slash to which it is applied."""
+    changes, part = _CHANGE.findall(part), _CHANGE.sub("", part)
+    match = _NUMERAL.fullmatch(part)
+    accidentals, roman, sign, figures = match.groups() if match else ("", part, "", "")
+    yield Run("plain", ("/" if is_target else "") + accidentals.translate(_SIGNS) + roman)
+    stack = re.fullmatch(r"(maj|d)?(\d)(\d)?", figures)
+    before, upper, lower = stack.groups("") if stack else ("", figures.translate(_SIGNS), "")
+    if sign or before:
+        yield Run("figures", sign + before.replace("maj", "M"))
+    if upper:
+        yield Run("figures", upper, lower)
+    if changes:
+        yield Run("figures", *filter(None, (_listed(changes, word) for word in ("add", "no"))))
 
 
 def _listed(changes: list[tuple[str, str]], word: str) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -15,12 +15,15 @@ from markupsafe import Markup
 
 from rameau import AnalysedPiece, Piece, Problem, Tree
 from rameau.commands import DISTRIBUTION, without_folders
-from rameau_plugins.engraving.figures import WIDTH, EngravedScore, as_text, stack_figures
+from rameau_plugins.engraving import engraver
+from rameau_plugins.engraving.figures import LONG_SCORE, EngravedScore
+from rameau_plugins.engraving.svg import WIDTH, as_text, stack_figures
 from rameau_plugins.engraving.tree_figure import tree_pages
 
 STATIC = Path(__file__).with_name("static")
 
 _LONG_CELL, _WRAPPED = 30, 18
+_PIECES_AHEAD = 2
 _MIN_SCALE = 0.7  # On a narrow screen a figure shrinks to this, and then scrolls.
 
 
@@ -29,10 +32,12 @@ class Figure(NamedTuple):
     pages: list[Markup]
 
     @staticmethod
-    def of(heading: str, pages: Sequence[Element]) -> "Figure":
+    def of(heading: str, pages: Iterable[Element]) -> "Figure":
+        texts = []
         for svg in pages:
             svg.set("style", f"min-width:{_MIN_SCALE * int(svg.attrib['width']):.0f}px")
-        return Figure(heading, [Markup(as_text(svg)) for svg in pages])
+            texts.append(Markup(as_text(svg)))
+        return Figure(heading, texts)
 
 
 class View(NamedTuple):
@@ -43,7 +48,10 @@ class View(NamedTuple):
     open_score: bool = False
     width: int = WIDTH
 
-    def engraved(self, music: AnalysedPiece) -> tuple[str, list[Element]]:
+    def engraved(self, music: AnalysedPiece) -> tuple[str, Iterator[Element]]:
+        """Begin to engrave a piece, and return its heading and its pages as they come."""
+        if not self.bars and len(music.piece.notation.written) > LONG_SCORE:
+            engraver.prepare(both=True)
         score = EngravedScore(music, self.open_score)
         pages = score.pages(score.numbered(*self.bars) if self.bars else None, width=self.width)
         return heading_of(music.piece), pages
@@ -110,13 +118,19 @@ def problem_text(problem: Problem) -> tuple[str, str]:
 
 
 def scores_html(pieces: Sequence[AnalysedPiece], view: View | None = None) -> str:
-    figures = [Figure.of(*(view or View()).engraved(music)) for music in pieces]
+    figures = [Figure.of(*each) for each in _engraved(pieces, view)]
     compared = any(len(music.analyses) > 1 for music in pieces)
     return figures_page(figures, trees=False, compared=compared)
 
 
 def scores_svg(pieces: Sequence[AnalysedPiece], view: View | None = None) -> str:
-    return stack_figures([(view or View()).engraved(music) for music in pieces])
+    return stack_figures(_engraved(pieces, view))
+
+
+def _engraved(
+    pieces: Iterable[AnalysedPiece], view: View | None
+) -> Iterator[tuple[str, Iterator[Element]]]:
+    return engraver.ahead(map((view or View()).engraved, pieces), _PIECES_AHEAD)
 
 
 def trees_html(trees: Sequence[Tree]) -> str:

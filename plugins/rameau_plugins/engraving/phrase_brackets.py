@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_left
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 from rameau import AnalysedPiece, Cadence, Phrases
-from rameau_plugins.engraving.lettering import EM, draw_text, text_width
+from rameau_plugins.engraving.lettering import EM, NOTE_HEAD, draw_text, text_width
 from rameau_plugins.engraving.markup import printable
+from rameau_plugins.engraving.timing import during
 
 _SHORT_NAMES = {
     "perfect authentic": "PAC",
@@ -24,7 +26,6 @@ _COLOUR = "#2d6a4f"
 _SCALE = 0.8  # The size of a cadence's name, relative to the numerals.
 _HOOK = 0.4 * EM
 _CLEARANCE = 140  # From the end of a bracket to the next note.
-_NOTE_HEAD = 230
 _NUMBER = re.compile(r"-?[\d.]+")
 
 
@@ -81,23 +82,27 @@ class TimeAxis(NamedTuple):
 def draw_phrases(group: Element, row: PhraseRow, axis: TimeAxis, y: float) -> None:
     """Draw the brackets and the cadences that lie in one system, on a baseline."""
     level = y - 0.28 * EM
-    for phrase, following in zip(row.phrases, [*row.phrases[1:], None], strict=True):
+    begun = during(row.phrases, axis.start, axis.end)
+    first, stop = max(0, begun.start - 1), begun.stop
+    for phrase, following in zip_longest(
+        row.phrases[first:stop], row.phrases[first + 1 : stop + 1]
+    ):
         # Where two phrases share a moment, their brackets meet there.
         elided = following and following.start < phrase.end
         end = following.start if following and elided else phrase.end
-        if phrase.start >= axis.end or end < axis.start + (not elided):
+        if end < axis.start + (not elided):
             continue
         left, right = axis.x(phrase.start), axis.x(end) - (0 if elided else _CLEARANCE)
         opening = f"v{_HOOK:.0f} " if phrase.start >= axis.start else ""
         closing = f" v{-_HOOK:.0f}" if end < axis.end + (not elided) else ""
         if not opening:
-            left = min(left, axis.places[0] - 2 * _NOTE_HEAD)
+            left = min(left, axis.places[0] - 2 * NOTE_HEAD)
         top = level - _HOOK if opening else level
         path = f"M{left:.0f} {top:.0f} {opening}H{max(left, right):.0f}{closing}"
         style = f"stroke:{_COLOUR};stroke-width:22;fill:none"
         SubElement(group, "path", {"class": "phrase", "d": path, "style": style})
-    for cadence in row.cadences:
-        if axis.start <= cadence.start < axis.end and _name(cadence):
+    for cadence in row.cadences[during(row.cadences, axis.start, axis.end)]:
+        if _name(cadence):
             _draw_cadence(SubElement(group, "g", {"class": "cadence"}), cadence, axis, y)
 
 
@@ -114,7 +119,7 @@ def _draw_cadence(group: Element, cadence: Cadence, axis: TimeAxis, y: float) ->
     name = printable(_name(cadence))
     name += "?" if confidence is not None and confidence < 0.5 else ""
     width = _SCALE * EM * text_width(name)
-    x = axis.x(cadence.start) + _NOTE_HEAD - width
+    x = axis.x(cadence.start) + NOTE_HEAD - width
     key = cadence.key
     where = f"in {key.tonic} {key.mode}" if key else f"on {cadence.final}"
     about = f"{cadence.type} cadence {where}, by {cadence.source}"

@@ -42,11 +42,11 @@ def locate(row: Mapping[str, Any], layout: Layout) -> Hit | None:
     ticks = [*(note.start for note in notes), *([span[0], span[1] - 1] if span else [])]
     if not ticks:
         return None
-    bars = piece.bars
+    bars = layout.bars
     first, last = layout.bar_index(min(ticks)), layout.bar_index(max(ticks))
-    if first > 0 and bars.position(min(ticks)).beat < 2:
+    if first > 0 and (piece.bars.position(min(ticks)).beat < 2 or layout.continues(first)):
         first -= 1
-    if max(ticks) >= (bars.bars[last].start + bars.bars[last].end) / 2 or first == last:
+    if max(ticks) >= (bars[last].start + bars[last].end) / 2 or first == last:
         last += 1
     return Hit(range(first, min(last + 1, first + _MAX_BARS, len(bars))), tuple(notes))
 

@@ -16,6 +16,7 @@ from rameau_plugins.engraving.excerpts import (
     Scores,
     Section,
     counted_places,
+    errors_as_warnings,
     excerpts_of,
     listed_places,
 )
@@ -46,21 +47,12 @@ def html_report(report: Report) -> str:
             sections = counted_places(table, counted)
         else:
             sections = listed_places(table) if scores else []
-        excerpts = excerpts_of(sections, places, scores)
+        engraving = excerpts_of(sections, places, scores)
+        results = list(_results(report))  # Their figures are drawn while the engraver works.
+        excerpts = {excerpt.number: excerpt for excerpt in engraving}
         wholes = list(_whole_pieces(report, places, scores)) if scores and not marked else []
-        results = [
-            _Result(
-                "",
-                table.for_reading(),
-                None if report.links else figure_of(replace(table, appendices={})),
-            )
-        ]
-        for name, each in table.appendices.items():
-            figure = figure_of(each) if each.chart else None
-            results.append(_Result(name.capitalize(), each.for_reading(), figure))
-        pieces, versions = map(
-            _without_empty_columns, map(_fetched, (report.pieces, report.versions))
-        )
+        pieces = _without_empty_columns(_fetched(report.pieces))
+        versions = _without_empty_columns(_fetched(report.versions))
     total = sum(len(section.places) for section in sections)
     for problem in grouped(problems):
         warn(problem)
@@ -87,6 +79,16 @@ def html_report(report: Report) -> str:
         versions=versions,
         **made_by(),
     )
+
+
+def _results(report: Report) -> Iterator[_Result]:
+    """Yield the table and then its appendices, each with its figure."""
+    table = report.table
+    figure = None if report.links else figure_of(replace(table, appendices={}))
+    yield _Result("", table.for_reading(), figure)
+    for name, each in table.appendices.items():
+        figure = figure_of(each) if each.chart else None
+        yield _Result(name.capitalize(), each.for_reading(), figure)
 
 
 def figure_of(table: Table) -> Markup | None:
@@ -140,19 +142,15 @@ def _piece_links(report: Report, marked: Sequence[tuple[str, Feedback]]) -> dict
 def _marked_pieces(report: Report) -> Iterator[tuple[str, Feedback]]:
     for piece in report.whole if report.marked else ():
         assert report.marked
-        try:
+        with errors_as_warnings():
             yield piece, feedback_of(report.marked(piece))
-        except RameauError as error:
-            warn(error.problem)
 
 
 def _whole_pieces(report: Report, places: Table, scores: Scores) -> Iterator[Figure]:
     hits = [row for row in places if has_place(row)] if report.whole else []
     for piece in report.whole:
-        try:
+        with errors_as_warnings():
             engraved = scores(piece)
             found = (locate(row, engraved.layout) for row in hits if row["piece"] == piece)
             notes = [note for hit in found if hit for note in hit.notes]
             yield Figure.of(heading_of(engraved.music.piece), engraved.pages(hits=notes))
-        except RameauError as error:
-            warn(error.problem)

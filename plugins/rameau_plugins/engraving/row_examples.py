@@ -57,5 +57,6 @@ def excerpts(table: Table, most: int, width: int, open_score: bool) -> tuple[lis
             about = " ".join(
                 filter(None, [row.get("finding"), facts(row, _PLACE | places.details)])
             )
-            sections.append(Section(place_name(row), engraved.pages(*hit, width=width), about))
+            pages = list(engraved.pages(*hit, width=width))
+            sections.append(Section(place_name(row), pages, about))
     return sections, len(rows)

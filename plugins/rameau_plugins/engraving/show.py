@@ -56,7 +56,7 @@ def show(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Engrave scores with their phrases, and a row of numerals for each source."""
-    from rameau_plugins.engraving import pages
+    from rameau_plugins.engraving import engraver, pages
 
     if not (output or format):
         raise UsageError("there is nowhere to show it", hint="add -o score.html or -o score.svg")
@@ -68,6 +68,8 @@ def show(
             scores, analyzers or None, models, task, style, sheet_files, analysts, sheets
         )
         destination = Destination.of(name, output, "scores", force=force)
+        if not destination.folder:  # Or the workers engrave.
+            engraver.prepare()
         write_pieces(inputs, make, write, destination, Workers(jobs, scheduler))
 
 

@@ -1,13 +1,16 @@
 """The staves on which a piece is shown: its own, or two for a choir in short score."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
+from operator import attrgetter
 from typing import NamedTuple
 
 from rameau import Clef, KeySignature, Piece, Pitch, Voice, Written
 from rameau.theory import CHOIR, singers, top_down
 
+_START = attrgetter("start")
 _MAX_SHARPS = 7
 _TOGETHER = 0.9
 _UNNAMED = re.compile(r"(?i)(musicxml )?(part|staff|voice)( \d+)?")
@@ -27,10 +30,15 @@ class Stave(NamedTuple):
         return "" if _UNNAMED.fullmatch(self.part) else self.part
 
     def clef(self, tick: int) -> Clef:
-        return next(clef for clef in reversed(self.clefs) if clef.start <= tick)
+        return self.clefs[bisect_right(self.clefs, tick, key=_START) - 1]
+
+    def clef_changes(self, start: int, end: int) -> list[Clef]:
+        """Return the changes of clef after `start`, up to and including `end`."""
+        first, last = (bisect_right(self.clefs, tick, key=_START) for tick in (start, end))
+        return self.clefs[first:last]
 
     def signature(self, tick: int) -> KeySignature:
-        return next(sign for sign in reversed(self.signatures) if sign.start <= tick)
+        return self.signatures[bisect_right(self.signatures, tick, key=_START) - 1]
 
     def alteration(self, pitch: Pitch, tick: int) -> int:
         """Return the semitones by which the key signature alters a pitch's letter."""

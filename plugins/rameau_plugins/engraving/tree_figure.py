@@ -8,9 +8,11 @@ from xml.etree.ElementTree import Element, SubElement
 
 from rameau import BarMap, Node, Notation, Piece, Staff, Tree, Voice, Written
 from rameau_plugins.engraving import engraver
-from rameau_plugins.engraving.figures import finish, size_of
 from rameau_plugins.engraving.layout import Layout
+from rameau_plugins.engraving.limits import check_limits
+from rameau_plugins.engraving.measures import measures_of
 from rameau_plugins.engraving.mei import Mei
+from rameau_plugins.engraving.svg import finish, groups_of, size_of
 
 _RISE = 54  # From one height to the next, in Verovio's units, of which its SVG has ten in each.
 _MAX_SINGLE_LINE = 64  # Notes of a melody that is drawn on one line.
@@ -28,7 +30,8 @@ def tree_pages(tree: Tree) -> list[Element]:
             lines[-1].append(node)
         else:
             lines.append([node])
-    layout = Layout(_with_reductions(tree, max(node.level for line in lines for node in line)))
+    piece = _with_reductions(tree, max(node.level for line in lines for node in line))
+    layout = Layout(piece, measures_of(piece))
     return [_page(tree, line, layout) for line in lines]
 
 
@@ -47,6 +50,7 @@ def _page(tree: Tree, roots: Sequence[Node], layout: Layout) -> Element:
     first, last = roots[0].first, roots[-1].last
     start, end = melody.edges[first], melody.edges[last + 1]
     bars = range(layout.bar_index(start), layout.bar_index(end - 1) + 1)
+    check_limits(layout, bars)
     options = {"breaks": "none", "pageHeight": 60_000, "pageMarginLeft": 20}
     options |= dict.fromkeys(["spacingStaff", "spacingBraceGroup", "spacingBracketGroup"], 5)
     [page] = engraver.pages(str(Mei(layout, bars, stemless_from=1)), options)
@@ -68,8 +72,7 @@ def _page(tree: Tree, roots: Sequence[Node], layout: Layout) -> Element:
 
 
 def _x(note: Element) -> float:
-    heads = (group for group in note.iter("g") if group.get("class") == "notehead")
-    head = next(use for group in heads for use in group)
+    head = next(use for group in groups_of(note, "notehead") for use in group)
     return float(re.findall(r"-?[\d.]+", head.attrib["transform"])[0]) + _HALF_NOTE_HEAD
 
 

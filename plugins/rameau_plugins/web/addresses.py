@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from flask import Response, request, send_file
 from werkzeug.datastructures import MultiDict
 
-from rameau_plugins.engraving.figures import WIDTH
+from rameau_plugins.engraving.svg import WIDTH
 
 _NARROWEST, _WIDEST = 440, 1400
 

@@ -12,6 +12,7 @@ from rameau import (
     AnalysedPiece,
     Analysis,
     Analyzer,
+    Bar,
     Label,
     LeftOut,
     Phrases,
@@ -35,6 +36,7 @@ from rameau.commands import (
     registry,
 )
 from rameau.theory import PARTLY_CHECKED, SHEET
+from rameau_plugins.engraving.measures import measures_of
 from rameau_plugins.web.library import Library
 from rameau_plugins.web.workspace import Location, Workspace
 
@@ -77,6 +79,11 @@ class OpenPiece:
         self.piece: Piece = found
         self._others: dict[str, Analysis | None] = {}
         self._earlier_phrases: Phrases | None = None
+
+    @cached_property
+    def measures(self) -> tuple[Bar, ...]:
+        """The bars as they are engraved, by whose indices the lines of the score are given."""
+        return measures_of(self.piece)
 
     @property
     def has_own_sheet(self) -> bool:

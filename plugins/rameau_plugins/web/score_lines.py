@@ -8,7 +8,8 @@ from markupsafe import Markup
 
 from rameau import AnalysedPiece, Phrases
 from rameau.theory import PARTLY_CHECKED, SHEET
-from rameau_plugins.engraving.figures import EngravedScore, as_text
+from rameau_plugins.engraving.figures import EngravedScore
+from rameau_plugins.engraving.svg import as_text
 from rameau_plugins.web.open_piece import DEFAULT, YOURS, OpenPiece
 
 ROW_NAMES = {DEFAULT: "Rameau", SHEET: "analyst"}
@@ -30,7 +31,7 @@ def engraved_line(
 ) -> Markup:
     """Return some bars with their analyses, and with `phrases` in place of the piece's own."""
     music = with_row_names(opened.music(list(others), phrases), {PARTLY_CHECKED: YOURS})
-    start, end = opened.piece.bars.bars[bars[0]].start, opened.piece.bars.bars[bars[-1]].end
+    start, end = opened.measures[bars[0]].start, opened.measures[bars[-1]].end
     analyses = {
         name: replace(
             analysis, spans=tuple(s for s in analysis.spans if s.end > start and s.start < end)
@@ -49,7 +50,7 @@ def bare_line(opened: OpenPiece, bars: range, width: int) -> Markup:
 
 
 def _pages(music: AnalysedPiece, bars: range, width: int) -> list[Element]:
-    return EngravedScore(music, only=bars, is_line=True).pages(bars, width=width)
+    return list(EngravedScore(music, only=bars, is_line=True).pages(bars, width=width))
 
 
 def _mark(page: Element, opened: OpenPiece) -> None:

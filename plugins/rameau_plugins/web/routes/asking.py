@@ -25,7 +25,6 @@ from rameau.commands import (
 from rameau_plugins.engraving.excerpts import label_columns, place_name
 from rameau_plugins.engraving.figures import EngravedScore
 from rameau_plugins.engraving.fragments import facts
-from rameau_plugins.engraving.layout import Layout
 from rameau_plugins.engraving.pages import Figure
 from rameau_plugins.engraving.places import has_place, locate
 from rameau_plugins.engraving.reports import figure_of
@@ -222,11 +221,12 @@ def _engraved(found: Answer, place: dict[str, Any]) -> dict[str, object]:
     """Return the excerpt of a place, and its tick."""
     assert found.report.music
     music = with_row_names(found.report.music(place["piece"]))
-    if not (hit := locate(place, Layout(music.piece, only=range(1)))):
+    layout = EngravedScore(music, only=range(1)).layout
+    if not (hit := locate(place, layout)):
         raise RameauError(f"{place['piece']} has no such place", hint="check the row's numbers")
     engraved = EngravedScore(music, only=hit.bars)
     onset, bars = place.get("onset"), music.piece.bars
-    starts = [note.start for note in hit.notes] or [bars.bars[hit.bars[0]].start]
+    starts = [note.start for note in hit.notes] or [layout.bars[hit.bars[0]].start]
     at = round(onset * bars.resolution) if isinstance(onset, float) and onset < 1e9 else min(starts)
     return {"figure": Figure.of("", engraved.pages(*hit, width=figure_width())), "at": at}
 

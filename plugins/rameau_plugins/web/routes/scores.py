@@ -6,11 +6,12 @@ from markupsafe import Markup
 
 from rameau import UsageError
 from rameau.commands import Layers, collecting, grouped
+from rameau_plugins.engraving.line_breaks import line_breaks
 from rameau_plugins.engraving.pages import Figure
+from rameau_plugins.engraving.svg import SCALE
 from rameau_plugins.engraving.tree_figure import tree_pages
 from rameau_plugins.web import typing_in
 from rameau_plugins.web.addresses import download, figure_width
-from rameau_plugins.web.line_breaks import line_breaks
 from rameau_plugins.web.open_piece import OpenPiece, open_piece, source_names
 from rameau_plugins.web.score_files import (
     FORMATS,
@@ -26,6 +27,7 @@ routes = Blueprint("scores", __name__)
 
 _VIEWS = {"analysis": "Analysis", "feedback": "Feedback", "tree": "Time-span tree"}
 _FEW_NOTES = 400
+_MARGINS = 300  # In Verovio's units, with room for the names of the rows.
 _MANY_NOTES = 1000  # With more, the first line is shown before the analysis is ready.
 
 
@@ -43,7 +45,7 @@ def compared(opened: OpenPiece) -> list[str]:
 
 def requested_bars(opened: OpenPiece) -> range:
     first, stop = (request.values.get(name, -1, type=int) for name in ("first", "stop"))
-    if not 0 <= first < stop <= len(opened.piece.bars):
+    if not 0 <= first < stop <= len(opened.measures):
         raise UsageError("the score has no such bars", hint="it has changed; reload the page")
     return range(first, stop)
 
@@ -84,8 +86,11 @@ def _as_choice(opened: OpenPiece) -> str:
 def lines() -> str:
     """Return a place for each line. The one with the tick `at` is engraved; if short, all are."""
     opened, width = requested_piece(), figure_width()
-    bars, at = opened.piece.bars.bars, request.args.get("at", 0, type=int)
-    breaks, notes = line_breaks(opened.piece, width), len(opened.piece.notes)
+    bars, at = opened.measures, request.args.get("at", 0, type=int)
+    breaks, notes = (
+        line_breaks(opened.piece, bars, width / SCALE - _MARGINS),
+        len(opened.piece.notes),
+    )
     wanted = next((line for line in breaks if at < bars[line[-1]].end), breaks[-1])
     if is_bare := notes > _MANY_NOTES and not opened.is_analysed:
         drawn = {wanted: bare_line(opened, wanted, width)}
