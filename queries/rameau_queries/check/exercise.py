@@ -21,6 +21,9 @@ from rameau_queries.check.texture import is_plain_writing
 from rameau_queries.check.verdicts import Verdict
 from rameau_queries.voice_leading.ranges import TEXTBOOK, Range
 
+MAX_VOICES = 64
+"""Each pair of voices is compared, so the time grows with their square."""
+
 _CHORD = 3  # Voices.
 
 
@@ -130,6 +133,9 @@ def _unaccompanied(piece: Piece) -> Piece:
 
 
 def _as_choir(piece: Piece) -> Piece:
+    if (count := len(piece.notes_by_voice)) > MAX_VOICES:
+        message = f"it has {count:,} voices, and at most {MAX_VOICES} can be checked"
+        raise LeftOut(message, hint="save a copy with fewer parts")
     free = any(voice.is_free for voice in piece.voices)
     one_chord = len(piece.segments) == 1 and len(piece.notes) > len(CHOIR)
     unclear = one_chord or not in_single_voices([n for n in piece.notes if not n.voice.is_free])

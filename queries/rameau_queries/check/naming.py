@@ -7,6 +7,7 @@ from rameau import Chord, Interval, Key, Label, Numeral, PitchClass, Segment, Tr
 from rameau.theory import M3, M7, P5, d7, m3, m7, stack
 from rameau_queries.check.chromatic import in_scale
 
+_MOST_NOTES = 4
 _KINDS: list[tuple[Triad, Interval | None]] = [
     (Triad.MAJOR, None),
     (Triad.MINOR, None),
@@ -35,13 +36,20 @@ def plain_chord(segment: Segment) -> Chord | None:
 @lru_cache(maxsize=8192)
 def spelled_chord(notes: frozenset[PitchClass], bass: PitchClass) -> Chord | None:
     """Return the plain chord that has just these notes, over a bass."""
+    if len(notes) > _MOST_NOTES:
+        return None
     for triad, seventh in _KINDS:
         for root in notes:
-            members = {root + interval for interval in stack(triad, seventh)}
+            members = _members(root, triad, seventh)
             may_lack_fifth = root == bass and triad in (Triad.MAJOR, Triad.MINOR)
             if notes == members or (may_lack_fifth and notes == members - {root + P5}):
                 return Chord(root, triad, seventh, bass)
     return None
+
+
+@lru_cache(maxsize=1024)
+def _members(root: PitchClass, triad: Triad, seventh: Interval | None) -> frozenset[PitchClass]:
+    return frozenset(root + interval for interval in stack(triad, seventh))
 
 
 def is_complete(chord: Chord, segment: Segment) -> bool:

@@ -114,7 +114,8 @@ def ranges(exercise: Exercise) -> Iterator[Finding]:
     piece = exercise.piece
     hits = {hit.pitch: hit for hit in outside(piece, exercise.ranges)}
     for note in hits:
-        runs[note] = [*runs.pop(piece.previous_note(note), []), note]
+        runs[note] = runs.pop(piece.previous_note(note), [])
+        runs[note].append(note)
     for notes in runs.values():
         hit = hits[notes[0]]
         furthest, how = (max, "high") if hit.side == "above" else (min, "low")

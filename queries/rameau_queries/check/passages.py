@@ -1,5 +1,6 @@
 """A stretch of music that is heard as one chord, and which of its notes are non-chord tones."""
 
+from bisect import bisect_left
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,6 +34,22 @@ class Passage:
     def pitch_classes(self) -> set[PitchClass]:
         return {note.pitch.pitch_class for note in self.notes}
 
+    @cached_property
+    def times(self) -> dict[int, int]:
+        """For each pitch class number that is heard, the ticks of all its notes together."""
+        times: dict[int, int] = {}
+        for note in self.notes:
+            tone = note.pitch.midi % 12
+            times[tone] = times.get(tone, 0) + self.time_in(note)
+        return times
+
+    @property
+    def earlier_in_bar(self) -> Sequence[Segment]:
+        """The segments of its bar that come before it. Of an overlong bar, only a full bar's."""
+        bars = self.piece.bars
+        start = max(bars.bar_at(self.start).start, self.start - bars.full_bar_at(self.start))
+        return self.piece.segments_between(start, self.start)
+
     @property
     def beats(self) -> float:
         return (self.end - self.start) / beat_ticks(self.piece, self.start)
@@ -43,8 +60,14 @@ class Passage:
 
     def share_of(self, tones: Container[int]) -> float:
         """Return the share of the notes' time that is in some pitch class numbers."""
-        times = [(self.time_in(note), note.pitch.midi % 12 in tones) for note in self.notes]
-        return sum(time for time, inside in times if inside) / sum(time for time, _ in times)
+        inside = sum(time for tone, time in self.times.items() if tone in tones)
+        return inside / sum(self.times.values())
+
+    def has_block_chord_at(self, tick: int) -> bool:
+        """Return whether one of the segments begins at a tick, and `is_block_chord`."""
+        index = bisect_left(self.segments, tick, key=lambda segment: segment.start)
+        found = self.segments[index : index + 1]
+        return any(s.start == tick and is_block_chord(s, self.piece) for s in found)
 
     def time_in(self, item: Note | Segment) -> int:
         """Return the ticks for which a note or a segment sounds during the passage."""
@@ -68,8 +91,8 @@ class Passage:
             held_briefly = self.beats < 1 and ("same" in (approach, leaving) or last.end > self.end)
             excused = not strict and (held_briefly or self._gives_way(last, approach))
             return excused or self._leans(last, tones) or self._is_pedal(note, approach)
-        blocks = (s for s in self.segments[1:] if s.start == first.start)
-        if "leap" in (approach, leaving) and any(is_block_chord(s, self.piece) for s in blocks):
+        is_later = first.start > self.segments[0].start
+        if "leap" in (approach, leaving) and is_later and self.has_block_chord_at(first.start):
             return False  # It belongs to another chord, which does more than pass.
         if accented and (approach, leaving) == ("same", "up") and self._is_fourth(note):
             return False  # A suspended fourth must fall.
@@ -101,9 +124,11 @@ class Passage:
 
     def _is_pedal(self, note: Note, approach: str | None) -> bool:
         """Return whether a note is the bass, held on from an earlier chord and into a later one."""
-        lowest = any(segment.notes[0] is note for segment in self.segments)
-        last, _ = departure(self.piece, note)
-        return lowest and approach == "same" and last.end > self.end
+        if approach != "same":
+            return False
+        heard = self.piece.segments_between(max(note.start, self.start), min(note.end, self.end))
+        is_lowest = any(segment.notes[0] is note for segment in heard)
+        return is_lowest and departure(self.piece, note)[0].end > self.end
 
     def _gives_way(self, note: Note, approach: str | None) -> bool:
         """Return whether a note is a suspension or a short passing note, resolved a chord later."""
@@ -117,10 +142,22 @@ class Passage:
 
     def _beyond_repeats(self, note: Note, side: int) -> tuple[Note, Note | None]:
         """Return a note's first (side 0) or last repetition here, and the note beyond that."""
-        other = neighbours(note, self.piece)[side]
-        while other and other.pitch == note.pitch and self.time_in(other) > 0:
-            note, other = other, neighbours(other, self.piece)[side]
-        return note, other
+        known, walked = self._run_ends, []
+        while (note.number, side) not in known:
+            walked.append(note)
+            other = neighbours(note, self.piece)[side]
+            if other and other.pitch == note.pitch and self.time_in(other) > 0:
+                note = other
+            else:
+                known[note.number, side] = note, other
+        found = known[note.number, side]
+        known.update(((each.number, side), found) for each in walked)
+        return found
+
+    @cached_property
+    def _run_ends(self) -> dict[tuple[int, int], tuple[Note, Note | None]]:
+        """The answers of `_beyond_repeats`, so that a long run of one note is walked only once."""
+        return {}
 
 
 def beat_ticks(piece: Piece, tick: int) -> int:

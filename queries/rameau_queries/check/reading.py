@@ -1,20 +1,20 @@
 """The harmony by which an exercise is judged: from its notes, its student and an analyzer."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import attrgetter
 
 from rameau import Analysis, Key, Label
-from rameau_queries.check.fitting import (
-    fitting_label,
-    misfit,
-    named_from_notes,
-)
+from rameau_queries.check.fitting import fitting_label, misfit, named_from_notes
 from rameau_queries.check.keys import declared_key, key_at, local_keys
 from rameau_queries.check.naming import label_in, plain_chord
 from rameau_queries.check.passages import Passage, is_block_chord
 from rameau_queries.check.verdicts import Verdict, verdicts_on
 
 SOURCE = "the notes"
+
+_START = attrgetter("start")
 
 
 def read_harmony(analysis: Analysis, written: Analysis | None) -> tuple[Analysis, list[Verdict]]:
@@ -50,7 +50,8 @@ def _named(passage: Passage, analysis: Analysis, keys: Analysis) -> Iterator[tup
     if passage.start >= passage.end:
         return
     blocks = {s.start: s for s in passage.segments if is_block_chord(s, piece)}
-    ticks = {*blocks, *(span.start for span in analysis.spans)}
+    first, last = (bisect_left(analysis.spans, t, key=_START) for t in (passage.start, passage.end))
+    ticks = {*blocks, *map(_START, analysis.spans[first:last])}
     cuts = sorted(tick for tick in ticks if passage.start < tick < passage.end)
     for start, end in pairwise([passage.start, *cuts, passage.end]):
         part, key, span = Passage(piece, start, end), key_at(keys, start), analysis.span_at(start)

@@ -1,6 +1,7 @@
 """The rules of `rameau check`, and applying them to an exercise."""
 
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -68,12 +69,12 @@ def findings_of(exercise: Exercise, rules: Iterable[str] = RULES) -> list[Findin
             with suppress(LeftOut):  # A rule for singers, or for three voices, does not apply.
                 found += (finding._replace(rule=name) for finding in RULES[name].finds(exercise))
     divided = {(note.voice, note.start) for note in exercise.divided}
-    slips = [finding for finding in found if finding.rule in _OF_SLIPS]
+    slips = _Slips([finding for finding in found if finding.rule in _OF_SLIPS])
     kept = [
         finding
         for finding in found
         if finding.rule in _OF_WHOLE_CHORDS or divided.isdisjoint(_sounds(finding))
-        if not any(_follows_from(finding, slip) for slip in slips)
+        if not slips.cause(finding)
     ]
     return sorted(kept, key=lambda finding: finding.start)
 
@@ -82,12 +83,24 @@ def _sounds(finding: Finding) -> set[tuple[Voice, int]]:
     return {(note.voice, note.start) for note in finding.notes}
 
 
-def _follows_from(finding: Finding, slip: Finding) -> bool:
-    """Return whether a wrong note makes another finding, so that the two are one fault."""
-    if finding.rule == "missing-thirds":
-        during = finding.ticks and finding.ticks[0] <= slip.start < finding.ticks[1]
-        return bool(during) or not _sounds(finding).isdisjoint(_sounds(slip))
-    if finding.rule == "six-fours":
-        return bool(finding.ticks and finding.ticks[1] == slip.start)
-    by_accidental = slip.kind == "accidental" and finding.rule in _OF_ACCIDENTALS
-    return by_accidental and not _sounds(finding).isdisjoint(_sounds(slip))
+class _Slips:
+    """The wrong notes of an exercise."""
+
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        self._starts = sorted(slip.start for slip in findings)
+        self._sounds = {sound for slip in findings for sound in _sounds(slip)}
+        accidentals = (slip for slip in findings if slip.kind == "accidental")
+        self._accidentals = {sound for slip in accidentals for sound in _sounds(slip)}
+
+    def cause(self, finding: Finding) -> bool:
+        """Return whether one of them makes another finding, so that the two are one fault."""
+        if finding.rule == "missing-thirds":
+            during = finding.ticks and self._any_starts(*finding.ticks)
+            return during or not self._sounds.isdisjoint(_sounds(finding))
+        if finding.rule == "six-fours":
+            return bool(finding.ticks and self._any_starts(finding.ticks[1], finding.ticks[1] + 1))
+        by_accidental = finding.rule in _OF_ACCIDENTALS
+        return by_accidental and not self._accidentals.isdisjoint(_sounds(finding))
+
+    def _any_starts(self, start: int, end: int) -> bool:
+        return bisect_left(self._starts, start) < bisect_left(self._starts, end)

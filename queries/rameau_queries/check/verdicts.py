@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -122,10 +123,14 @@ def _fits(spans: Sequence[Span], piece: Piece) -> list[bool]:
 
 def _same_numeral(label: Label, key: Key) -> Label:
     """Return the label that the same text is in another key."""
-    figure = label.figure or ""
+    return _read_in(label.figure or "", key) or Label(key, label.numeral)
+
+
+@lru_cache(maxsize=4096)
+def _read_in(figure: str, key: Key) -> Label | None:
     if key.mode == "major":  # In minor, a plain ii has been read as a diminished chord.
         figure = re.sub("^ii[oø]", "ii", figure)
     try:
         return rameau.label(f"{key}: {figure}")
     except UsageError:
-        return Label(key, label.numeral)
+        return None

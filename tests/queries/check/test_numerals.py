@@ -3,7 +3,7 @@
 import pytest
 
 import rameau
-from helpers import DATA, harmony, needs_data
+from helpers import DATA, harmony, lilypond, needs_data
 
 CADENCE = "C3 G3 E4 C5 | F3 A3 F4 D5 | G3 G3 E4 C5 | G2 G3 D4 B4 | C3 G3 E4 C5 | C3 G3 E4 C5"
 TO_THE_DOMINANT = "C3 G3 E4 C5 | A2 A3 E4 C5 | D3 A3 F#4 C5 | G2 G3 G4 B4"
@@ -153,3 +153,11 @@ def test_no_note_of_a_sonata_is_called_wrong():
     sonata = DATA / "harmony" / "sonatas" / "beethoven-sonata-op002-no1-3"
     table = rameau.check(sonata, only="wrong-notes,six-fours,retrogressions")
     assert not table.rows and any("not in plain chords" in p.message for p in table.problems)
+
+
+@pytest.mark.parametrize(("bass", "is_accepted"), [("g,4 r r2", True), ("g,4 b, r2", False)])
+def test_a_bass_that_rests_is_still_the_bass(tmp_path, check, bass, is_accepted):
+    upper = "c''4 g' g'2 c''1", "e'4 d' d'2 e'1", "g4 b b2 g1"
+    score = lilypond(tmp_path, *upper, f"{bass} c1")
+    score.with_suffix(".rntxt").write_text("m1 C: I64 b2 V\nm2 I", encoding="utf-8")
+    assert (check(score, "numerals") == []) == is_accepted

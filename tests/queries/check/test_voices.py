@@ -152,3 +152,9 @@ def test_a_piece_that_is_not_checked_does_not_pass(scores):
     checked = rows("check", scores, "--source", "sheet", "--summary")
     assert (checked[0]["piece"], checked[0]["findings"]) == ("exercise", "")
     assert checked[0]["problem"] == "not marked: no sheet fits it"
+
+
+def test_a_piece_of_too_many_voices_is_left_out(tmp_path):
+    (tmp_path / "crowd.ly").write_text("<<" + r" \new Staff { c'4 d' }" * 65 + " >>")
+    done = run("check", tmp_path / "crowd.ly")
+    assert "it has 65 voices, and at most 64 can be checked" in done.stderr
