@@ -43,6 +43,7 @@ def test_a_correction_is_the_pieces_sheet(page, server, download):
     page.get_by_label("Another numeral").fill("V⁶₅/x")
     page.get_by_role("button", name="Set", exact=True).click()
     expect(page.locator("#chord").get_by_role("alert")).to_contain_text("is not a numeral")
+    expect(page.get_by_label("Another numeral")).to_have_value("V⁶₅/x")
     page.get_by_label("Another numeral").fill("D: vii°7")
     page.get_by_role("button", name="Set", exact=True).click()
     expect(page.locator("#label")).to_have_text("D: viio7")
@@ -92,6 +93,23 @@ def test_the_keyboard_alone_corrects(tab, server, press):
     expect(tab.locator("#label")).to_have_text("Eb: I6")
     tab.keyboard.press("Escape")
     expect(tab.locator("#chord")).to_be_hidden()
+
+
+@pytest.mark.parametrize(("early", "late"), [("G: vi", "io6\n"), ("G: viio6\n", "")])
+def test_a_numeral_typed_before_the_next_panel_arrives_is_for_that_chord(tab, server, early, late):
+    before, held = asked(server, CHORDS), []
+    tab.goto(f"{server.address}/score?piece={PIECE}&at=0")
+    expect(tab.locator("#label")).to_be_visible()
+    tab.route("**/score/chord?*", lambda route: held.append(route))
+    with tab.expect_request("**/score/chord?*"):
+        tab.keyboard.press("ArrowRight")
+    tab.keyboard.type(f"t{early}")
+    held.pop().continue_()
+    expect(tab.locator("#chord .chord")).not_to_have_attribute("data-at", "0")
+    tab.keyboard.type(late)
+    expect(tab.locator("#label")).to_have_text("G: viio6")
+    expect(tab.get_by_label("Another numeral")).to_have_value("")
+    assert [row[:2] for row in asked(server, CHORDS)[:2]] == [before[0][:2], ("G", "viio6")]
 
 
 def test_a_key_holds_to_the_next_change_and_keeps_the_chords(server):

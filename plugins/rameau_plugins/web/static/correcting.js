@@ -6,6 +6,7 @@ import { request, showFailure } from "./requests.js";
 
 const [score, panel, about, notices] = ["score", "chord", "about", "notices"].map((id) => document.getElementById(id));
 const chord = () => panel.querySelector(".chord");
+const numeralBox = () => panel.querySelector("input[name=label]");
 let [show, queue, keys, aboutCount] = [null, Promise.resolve(), Promise.resolve(), 0];
 
 // Steps are taken in turn, so that quick keys act on the chord that the last one led to.
@@ -25,9 +26,17 @@ function markChosen() {
   for (const each of chosen) each.classList.add("chosen");
 }
 
+function resumeTyping({ value, selectionStart = value.length, selectionEnd = value.length }) {
+  Object.assign(numeralBox(), { value, selectionStart, selectionEnd }).focus({ preventScroll: true });
+}
+
+// A numeral that is being typed was begun after the step that this panel answers, so it stays.
 function showPanel(html) {
+  const box = numeralBox();
+  const isTyping = box && box === document.activeElement;
   panel.innerHTML = html;
   show();
+  if (isTyping) resumeTyping(box);
   setArguments({ at: chord().dataset.at });
   markChosen();
   lineAt(Number(chord().dataset.at))?.scrollIntoView({ block: "nearest" });
@@ -50,12 +59,21 @@ async function showAbout() {
 function correct(event) {
   event.preventDefault();
   const body = new FormData(event.target, event.submitter);
-  const { at } = chord().dataset;
+  const [shown, isTyped] = [chord().dataset.at, event.target.contains(numeralBox())];
   body.set("action", event.target.dataset.action);
+  if (isTyped) {
+    event.target.reset();
+    panel.focus({ preventScroll: true });
+  }
   inTurn(async () => {
+    // A button is about the chord that was shown, and a numeral about the one that the keys led to.
+    const at = (isTyped && chord()?.dataset.at) || shown;
     const line = lineAt(Number(at));
     const address = scoreAddress("/score/correct", { at, ...lineArguments(line) });
-    const answer = await request(address, { method: "POST", body }, (response) => response.json());
+    const answer = await request(address, { method: "POST", body }, (response) => response.json()).catch((failure) => {
+      if (isTyped && numeralBox()?.value === "") resumeTyping({ value: body.get("label") });
+      throw failure;
+    });
     draw(line, answer.line);
     if (!panel.hidden) showPanel(answer.panel);
     showNumerals(answer.numerals);
