@@ -216,9 +216,10 @@ class Mei:
     def _note(
         self, event: Event, tone: Tone, attributes: dict[str, object], verses: Sequence[str]
     ) -> str:
-        name, stave = tone.pitch.pitch_class, self.layout.staves[event.staff]
-        in_signature = name.alteration == stave.alteration(tone.pitch, event.start)
-        printed = tone.accidental or (event.start == self._span[0] and not in_signature)
+        name, printed = tone.pitch.pitch_class, tone.accidental
+        if event.start == self._span[0] and not self._follows:  # It may be tied from out of sight.
+            stave = self.layout.staves[event.staff]
+            printed |= name.alteration != stave.alteration(tone.pitch, event.start)
         pitch = {"xml:id": tone.name, "pname": name.letter.lower(), "oct": tone.pitch.octave}
         pitch["accid"] = _ACCIDENTALS.get(name.alteration) if printed else None
         return element("note", pitch | attributes | {"color": self.colours.get(tone)}, *verses)

@@ -59,7 +59,7 @@ def test_an_accidental_holds_through_an_endless_bar(tmp_path):
 
 def test_an_excerpt_of_an_endless_bar_has_only_the_notes_near_it(tmp_path):
     score = lilypond(tmp_path, r"\cadenzaOn \repeat unfold 200 c'4 \repeat unfold 200 c''")
-    row = rameau.query("leaps", score)[0]
+    row = rameau.query("leaps", score, places=True)[0]
     html = rameau.show(row)._repr_html_()
     assert html.count("#d1007a") and html.count('class="notehead"') < 50
 
