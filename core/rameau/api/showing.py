@@ -10,12 +10,12 @@ from rameau.analyzers.choosing import GivenModel
 from rameau.api.answers import answer_of, as_list
 from rameau.base.problems import RameauError, UsageError, check_choice, warn
 from rameau.base.wording import in_python
-from rameau.inputs.selection import ScoreName
+from rameau.inputs.input import ScoreName
 from rameau.inputs.values import Score, flattened, listed_scores
 from rameau.model.analysis import Analysis
 from rameau.model.display import Engraving
-from rameau.model.piece import Style
 from rameau.model.table import Row, Table
+from rameau.model.terms import Style
 from rameau.model.tree import Tree
 from rameau.plugin.extensions import Task, Writer
 from rameau.plugin.registry import plugin_errors, registry

@@ -19,7 +19,7 @@ from rameau.engine.refresh import Session
 from rameau.engine.views import Plan, table_names
 from rameau.model.table import Table
 from rameau.store import database
-from rameau.store.rows import RowReducer
+from rameau.store.schema import RowReducer
 
 _SCHEMA_HINT = "`rameau schema` lists the tables and their columns"
 _COLUMN_HINT = (
@@ -50,7 +50,7 @@ def _only_reads(connection: Connection, sql: str) -> bool:
 @contextmanager
 def empty_store(plan: Plan) -> Iterator[Connection]:
     with database.empty() as connection:
-        Session([], plan).install(connection, ())
+        Session([], plan).install_empty(connection)
         yield connection
 
 

@@ -1,7 +1,10 @@
 """The tables that SQL sees: views of the store, limited to the scores of one command."""
 
-from collections.abc import Container, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -13,22 +16,22 @@ from rameau.engine.needs import Needs, needs_of
 from rameau.engine.questions import Question, table_of
 from rameau.engine.refinement import FoundPlaces, Refinement
 from rameau.inputs.user_table import UserMetadata
-from rameau.model.analysis import SHEET
-from rameau.model.layers import Layer
+from rameau.model.terms import SHEET, Layer
 from rameau.plugin.extensions import Query
 from rameau.plugin.registry import registry
 from rameau.store.database import stored
-from rameau.store.filters import FilterShape
 from rameau.store.schema import (
     DESCRIBED_COLUMNS,
+    LINE_COLUMNS,
     SQL_TYPES,
     TABLES,
+    TOP_DEGREE,
     Column,
     quoted,
     visible_columns,
 )
 from rameau.store.stages import (
-    Analysing,
+    Chords,
     Filtering,
     Labelling,
     Notes,
@@ -36,9 +39,13 @@ from rameau.store.stages import (
     PhraseLabelling,
     Phrasing,
     Reading,
+    SegmentLabels,
     Segments,
     Stage,
 )
+
+if TYPE_CHECKING:
+    from rameau.store.filters import FilterShape
 
 GIVEN = "_given"
 """A temporary table with a row for each input: its place, its name, and its unit of each stage."""
@@ -63,7 +70,9 @@ _PIECE_DETAILS = [
     " g.duplicate_of) AS duplicate_of",
     "g.folder",
 ]
-_ORDER = "ORDER BY g.position, r.score, r.number"
+
+_Reaches = Callable[[Iterable[str]], bool]
+"""Returns whether the SQL may use any of some columns."""
 
 
 @dataclass
@@ -80,6 +89,7 @@ class Plan:
     metadata: UserMetadata | None = None
     described: bool = False
     """Whether tables of metadata are to be read, and laid over the columns of `pieces`."""
+    order: str = "ORDER BY g.position, r.score, r.number"
     found: FoundPlaces | None = None
     own_tables: Mapping[str, object] = field(default_factory=dict)
     """The user's DataFrames and `Table`s, by their names in SQL."""
@@ -91,21 +101,26 @@ class Plan:
         every_table: bool = False,
         asked: Refinement | None = None,
         metadata: UserMetadata | None = None,
-    ) -> "Plan":
-        """Return the plan of some SQL. Queries other than `asked` have their default options."""
+        large: bool = False,
+    ) -> Plan:
+        """Return the plan of some SQL. Queries other than `asked` have their default options.
+
+        A `large` corpus is not sorted only to be counted. A small one is, so that groups come in
+        the same order every time.
+        """
         needs, used = queries_used(sql, asked if isinstance(asked, Question) else None)
         facts = asked.facts if asked else set()
         described = "pieces" in needs.tables and needs.reaches(DESCRIBED_COLUMNS)
         described = described or not facts.isdisjoint(DESCRIBED_COLUMNS)
         plan = Plan(sources, list(used.values()), metadata=metadata)
         plan.described = described or metadata is not None
+        counts = isinstance(asked, Question) and asked.counts and not (asked.by or asked.count_by)
+        counts = counts and bool(asked and asked.categories and asked.categories.unit)
+        if large and not needs.order and (needs.aggregates or counts):
+            plan.order = ""
         for name in TABLES:
             if every_table or name in needs.tables:
-                analysed, phrased = (
-                    every_table or needs.reaches(column.name for column in columns)
-                    for columns in (TABLES[name].analysed, TABLES[name].phrased)
-                )
-                plan._add_table(name, analysed, phrased)
+                plan._add_table(name, (lambda _: True) if every_table else needs.reaches)
         for question in used.values():
             if question.shape:
                 plan._add_filter(question, question.shape)
@@ -115,7 +130,7 @@ class Plan:
             if asked.labelled and asked.by:
                 plan._labelling(sources)
         if facts:
-            plan._add_piece_facts(any(c.name in facts for c in TABLES["pieces"].analysed))
+            plan._add_piece_facts(lambda columns: not facts.isdisjoint(columns))
         return plan
 
     @property
@@ -127,6 +142,11 @@ class Plan:
     def reads_harmony(self) -> bool:
         """Whether its rows are made from keys or chords, other than through the phrases."""
         return any(type(stage) is Labelling for stage in self.stages)
+
+    @property
+    def shows_pieces(self) -> bool:
+        """Whether some view has the columns of `pieces`."""
+        return "pieces" in self.views or PIECE_FACTS in self.views
 
     @property
     def user_columns(self) -> tuple[Column, ...]:
@@ -163,20 +183,20 @@ class Plan:
         self.unit(self.labelled_by)
         return Labelling(sources)
 
-    def _add_table(self, name: str, analysed: bool, phrased: bool) -> None:
+    def _add_table(self, name: str, reaches: _Reaches) -> None:
         self.columns[name] = visible_columns(name) + (self.user_columns if name == "pieces" else ())
-        self.views[name] = self._select(name, analysed, phrased)
+        self.views[name] = self._select(name, reaches)
 
-    def _add_piece_facts(self, analysed: bool) -> None:
+    def _add_piece_facts(self, reaches: _Reaches) -> None:
         """Add `PIECE_FACTS`, with the source of the labels that the stages so far rest on."""
         sources = "SELECT NULL::VARCHAR AS piece, NULL::VARCHAR AS labelled_by"
         if self.labelled_by:
             rows = self.rows("pieces_analysed", self.labelled_by)
             sources = f"SELECT {PIECE_NAME} AS piece, r.source AS labelled_by FROM {rows}"
-        pieces = self._select("pieces", analysed, False)
+        pieces = self._select("pieces", reaches)
         self.views[PIECE_FACTS] = f"FROM ({pieces}) LEFT JOIN ({sources}) USING (piece)"
 
-    def _select(self, name: str, analysed: bool, phrased: bool) -> str:
+    def _select(self, name: str, reaches: _Reaches) -> str:
         """Return the SELECT of a table, and add the stages that it needs."""
         schema = TABLES[name]
         details = _PIECE_DETAILS if name == "pieces" else []
@@ -188,25 +208,19 @@ class Plan:
             each = {SHEET: Sources(sheets="only"), DEFAULT_ANALYZER: Sources(sheets="never")}
             if self.sources.sheets == "never":
                 each[self.sources.name("harmony")] = self.sources
-            stages = [Analysing(self.sources.with_harmony(other)) for other in each.values()]
+            stages = [SegmentLabels(self.sources.with_harmony(other)) for other in each.values()]
             rows = self.rows_of_all(name, stages)
-            return f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}, r.source"
-        without_harmony: dict[str, Stage] = {
-            "pieces": Reading(),
-            "notes": Notes(self.sources),
-            "segments": Segments(),
-            "tree_nodes": Parsing(self.sources),
-        }
-        stage = without_harmony.get(name)
-        table = name
-        if analysed and schema.analysed:
+            return (
+                f"SELECT {', '.join(shown)} FROM {rows} {self.order and f'{self.order}, r.source'}"
+            )
+        analysed = bool(schema.analysed) and reaches(column.name for column in schema.analysed)
+        stage = self._stage_of(name, analysed, reaches)
+        if analysed:
             shown += [f"r.{column.name}" for column in schema.analysed]
-            table, stage = f"{name}_analysed", None
-        if not stage:
-            labelling = self._labelling(self.sources)
-            stage = labelling if name == "pieces" else Analysing(self.sources)
-        rows = self.rows(table, stage)
-        if phrased and schema.phrased:
+        lacking = {f"r.{column}" for column in stage.lacking}
+        shown = [expression for expression in shown if expression not in lacking]
+        rows = self.rows(f"{name}_analysed" if analysed else name, stage)
+        if schema.phrased and reaches(column.name for column in schema.phrased):
             self._labelling(self.sources)
             shown.append("p.phrase")
             unit = self.unit(Phrasing(self.sources))
@@ -217,7 +231,20 @@ class Plan:
         if name == "pieces" and self.described:
             shown = self._with_descriptions(shown)
             rows += f" LEFT JOIN {DESCRIPTIONS} d ON d.position = g.position AND d.score = r.score"
-        return f"SELECT {', '.join(shown)} FROM {rows} {_ORDER}"
+        return f"SELECT {', '.join(shown)} FROM {rows} {self.order}"
+
+    def _stage_of(self, table: str, analysed: bool, reaches: _Reaches) -> Stage:
+        """Return the stage that gives a table's rows, with no more columns than are needed."""
+        sources = self.sources
+        if analysed or table == "chords":
+            labelling = self._labelling(sources)
+            if table == "pieces":
+                return labelling
+        if table == "notes":
+            return Notes(sources, reaches(LINE_COLUMNS), analysed)
+        if table == "chords":
+            return Chords(sources, reaches([TOP_DEGREE]))
+        return {"pieces": Reading(), "segments": Segments(), "tree_nodes": Parsing(sources)}[table]
 
     def _with_descriptions(self, shown: list[str]) -> list[str]:
         """Return the expressions of `pieces`, with the values of `DESCRIPTIONS` first."""
@@ -245,7 +272,7 @@ class Plan:
         }
         shown = [f"{values.get(c.name, f'r.{c.name}')} AS {quoted(c.name)}" for c in shape.columns]
         self.columns[name] = shape.columns
-        self.views[name] = f"SELECT {', '.join(shown)} FROM {self.rows('hits', stage)} {_ORDER}"
+        self.views[name] = f"SELECT {', '.join(shown)} FROM {self.rows('hits', stage)} {self.order}"
 
 
 def queries_used(

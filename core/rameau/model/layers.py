@@ -5,19 +5,17 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from rameau.model.analysis import Analysis
 from rameau.model.key import Key
 from rameau.model.melody import line_of, top_line
-from rameau.model.notation import Voice, VoiceKind, Written
+from rameau.model.notation import Voice, VoiceKind, Written, make_head
 from rameau.model.note import Note, with_resumed
 from rameau.model.piece import Piece
 from rameau.model.pitch import P1, Interval, PitchClass
-from rameau.model.tree import Tree
 from rameau.model.voices import top_down
 
-Layer = Literal["lines", "harmony", "roles", "phrases", "tree"]
+_VOICE, _TIE_START, _SOUNDS_AT = map(Written._fields.index, ("voice", "tie_start", "sounds_at"))
 
 
 class Cadence(NamedTuple):
@@ -155,8 +153,10 @@ def _in_voice(head: Written, note: Note, voice: int) -> Written:
     sounds_at: tuple[Interval, ...] = ()
     if head.sounds_at and head.pitch:
         sounds_at = (note.pitch - (head.pitch + (head.transposition or P1)),)
-    tied = head is not note.written[-1]
-    return head._replace(voice=voice, sounds_at=sounds_at, tie_start=tied)
+    fields: list[object] = list(head)  # Much quicker than `_replace`.
+    fields[_VOICE], fields[_SOUNDS_AT] = voice, sounds_at
+    fields[_TIE_START] = head is not note.written[-1]
+    return make_head(fields)
 
 
 def _by_sound(piece: Piece) -> dict[tuple[int, str], list[Note]]:
@@ -208,13 +208,3 @@ class Roles:
         if not (own := own_note(self.piece, note)):
             raise ValueError(f"{note!r} is not a note of {self.piece.name or 'this piece'}")
         return self.names[own.number - 1]
-
-
-LAYER_TYPES: dict[Layer, type] = {
-    "lines": Lines,
-    "harmony": Analysis,
-    "roles": Roles,
-    "phrases": Phrases,
-    "tree": Tree,
-}
-"""A parameter that is annotated with one of these types is given that layer."""

@@ -1,5 +1,7 @@
 """Rows with named columns: what every question returns."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -8,13 +10,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex, overl
 from rameau.base.lazy import lazy
 from rameau.base.problems import Problem, UsageError, counted, did_you_mean
 from rameau.model.display import Previewed
-from rameau.model.note import Note
-from rameau.model.piece import Piece
-from rameau.model.segment import Segment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
+    from rameau.model.note import Note
+    from rameau.model.piece import Piece
+    from rameau.model.segment import Segment
 
 Mark = Literal["grave", "slight"]
 
@@ -71,7 +74,7 @@ class Row(dict[str, Any], Previewed):
     """A row of a table, by its columns. A place, or a count of places, shows itself in notation."""
 
     __slots__ = ("table",)
-    table: "Table"
+    table: Table
 
     def __reduce__(self) -> tuple[object, ...]:
         return dict, (dict(self),)
@@ -89,7 +92,7 @@ class Table:
     """Columns for programs, which the formats meant for reading leave out."""
     marks: Mapping[tuple[int, str], Mark] = field(default_factory=dict)
     """Cells that disagree with others, by row and column, for those formats to highlight."""
-    appendices: Mapping[str, "Table"] = field(default_factory=dict)
+    appendices: Mapping[str, Table] = field(default_factory=dict)
     """Further tables, which those formats print after this one."""
     problems: Sequence[Problem] = field(default=(), compare=False)
     """What was reported about the scores on the way."""
@@ -108,9 +111,9 @@ class Table:
     def __getitem__(self, index: SupportsIndex) -> Row: ...
 
     @overload
-    def __getitem__(self, index: slice | Iterable[int]) -> "Table": ...
+    def __getitem__(self, index: slice | Iterable[int]) -> Table: ...
 
-    def __getitem__(self, index: Any) -> "Row | Table":
+    def __getitem__(self, index: Any) -> Row | Table:
         """Return one row; or, for a slice or some numbers of rows, a table of those."""
         if not isinstance(index, slice | Iterable):
             return self._row(self.rows[index])
@@ -135,7 +138,7 @@ class Table:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"report": None}
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """Return the rows as a DataFrame, which has the columns and their types even if empty.
 
         Whole numbers are `Int64`, booleans `boolean` and texts `string`, so each can be missing.
@@ -144,7 +147,7 @@ class Table:
         frame: DataFrame = _to_pandas(self)
         return frame
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Return the figure that `-o x.pdf` saves, as matplotlib's. Raise if the table has none."""
         figure: Figure = _plot(self)
         return figure
@@ -159,10 +162,12 @@ class Table:
         index = self.columns.index(name)
         return [row[index] for row in self.rows]
 
-    def for_reading(self) -> "Table":
+    def for_reading(self) -> Table:
         """Return the table without its `details` columns."""
         kept = [i for i, name in enumerate(self.columns) if name not in self.details]
-        rows = [tuple(row[i] for i in kept) for row in self.rows]
+        if len(kept) == len(self.columns):
+            return replace(self, details=frozenset())
+        rows = [tuple(map(row.__getitem__, kept)) for row in self.rows]
         columns = tuple(self.columns[i] for i in kept)
         return replace(self, columns=columns, rows=rows, details=frozenset())
 
@@ -173,11 +178,9 @@ class Table:
 
     def numeric(self) -> list[bool]:
         """Return for each column whether it holds numbers."""
-        return [
-            all(_is_number(row[i]) for row in self.rows if row[i] is not None)
-            and any(row[i] is not None for row in self.rows)
-            for i in range(len(self.columns))
-        ]
+        kinds = [set(map(type, values)) - {type(None)} for values in zip(*self.rows, strict=True)]
+        numeric = [bool(each) and all(map(_is_numeric, each)) for each in kinds]
+        return numeric or [False] * len(self.columns)
 
     def __repr__(self) -> str:
         return f"<Table of {len(self)} rows: {', '.join(self.columns)}>"
@@ -218,7 +221,10 @@ def cell_text(value: object) -> str:
 
 
 def _column_text(values: Sequence[object]) -> list[str]:
-    decimals = [v for v in values if isinstance(v, float)]
+    kinds = set(map(type, values))
+    if kinds <= {int, str}:
+        return list(map(str, values))
+    decimals = {v for v in values if isinstance(v, float)}
     if not decimals or any(0 < abs(v) < 0.001 for v in decimals):
         return [cell_text(value) for value in values]
     places = next((n for n in range(3) if all(round(v, n) == v for v in decimals)), 3)
@@ -231,5 +237,5 @@ def _decimal(value: float, places: int) -> str:
     return text.rstrip("0").rstrip(".").ljust(len(text)) if places > 1 else text
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float | Fraction) and not isinstance(value, bool)
+def _is_numeric(kind: type) -> bool:
+    return issubclass(kind, int | float | Fraction) and kind is not bool

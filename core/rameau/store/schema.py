@@ -1,10 +1,17 @@
 """The tables, with a comment for every column."""
 
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from rameau.base.problems import Problem
+
 SQL_TYPES: dict[object, str] = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE", Fraction: "DOUBLE"}
 MAP = "MAP(VARCHAR, VARCHAR)"
+
+Row = tuple[object, ...]
+RowReducer = Callable[[Iterator[Row]], list[Row]]
+"""Makes a result of the rows as they come, so that they need not all be in memory."""
 
 
 class Column(NamedTuple):
@@ -79,6 +86,22 @@ PIECE_DETAILS = _columns("""
     folder        VARCHAR  The name of the folder that it is in; for a corpus's MS3, of the corpus
 """)
 """Like `piece`, these come from the command."""
+
+LINE_COLUMNS = frozenset(
+    {
+        "next_note",
+        "next_interval",
+        "next_semitones",
+        "line",
+        "shared_with",
+        "in_top",
+        "in_bass",
+        "role",
+    }
+)
+"""The columns of `notes` that need the lines, which are only found if the SQL can reach one."""
+TOP_DEGREE = "top_degree"
+"""The one such column of `chords`."""
 
 DESCRIBED_COLUMNS = "title", "composer", "year", "genre", "region", "metadata"
 """The columns of `pieces` that a table of metadata can change."""
@@ -258,3 +281,9 @@ def visible_columns(table: str) -> tuple[Column, ...]:
     details = PIECE_DETAILS if table == "pieces" else ()
     schema = TABLES[table]
     return PIECE, *details, *schema.stored, *schema.analysed, *schema.phrased
+
+
+def problem_row(problem: Problem) -> Row:
+    path, line, column, _ = problem.place or (None,) * 4
+    text = problem.severity, problem.message, problem.hint
+    return path and str(path), line, *text, problem.kind, column, problem.excerpt
