@@ -1,5 +1,6 @@
 import pytest
 
+import rameau
 from helpers import lilypond, rows
 from helpers import rameau as run
 
@@ -8,11 +9,23 @@ BASS = "c4 f g g | c c g a | g d g2 | a4 e a2"
 SHEET = "m1 C: I b2 ii65 b3 V b4 V7\nm2 I b3 V7 b4 vi G: ii\nm3 I b2 V b3 I\nm4 a: i b2 V b3 i"
 
 
-@pytest.fixture
-def score(tmp_path):
-    path = lilypond(tmp_path, SOPRANO, BASS)
+@pytest.fixture(autouse=True)
+def shared_cache(cache, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("RAMEAU_CACHE", str(tmp_path_factory.getbasetemp() / "search"))
+
+
+@pytest.fixture(scope="module")
+def score(tmp_path_factory):
+    path = lilypond(tmp_path_factory.mktemp("scores"), SOPRANO, BASS)
     path.with_suffix(".rntxt").write_text(SHEET)
     return path
+
+
+def hits(pattern, score, options):
+    """The places that the command finds with some options, or that Python finds with none."""
+    if options:
+        return rows("search", pattern, score, "--places", *options)
+    return rameau.search(pattern, score, places=True)
 
 
 @pytest.mark.parametrize(
@@ -34,9 +47,7 @@ def score(tmp_path):
     ],
 )
 def test_progressions(score, pattern, options, expected):
-    assert [
-        f"{r['key']} {r['chords']}" for r in rows("search", pattern, score, *options)
-    ] == expected
+    assert [f"{r['key']} {r['chords']}" for r in hits(pattern, score, options)] == expected
 
 
 @pytest.mark.parametrize(
@@ -56,7 +67,7 @@ def test_progressions(score, pattern, options, expected):
     ],
 )
 def test_melodies(score, pattern, options, expected):
-    assert [r["pitches"] for r in rows("search", pattern, score, "--places", *options)] == expected
+    assert [r["pitches"] for r in hits(pattern, score, options)] == expected
 
 
 def test_a_melody_gives_its_harmonisations_in_any_key(score, tmp_path):

@@ -11,7 +11,8 @@ import pytest
 
 import rameau
 from helpers import CASES, MUSIC21_CORPUS, ROOT, lilypond, written_rows
-from helpers import rameau as run
+
+from .in_process import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
 SCORES = {

@@ -9,11 +9,11 @@ import matplotlib
 import pytest
 from PIL import Image
 
-from helpers import rameau as run
 from rameau import Chart, RameauError, RameauWarning, Report, Table, UsageError
 from rameau.commands import Destination
 
-pytestmark = pytest.mark.usefixtures("shared_cache")
+from .in_process import run
+
 LABELS = ["B♭ F♯ vii° iiø7", "$x^2$ <b> & \\frac", "Чайковский"]
 TABLE = Table(("name", "n"), [(label, 3) for label in LABELS], chart=Chart("n", ("name",)))
 
@@ -83,13 +83,13 @@ def test_a_terminal_gets_no_picture(monkeypatch):
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
 def test_commands_write_the_figure_alone(command, text):
-    done = run(*command, "examples:hymn", "-j", "0", "--format", "svg")
+    done = run(*command, "examples:hymn", "--format", "svg")
     assert text in texts(done.stdout), done.stderr
 
 
 def test_ambiguous_sql_leaves_no_file(tmp_path):
     sql = "SELECT voice, measure, count(*) FROM notes GROUP BY ALL"
-    done = run("sql", sql, "examples:hymn", "-j", "0", "-o", tmp_path / "x.png")
+    done = run("sql", sql, "examples:hymn", "-o", tmp_path / "x.png")
     assert done.returncode == 2 and "::VARCHAR" in done.stderr and not os.listdir(tmp_path)
 
 

@@ -13,7 +13,6 @@ from rameau.commands import registry
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rameau.RameauWarning"),
-    pytest.mark.usefixtures("shared_cache"),
 ]
 SCORES = "examples:all"
 FAULTY = r"""<<

@@ -14,7 +14,6 @@ from rameau_plugins.engraving.reports import html_report
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rameau.RameauWarning"),
-    pytest.mark.usefixtures("shared_cache"),
 ]
 
 

@@ -8,8 +8,10 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 import rameau
-from helpers import MUSIC21_CORPUS, ROOT, lilypond, rows
-from helpers import rameau as run
+from helpers import MUSIC21_CORPUS, ROOT, lilypond
+from helpers import rameau as run_apart
+
+from .in_process import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
 HIT = 'color="#d1007a"'
@@ -30,7 +32,7 @@ def drawn(svg):
 
 
 def test_a_chorale_has_every_note_and_label_on_two_staves(tmp_path):
-    svg, piece = written(tmp_path, "show", "chorales:1", suffix="svg"), rameau.read("chorales:1")
+    svg, piece = run_apart("show", "chorales:1", "-f", "svg").stdout, rameau.read("chorales:1")
     found = drawn(svg)
     assert found["note"] == sum(len(note.written) for note in piece.notes)
     assert found["staff"] == 2 * found["measure"] == 2 * len(piece.bars.bars)
@@ -117,7 +119,7 @@ def test_a_tree_has_a_line_for_each_note_and_a_staff_for_each_level(tmp_path):
 def test_a_report_engraves_each_hit_in_colour(tmp_path, command):
     page = written(tmp_path, *command)
     excerpts = re.findall(r"(?s)<article.*?</article>", page)
-    assert len(excerpts) == len(rows(*command)) > 0
+    assert len(excerpts) == len(json.loads(run(*command, "--format", "json").stdout)) > 0
     assert all(HIT in excerpt for excerpt in excerpts)
     assert "<table>" in page
     assert ('class="chart"' in page) == (command[0] != "sql")
@@ -140,7 +142,7 @@ def test_the_report_of_an_evaluation_shows_where_the_analyzer_is_wrong(tmp_path)
 
 def test_each_student_gets_a_report_with_their_own_warnings(scores, tmp_path):
     lilypond(scores, "e'1 f' e'", "c1", name="unfinished")
-    assert run(
+    assert run_apart(
         "check", scores / "exercise.ly", scores / "unfinished.ly", "-o", tmp_path / "each"
     ).stderr
     pages = {path.stem: path.read_text("utf-8") for path in (tmp_path / "each").iterdir()}

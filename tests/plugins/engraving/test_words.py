@@ -10,7 +10,8 @@ import pytest
 
 import rameau
 from helpers import lilypond
-from helpers import rameau as run
+
+from .in_process import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::rameau.RameauWarning")
 SCORE = Path(__file__).with_name("lead_sheet.ly")

@@ -1,0 +1,1 @@
+"""Tests of scores, figures and reports."""
