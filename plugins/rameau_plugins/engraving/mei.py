@@ -18,6 +18,7 @@ from rameau_plugins.engraving.timing import during
 
 _ACCIDENTALS = {-3: "tf", -2: "ff", -1: "f", 0: "n", 1: "s", 2: "x", 3: "xs"}
 _BARLINES = {"double": "dbl", "final": "end", "dashed": "dashed", "none": "invis"}
+_CURVES: dict[bool | None, str] = {True: "above", False: "below"}  # By whether the stem is up.
 _LONG = {8: "breve", 16: "long"}
 _WORD_POSITIONS = {(False, True): "i", (True, True): "m", (True, False): "t"}
 _LONGEST_LABEL = 24
@@ -140,7 +141,7 @@ class Mei:
         }
         numbers = range(len(layout.staves))
         staves = (element("staff", {"n": n + 1}, *self._layers(index, n)) for n in numbers)
-        signs = *self._ties(bar, layers), *self._slurs(index), *self._fermatas(layers)
+        signs = *self._ties(index), *self._slurs(index), *self._fermatas(layers)
         return element("measure", attributes, *staves, *signs, *self._labels.get(index, ()))
 
     def _layers(self, index: int, staff: int) -> Iterator[str]:
@@ -224,18 +225,20 @@ class Mei:
         pitch["accid"] = _ACCIDENTALS.get(name.alteration) if printed else None
         return element("note", pitch | attributes | {"color": self.colours.get(tone)}, *verses)
 
-    def _ties(self, bar: Bar, layers: Sequence[Layer]) -> Iterator[str]:
+    def _ties(self, index: int) -> Iterator[str]:
         """Yield a bar's ties. One that passes an edge of the excerpt is cut short."""
-        start, end = self._span
-        for event in (event for layer in layers for event in layer.events):
-            staff = event.staff + 1
-            for tone in event.tones:
+        (start, end), layout = self._span, self.layout
+        edge = {"tstamp2": f"0m+{self._timestamp(layout.bars[index], end):g}"}
+        for layer in layout.layers[index]:
+            for event, tone in ((e, each) for e in layer.events for each in e.tones):
+                staff = event.staff + 1
                 if tone.tied_to:
-                    edge = {"tstamp2": f"0m+{self._timestamp(bar, end):g}"}
                     target = {"endid": f"#{tone.tied_to.name}"} if event.end < end else edge
                     yield element("tie", {"startid": f"#{tone.name}", "staff": staff, **target})
                 if tone.resumes or (tone.tied_from and event.start == start):
-                    yield element("tie", {"tstamp": 0, "staff": staff, "endid": f"#{tone.name}"})
+                    curve = _CURVES.get(layout.stems(layer.staff, index).get(layer.line))
+                    opening = {"tstamp": 0, "staff": staff, "curvedir": curve}
+                    yield element("tie", {**opening, "endid": f"#{tone.name}"})
 
     def _slurs(self, index: int) -> Iterator[str]:
         """Yield the slurs that begin in a bar. One that goes on in other bars is cut short."""
