@@ -44,9 +44,9 @@ def draw_badges(placed: Sequence[tuple[Sequence[Badge], Element]], edge: float) 
 
 
 def _draw(badge: Badge, group: Element, x: float, y: float) -> None:
-    own = SubElement(group, "g", {"class": "badge", "data-number": str(badge.number)})
+    badge_group = SubElement(group, "g", {"class": "badge", "data-number": str(badge.number)})
     disc = {"cx": f"{x:.0f}", "cy": f"{y:.0f}", "r": f"{_RADIUS:.0f}", "fill": badge.colour}
-    SubElement(own, "circle", disc, style="stroke:none")
+    SubElement(badge_group, "circle", disc, style="stroke:none")
     size = EM * (0.8 if badge.number < 100 else 0.55)
     style = {"x": f"{x:.0f}", "y": f"{y + 0.35 * size:.0f}", "font-size": f"{size:.0f}"}
     style |= {
@@ -54,4 +54,4 @@ def _draw(badge: Badge, group: Element, x: float, y: float) -> None:
         "fill": "#fff",
         "font-family": "Helvetica, Arial, sans-serif",
     }
-    SubElement(own, "text", style).text = str(badge.number)
+    SubElement(badge_group, "text", style).text = str(badge.number)

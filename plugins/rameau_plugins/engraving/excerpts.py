@@ -12,13 +12,12 @@ from rameau_plugins.engraving import engraver
 from rameau_plugins.engraving.figures import EngravedScore
 from rameau_plugins.engraving.fragments import short
 from rameau_plugins.engraving.pages import Figure
-from rameau_plugins.engraving.places import has_place, locate
+from rameau_plugins.engraving.places import NOT_FACTS, has_place, locate
 
 MAX_EXCERPTS = 300
 
 _WIDTH = 900
 _EXCERPTS_AHEAD = 16
-_PLACE = {"piece", "measure", "beat", "onset", "duration", "release", "measure_name", "notes"}
 
 Scores = Callable[[str], EngravedScore]
 
@@ -103,7 +102,7 @@ def excerpts_of(
     numbers = sorted({number for section in sections for number in section.shown})
     rows = [_named(places.columns, places.rows[number]) for number in numbers]
     engravings = engraver.ahead((_begin(row, scores) for row in rows), _EXCERPTS_AHEAD)
-    hidden = _PLACE | places.details | {"finding"}
+    hidden = NOT_FACTS | places.details
 
     def in_turn() -> Iterator[Excerpt]:
         for number, row, pages in zip(

@@ -159,10 +159,8 @@ class _Staves:
     def _voice_name(self, line: int) -> str:
         """Return a name for lyrics to follow. A voice's further lines are numbered."""
         voices = self.layout.voices
-        name, earlier = (
-            self.layout.piece.voices[voices[line]].name,
-            voices[:line].count(voices[line]),
-        )
+        name = self.layout.piece.voices[voices[line]].name
+        earlier = voices[:line].count(voices[line])
         return f"{name} ({earlier + 1})" if earlier else name
 
     def _signs(self, staff: int) -> Iterator[str]:

@@ -16,8 +16,6 @@ MAX_GRACE_NOTES = 500
 MAX_DIVISIONS = 100_000
 """The equal parts into which a quarter note must be divided to time all the notes of a bar."""
 
-_OTHER_FORMATS = "write it for a notation program, with `rameau analyze -o x.musicxml`"
-
 
 def check_limits(layout: Layout, bars: range) -> None:
     """Raise a `RameauError` if some bars of a layout cannot be engraved."""
@@ -26,7 +24,7 @@ def check_limits(layout: Layout, bars: range) -> None:
         raise RameauError(f"{name} has no notes to engrave", hint="check the file")
     if staves > MAX_STAVES:
         message = f"{name} has {staves:,} staves, and at most {MAX_STAVES} can be engraved"
-        raise RameauError(message, hint=_OTHER_FORMATS)
+        raise RameauError(message, hint="save a copy with fewer parts")
     for index in bars:
         for count, limit, things in _counts(layout, index):
             if count > limit:

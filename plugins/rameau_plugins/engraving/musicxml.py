@@ -109,10 +109,7 @@ class _Part:
             mode = leaf("mode", signature.mode) if signature.mode else ""
             signs.append(wrap("key", leaf("fifths", signature.sharps), mode))
         if not before or meter != before.meter:
-            numbers = (
-                leaf("beats", meter.numerator),
-                leaf("beat-type", meter.denominator),
-            )
+            numbers = leaf("beats", meter.numerator), leaf("beat-type", meter.denominator)
             signs.append(element("time", {"symbol": meter.symbol}, *numbers))
         signs += [] if before else [leaf("staves", len(self.staves))]
         for staff in self.staves:
@@ -218,10 +215,7 @@ def _value(event: Event, tone: Tone | None) -> Iterator[str]:
     if tone and tone.accidental and (sign := _ACCIDENTALS.get(tone.pitch.pitch_class.alteration)):
         yield leaf("accidental", sign)
     if event.tuplet:
-        ratio = (
-            leaf("actual-notes", event.tuplet[0]),
-            leaf("normal-notes", event.tuplet[1]),
-        )
+        ratio = leaf("actual-notes", event.tuplet[0]), leaf("normal-notes", event.tuplet[1])
         yield wrap("time-modification", *ratio)
 
 
@@ -247,10 +241,4 @@ def _transpose(interval: Interval) -> str:
     octaves = int(interval.steps / 7)
     steps, semitones = interval.steps - 7 * octaves, interval.semitones - 12 * octaves
     moved = leaf("octave-change", octaves) if octaves else ""
-    return element(
-        "transpose",
-        {},
-        leaf("diatonic", steps),
-        leaf("chromatic", semitones),
-        moved,
-    )
+    return wrap("transpose", leaf("diatonic", steps), leaf("chromatic", semitones), moved)

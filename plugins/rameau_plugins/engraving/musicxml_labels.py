@@ -96,7 +96,7 @@ def insert_words(
         assert head.place and head.place.element
         in_bar[piece.bars.bar_at(head.start)][head.staff].append(head)
         if head in colours:
-            notes[head.place.element - 1].own.setAttribute("color", colours[head])
+            notes[head.place.element - 1].element.setAttribute("color", colours[head])
     for words in texts:
         latest = _latest_head(in_bar[piece.bars.bar_at(words.start)], words)
         head = latest or min(heads, key=lambda h: abs(h.start - words.start))
@@ -148,7 +148,7 @@ def _content(element: Element) -> str:
 
 
 class _Note(NamedTuple):
-    own: Element
+    element: Element
     first: Element
     """The first `<note>` of its chord."""
     divisions: float

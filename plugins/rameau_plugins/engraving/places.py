@@ -1,15 +1,18 @@
 """Find the bars and the notes that a row of a table refers to."""
 
 from collections.abc import Mapping
-from math import isfinite
 from numbers import Real
 from typing import Any, NamedTuple
 
 from rameau import Note, Piece
 from rameau_plugins.engraving.layout import Layout
 
+NOT_FACTS = frozenset(
+    {"piece", "measure", "measure_name", "beat", "onset", "duration", "release", "notes", "finding"}
+)
+"""The columns that an excerpt's heading, sentence and music show, and its caption leaves out."""
+
 _MAX_BARS = 8
-_COLUMNS = ("piece", "measure", "beat", "onset", "duration", "voice", "note", "head_note", "notes")
 
 
 class Hit(NamedTuple):
@@ -20,12 +23,6 @@ class Hit(NamedTuple):
 def has_place(row: Mapping[str, Any]) -> bool:
     numbers = (row.get(name) for name in ("onset", "measure", "note", "head_note"))
     return isinstance(row.get("piece"), str) and any(isinstance(n, Real) for n in numbers)
-
-
-def place_columns(row: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the columns that `locate` reads, without the numbers that JSON cannot hold."""
-    columns = {name: row[name] for name in _COLUMNS if name in row}
-    return {name: v for name, v in columns.items() if not isinstance(v, float) or isfinite(v)}
 
 
 def locate(row: Mapping[str, Any], layout: Layout) -> Hit | None:

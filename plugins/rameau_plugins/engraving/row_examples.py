@@ -8,9 +8,7 @@ from rameau import AnalysedPiece, Report, Table
 from rameau_plugins.engraving.excerpts import label_columns, label_keys, place_name
 from rameau_plugins.engraving.figures import EngravedScore
 from rameau_plugins.engraving.fragments import Section, facts
-from rameau_plugins.engraving.places import has_place, locate
-
-_PLACE = frozenset({"piece", "measure", "beat", "onset", "duration", "notes", "finding"})
+from rameau_plugins.engraving.places import NOT_FACTS, has_place, locate
 
 
 def report_of(table: Table) -> Report:
@@ -54,9 +52,8 @@ def excerpts(table: Table, most: int, width: int, open_score: bool) -> tuple[lis
     for row in rows[:most]:
         engraved = _score(music, row["piece"], open_score)
         if hit := locate(row, engraved.layout):
-            about = " ".join(
-                filter(None, [row.get("finding"), facts(row, _PLACE | places.details)])
-            )
+            texts = row.get("finding"), facts(row, NOT_FACTS | places.details)
+            about = " ".join(filter(None, texts))
             pages = list(engraved.pages(*hit, width=width))
             sections.append(Section(place_name(row), pages, about))
     return sections, len(rows)

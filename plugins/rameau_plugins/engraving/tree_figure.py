@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 from rameau import BarMap, Node, Notation, Piece, Staff, Tree, Voice, Written
 from rameau_plugins.engraving import engraver
 from rameau_plugins.engraving.layout import Layout
+from rameau_plugins.engraving.lettering import NOTE_HEAD
 from rameau_plugins.engraving.limits import check_limits
 from rameau_plugins.engraving.measures import measures_of
 from rameau_plugins.engraving.mei import Mei
@@ -18,7 +19,6 @@ _RISE = 54  # From one height to the next, in Verovio's units, of which its SVG 
 _MAX_SINGLE_LINE = 64  # Notes of a melody that is drawn on one line.
 _NOTES_PER_LINE = 48  # Notes on each line of a longer one.
 _GAP = 14  # Over the melody's slurs and bar numbers.
-_HALF_NOTE_HEAD = 113
 _COLOUR = "#1d4e89"
 
 
@@ -73,7 +73,7 @@ def _page(tree: Tree, roots: Sequence[Node], layout: Layout) -> Element:
 
 def _x(note: Element) -> float:
     head = next(use for group in groups_of(note, "notehead") for use in group)
-    return float(re.findall(r"-?[\d.]+", head.attrib["transform"])[0]) + _HALF_NOTE_HEAD
+    return float(re.findall(r"-?[\d.]+", head.attrib["transform"])[0]) + NOTE_HEAD / 2
 
 
 Point = tuple[float, float]

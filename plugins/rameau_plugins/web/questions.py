@@ -1,4 +1,4 @@
-"""A question as an address holds it, and its answer by the engine's one path."""
+"""The question in an address, and its answer, which is worked out as on the command line."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,6 @@ from rameau_plugins.web.open_piece import checked_source
 from rameau_plugins.web.workspace import MINE, Workspace
 
 KINDS = "query", "search", "sql"
-REFINEMENTS = "where", "count_by", "by", "places"
 SEARCH_OPTIONS = {
     "mode": Option("", "Only in keys of this mode.", ("", "major", "minor")),
     "voice": Option("", "In place of the top line: another line, bass, or all."),

@@ -50,8 +50,8 @@ def analysis_file(opened: OpenPiece, format: str, source: str) -> tuple[str, str
 def exercise_file(opened: OpenPiece) -> tuple[str, str]:
     """Return the name and the text of MusicXML with the user's numerals, and so no watermark."""
     labels = labels_of(opened.draft.analysis) if opened.source == YOURS else ()
-    own = [words._replace(is_the_users=True) for words in labels]
-    return f"{file_name(opened.name)}.musicxml", with_words(opened.piece, own, {})
+    as_users = [words._replace(is_the_users=True) for words in labels]
+    return f"{file_name(opened.name)}.musicxml", with_words(opened.piece, as_users, {})
 
 
 def _written(format: str, music: AnalysedPiece) -> tuple[str, str]:

@@ -122,7 +122,7 @@ class Upload:
                 self._add_other(path)
 
     def _receive(self, files: Sequence[FileStorage], folder: Path) -> None:
-        """Write the files as they lay. Those of one path go into different subfolders."""
+        """Write the files under their relative paths. Namesakes go into different subfolders."""
         uses: Counter[str] = Counter()
         for file in files:
             given = safe_path(file.filename or "")
@@ -351,8 +351,8 @@ def _unreadable(path: Path) -> Problem:
 
 def _sheet_suffix(path: Path) -> str:
     """Return the suffix with which an analysis is found beside its score, or "" if it is none."""
-    own = (suffix for suffix in sheet_suffixes() if path.name.lower().endswith(suffix))
-    return next(own, _OTHER_SHEETS.get(path.suffix.lower(), ""))
+    matching = (suffix for suffix in sheet_suffixes() if path.name.lower().endswith(suffix))
+    return next(matching, _OTHER_SHEETS.get(path.suffix.lower(), ""))
 
 
 def _has_pieces(table: Path) -> bool:

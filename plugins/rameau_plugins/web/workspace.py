@@ -140,8 +140,8 @@ class Workspace:
                 numbers[further[1]].add(int(further[2]))
         found = []
         for item in inputs:
-            own = numbers.get(item.name.removesuffix("#1"), set())
-            for number in sorted(own & {1} if item.is_one_piece else own):
+            analysed = numbers.get(item.name.removesuffix("#1"), set())
+            for number in sorted(analysed & {1} if item.is_one_piece else analysed):
                 paths = self.library.sheet_paths(_numbered(self._stem(item), number))
                 for path in reversed(paths.values()):
                     item = item.with_sheet(path, number)
@@ -152,21 +152,24 @@ class Workspace:
         """Return the scores of some choices, such as `mine`, `mine:x` and `chorales:1-10`."""
         entries = self.library.entries()
         scores: list[str | Input] = []
-        own: dict[str, Entry] = {}
+        from_library: dict[str, Entry] = {}
         for word in self._words(choices):
             if word == MINE or word.startswith(f"{MINE}:"):
                 names = self._mine(word.partition(":")[2], entries)
-                own |= {name: entries[name] for name in names if name in entries}
+                from_library |= {name: entries[name] for name in names if name in entries}
                 scores += [self.given[name] for name in names if name not in entries]
             elif self._is_collection(word):
                 scores.append(word)
             else:
                 hint = "tick some scores, or write chorales:distinct or chorales:1-10"
                 raise UsageError(f'"{word[:60]}" names no scores', hint=hint)
-        if not (scores or own):
+        if not (scores or from_library):
             hint = "drop some on the page, or tick a collection"
             raise UsageError("there are no scores to work on", hint=hint)
-        return [*self._in_library(own.values()), *self._with_own_sheets(self._selected(scores))]
+        return [
+            *self._in_library(from_library.values()),
+            *self._with_own_sheets(self._selected(scores)),
+        ]
 
     def _in_library(self, entries: Iterable[Entry]) -> list[Input]:
         """Return scores of the library. The sheets beside them come before any under `--sheets`."""

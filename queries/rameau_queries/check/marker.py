@@ -44,9 +44,7 @@ class Marker(NamedTuple):
             )
             findings = findings_of(exercise, self.rubric.rules)
         remarks = [self._remark(f, piece) for f in findings if self.rubric.counts(f.rule, f.kind)]
-        own = dict.fromkeys(
-            replace(each, piece=piece.name) for each in (*piece.problems, *problems)
-        )
+        named = (replace(each, piece=piece.name) for each in (*piece.problems, *problems))
         lack = self._lack(exercise)
         mark = None if lack else self.rubric.mark(total_cost(remarks))
         return MarkedPiece(
@@ -55,7 +53,7 @@ class Marker(NamedTuple):
             exercise.written,
             replace(exercise.reading, piece=piece),
             self._facts(exercise, remarks, mark, lack),
-            list(own),
+            list(dict.fromkeys(named)),
             written_in_score=not any(file.reader for file in score.sheet_files(piece)),
             mark=mark,
             lack=lack,

@@ -34,49 +34,49 @@ def _likeness(
     given: Sequence[Note], voice: Voice, piece: Piece, voices: Sequence[Voice]
 ) -> tuple[bool, int, float]:
     """Return how well a voice matches a given line: by its melody, its notes, and its height."""
-    own = piece.notes_by_voice[voice]
-    kept = len({*map(_sound, given)} & {*map(_sound, own)})
-    heights = (sum(note.pitch.midi for note in notes) / len(notes) for notes in (given, own))
+    written = piece.notes_by_voice[voice]
+    kept = len({*map(_sound, given)} & {*map(_sound, written)})
+    heights = (sum(note.pitch.midi for note in notes) / len(notes) for notes in (given, written))
     distance = abs(next(heights) - next(heights))
     is_outer = voice in (voices[0], voices[-1])
-    plain = _transposition(given, own) is not None or 2 * kept > len(given)
+    plain = _transposition(given, written) is not None or 2 * kept > len(given)
     return plain, kept if plain else is_outer, -distance
 
 
-def _transposition(given: Sequence[Note], own: Sequence[Note]) -> Interval | None:
+def _transposition(given: Sequence[Note], written: Sequence[Note]) -> Interval | None:
     """Return the interval between two lines that differ in nothing else."""
-    if [_sound(note)[:2] for note in given] != [_sound(note)[:2] for note in own]:
+    if [_sound(note)[:2] for note in given] != [_sound(note)[:2] for note in written]:
         return None
-    intervals = {mine.pitch - set_note.pitch for set_note, mine in zip(given, own, strict=True)}
+    intervals = {mine.pitch - set_note.pitch for set_note, mine in zip(given, written, strict=True)}
     return intervals.pop() if len(intervals) == 1 else None
 
 
 def _changes(
-    given: Sequence[Note], own: Sequence[Note], voice: Voice, piece: Piece
+    given: Sequence[Note], written: Sequence[Note], voice: Voice, piece: Piece
 ) -> Iterator[Finding]:
     """Yield a finding for each run of given notes that a voice does not have."""
-    moved = _transposition(given, own)
+    moved = _transposition(given, written)
     if moved and moved.direction:
         way = "higher" if moved.direction > 0 else "lower"
         size = in_words(moved if moved.direction > 0 else -moved)
         message = f"All of {the(voice)} is {size} {way} than it was given."
-        yield Finding(tuple(own), voice.name, message)
+        yield Finding(tuple(written), voice.name, message)
         return
-    kept = {*map(_sound, own)}
+    kept = {*map(_sound, written)}
     lost = [note for note in given if _sound(note) not in kept]
     if len(lost) > _SHOWN and 2 * len(lost) > len(given):
         message = (
             f"Only {len(given) - len(lost)} of the {len(given)} given notes are in {the(voice)}: "
             "is this the exercise that was set?"
         )
-        yield Finding(tuple(own), voice.name, message)
+        yield Finding(tuple(written), voice.name, message)
         return
     for is_kept, run in groupby(given, lambda note: _sound(note) in kept):
         if is_kept:
             continue
         lost = list(run)
         start, end = lost[0].onset, lost[-1].onset + lost[-1].duration
-        found = [n for n in own if n.onset < end and start < n.onset + n.duration]
+        found = [n for n in written if n.onset < end and start < n.onset + n.duration]
         change = f", but yours has {_pitches(found) or 'nothing'}"
         if [note.pitch for note in found] == [note.pitch for note in lost]:
             change = " in another rhythm"

@@ -31,7 +31,7 @@ _DETAILS = frozenset({"onset", "duration", "kind", "notes"})
 
 
 class Marked(NamedTuple):
-    """A whole marking."""
+    """The results of marking all the scores of a request."""
 
     results: list[Result]
     findings: Report

@@ -1,4 +1,4 @@
-"""From a pattern to a report. The command line, and whoever else searches, calls `search`."""
+"""From a pattern to a report, for the command line, Python and the page."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace

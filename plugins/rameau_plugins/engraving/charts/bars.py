@@ -124,7 +124,7 @@ def _panel_for_each_whole(chart: Chart, points: list[Point], groups: list[Hashab
 
 def _panel(whole: Key, points: list[Point], most: int) -> _Panel:
     kept = commonest(split(points, lambda point: point.category), most)
-    return _Panel(whole, in_order(kept), [point for own in kept.values() for point in own])
+    return _Panel(whole, in_order(kept), [point for members in kept.values() for point in members])
 
 
 def _panel_for_each_category(chart: Chart, points: list[Point], groups: list[Hashable]) -> _Layout:
@@ -143,9 +143,9 @@ def _panel_for_each_category(chart: Chart, points: list[Point], groups: list[Has
         _Panel(
             category,
             keys,
-            [p._replace(category=(p.group,), group=None) for p in own if p.group in largest],
+            [p._replace(category=(p.group,), group=None) for p in members if p.group in largest],
         )
-        for category, own in commonest(categories, columns * rows).items()
+        for category, members in commonest(categories, columns * rows).items()
     ]
     heading = labels.heading([chart.group or ""])
     return _Layout(found, columns, names, (*chart.within, *chart.by), heading, same_labels=True)

@@ -58,7 +58,7 @@ def draw_heat_maps(chart: Chart, points: list[Point], caption: Caption) -> Figur
     if not _is_square(points) and seconds > max(firsts, (WIDTH - 2) / cell) and not chart.across:
         turned = [point._replace(category=point.category[::-1]) for point in points]
         return draw_heat_maps(chart._replace(by=chart.by[::-1]), turned, caption)
-    grids = [_grid(own, most_rows, cell) for own in wholes.values()]
+    grids = [_grid(cells, most_rows, cell) for cells in wholes.values()]
     shown = [point for grid in grids for point in grid.points]
     heights = [_ROW * len(grid.rows) for grid in grids]
     height = sum(heights) + sum((grid.headings_height or 0.25) + 0.6 for grid in grids)

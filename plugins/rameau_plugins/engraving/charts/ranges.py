@@ -37,11 +37,11 @@ def draw_ranges(chart: Chart, table: Table, caption: Caption) -> Figure:
     for key, found in zip(keys(table, named), ranges, strict=True):
         if found:
             rows[key].append(found)
-    bundled = any(len(own) > 1 for own in rows.values())
+    bundled = any(len(in_row) > 1 for in_row in rows.values())
     kept = set(
         sorted(rows, key=lambda k: -len(rows[k]))[: _MOST_BUNDLES if bundled else _MOST_ROWS]
     )
-    shown = {key: own for key, own in rows.items() if key in kept}
+    shown = {key: in_row for key, in_row in rows.items() if key in kept}
     if not shown:
         raise UsageError("no row has a range to draw", hint="ask about scores that have notes")
 
@@ -56,20 +56,20 @@ def draw_ranges(chart: Chart, table: Table, caption: Caption) -> Figure:
         which = "those of the commonest names" if bundled else "the first that have a range"
         omission = f"Shows {count:,} of the {len(table):,} rows: {which}."
     legend: list[tuple[Artist, str]] = []
-    if any(each.reference for own in shown.values() for each in own):
+    if any(each.reference for in_row in shown.values() for each in in_row):
         legend.append((Line2D([], [], color=DARK, lw=3), "found"))
         legend.append((Patch(color=PALE), labels.heading([chart.beside or ""])))
     note = "Each thin line is a row of the table, highest first. Their number is in brackets."
     figure = new_figure(caption, height, omission, [note] if bundled else [], legend)
     axes = figure.add_subplot()
-    for y, own in enumerate(shown.values()):
-        _draw_row(axes, y, own)
+    for y, in_row in enumerate(shown.values()):
+        _draw_row(axes, y, in_row)
     axes.set_yticks(range(len(shown)), names.values())
     axes.set_ylim(len(shown) - 0.4, -0.6)
     axes.tick_params("y", length=0)
     axes.set_ylabel(labels.heading(named), color=SOFT)
     axes.set_xlabel(chart.axis or "Pitch (C4 is middle C)")
-    _set_pitch_axis(axes, [each for own in shown.values() for each in own])
+    _set_pitch_axis(axes, [each for in_row in shown.values() for each in in_row])
     return figure
 
 

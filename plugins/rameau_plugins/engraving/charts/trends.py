@@ -41,7 +41,7 @@ def is_trend(chart: Chart, points: Sequence[Point]) -> bool:
 def draw_trends(chart: Chart, points: list[Point], caption: Caption) -> Figure:
     """Return a figure with a panel for each of the commonest categories."""
     series = commonest(split(points, lambda point: point.whole + point.category), _MOST_PANELS)
-    shown = [point for own in series.values() for point in own]
+    shown = [point for curve in series.values() for point in curve]
     columns = 1 if len(series) == 1 else 2 if len(series) <= 4 else 3
     rows = ceil(len(series) / columns)
     positions = {group: chart.groups[group] or 0 for group in groups_of(chart, points)}
@@ -107,14 +107,14 @@ def _draw_trend(axes: Axes, points: Sequence[Point], positions: Mapping[Hashable
 def draw_curves(chart: Chart, points: list[Point], caption: Caption) -> Figure:
     """Return a figure with a line for each category, over the numbers in the column `group`."""
     series = commonest(split(points, lambda point: point.category), _MOST_CURVES)
-    shown = [point for own in series.values() for point in own]
+    shown = [point for curve in series.values() for point in curve]
     names = labels.distinct(series, labels.joined, 48, 1)
     legend = [(Line2D([], [], **_line(n)), name) for n, name in enumerate(names.values())]
     notes = labels.statistics_notes(chart, shown, "Shaded bands are 95% intervals.")
     figure = new_figure(caption, 3.6, labels.omission(chart, shown, points, "rows"), notes, legend)
     axes = figure.add_subplot()
-    for index, own in enumerate(series.values()):
-        columns = zip(*((p.group, p.value, p.low, p.high) for p in own), strict=True)
+    for index, curve in enumerate(series.values()):
+        columns = zip(*((p.group, p.value, p.low, p.high) for p in curve), strict=True)
         x, y, low, high = ([nan if v is None else v for v in column] for column in columns)
         axes.plot(x, y, **_line(index))
         if chart.interval:

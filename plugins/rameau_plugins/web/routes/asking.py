@@ -26,7 +26,7 @@ from rameau_plugins.engraving.excerpts import label_columns, place_name
 from rameau_plugins.engraving.figures import EngravedScore
 from rameau_plugins.engraving.fragments import facts
 from rameau_plugins.engraving.pages import Figure
-from rameau_plugins.engraving.places import has_place, locate
+from rameau_plugins.engraving.places import NOT_FACTS, has_place, locate
 from rameau_plugins.engraving.reports import figure_of
 from rameau_plugins.web import filters
 from rameau_plugins.web.addresses import Arguments, download, figure_width
@@ -49,7 +49,6 @@ _SOURCES = {
     "sheet": "people’s alone",
     "default": "Rameau’s alone",
 }
-_PLACE = frozenset({"piece", "measure", "beat", "onset", "duration", "notes", "finding"})
 
 _answers: OrderedDict[str, Answer] = OrderedDict()
 """The latest answers by their questions, so that their examples need no new query."""
@@ -82,9 +81,9 @@ def ask() -> ResponseReturnValue:
     if format := request.args.get("format"):
         return _file(format)
     space = workspace()
-    asking, own = Asking(space, _arguments()), space.own_choices()
+    asking, uploaded = Asking(space, _arguments()), space.own_choices()
     is_asked = bool(asking.text(asking.kind))
-    usual = [MINE if own else "chorales:1-20"]
+    usual = [MINE if uploaded else "chorales:1-20"]
     scores = asking.scores if is_asked or "scores" in request.args else usual
     queries = {each.item.name: summary(each.item.help) for each in registry().all(Query)}
     query = asking.text("query") if asking.text("query") in queries else "cadences"
@@ -94,7 +93,7 @@ def ask() -> ResponseReturnValue:
         is_asked=is_asked,
         scores=scores,
         scores_text=scores_text(scores),
-        choices=[*own, *space.collection_choices()],
+        choices=[*uploaded, *space.collection_choices()],
         queries=dict(sorted(queries.items())),
         query=query,
         options=SEARCH_OPTIONS if asking.kind == "search" else query_options(query),
@@ -180,7 +179,7 @@ def choices() -> str:
     asking = found.asking
     values, where = asking.values, asking.text("where")
     with collecting():
-        own = asking.request.user_metadata[0]
+        metadata = asking.request.user_metadata[0]
     return render_template(
         "choices.html",
         asking=asking,
@@ -188,7 +187,7 @@ def choices() -> str:
             column: [(cell_text(x), filters.narrowed(where, column, x)) for x in found_values]
             for column, found_values in values.items()
         },
-        groups=[*(own.added if own else ()), *_GROUPS] if "piece" in values else (),
+        groups=[*(metadata.added if metadata else ()), *_GROUPS] if "piece" in values else (),
         can_list=found.report.places is not None or asking.flag("places"),
     )
 
@@ -212,7 +211,7 @@ def example() -> str:
         total=len(numbers),
         name=place_name(place),
         place=place,
-        facts=facts(place, _PLACE | found.places.details),
+        facts=facts(place, NOT_FACTS | found.places.details),
         **_engraved(found, place),
     )
 

@@ -30,7 +30,7 @@ def find() -> ResponseReturnValue:
     found = {}
     for name, about in collection_summaries().items():
         members = {f"{name}:{member.name}": member for member in space.collections[name]}
-        titles = {own: member.title for own, member in members.items()}
+        titles = {key: member.title for key, member in members.items()}
         found[name] = (
             _matching(titles, words)
             or (titles if _has_all(about, words) else {})

@@ -22,7 +22,7 @@ def index() -> str:
     entries = library.entries().values()
     return render_template(
         "library.html",
-        folders=[(folder, list(own)) for folder, own in groupby(entries, lambda e: e.folder)],
+        folders=[(folder, list(inside)) for folder, inside in groupby(entries, lambda e: e.folder)],
         analysed={e.name for e in entries if library.sheet_paths(library.path(e).with_suffix(""))},
         given=space.given,
         elsewhere=space.analysed_elsewhere(),
