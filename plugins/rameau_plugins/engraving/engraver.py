@@ -3,7 +3,7 @@
 import atexit
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from contextvars import copy_context
 from itertools import islice
@@ -73,25 +73,33 @@ def pages(mei: str, options: dict[str, object], shrink: bool = False) -> Iterato
 
     With `shrink`, a score that fits on one line is no wider than it needs.
     """
-    outcome: SimpleQueue[list[str] | BaseException] = SimpleQueue()
+    return _parsed(begin(verovio_calls.render, mei, _OPTIONS | options, shrink))
 
-    def engrave() -> None:
+
+def begin(function: Callable[..., T], *arguments: object) -> Callable[[], T]:
+    """Begin a call in the next idle process, and return a function that waits for its result."""
+    outcome: SimpleQueue[T | BaseException] = SimpleQueue()
+
+    def call() -> None:
         process = _idle.get()
         try:
-            outcome.put(process.call(verovio_calls.render, mei, _OPTIONS | options, shrink))
+            outcome.put(process.call(function, *arguments))
         except BaseException as error:  # Even that of a cancelled request is the caller's.
             outcome.put(error)
         finally:
             _idle.put(process)
 
-    Thread(target=copy_context().run, args=[engrave], daemon=True).start()
-    return _parsed(outcome)
+    def wait() -> T:
+        if isinstance(result := outcome.get(), BaseException):
+            raise result
+        return result
+
+    Thread(target=copy_context().run, args=[call], daemon=True).start()
+    return wait
 
 
-def _parsed(outcome: SimpleQueue[list[str] | BaseException]) -> Iterator[Element]:
-    drawn = outcome.get()
-    if isinstance(drawn, BaseException):
-        raise drawn
+def _parsed(wait: Callable[[], list[str]]) -> Iterator[Element]:
+    drawn = wait()
     if not drawn:
         raise RameauError("the engraver cannot set this score", hint="show other bars, with --bars")
     for page in drawn:

@@ -95,23 +95,14 @@ def _within_limit(sections: Sequence[Section]) -> list[Section]:
 def excerpts_of(
     sections: Sequence[Section], places: Table, scores: Scores | None
 ) -> Iterator[Excerpt]:
-    """Begin to engrave the places that are shown, and return their excerpts as they come.
-
-    With no scores, the places are only described.
-    """
+    """Yield the excerpt of each place that is shown. With no scores, they are only described."""
     numbers = sorted({number for section in sections for number in section.shown})
     rows = [_named(places.columns, places.rows[number]) for number in numbers]
     engravings = engraver.ahead((_begin(row, scores) for row in rows), _EXCERPTS_AHEAD)
     hidden = NOT_FACTS | places.details
-
-    def in_turn() -> Iterator[Excerpt]:
-        for number, row, pages in zip(
-            progress(numbers, "Engraving"), rows, engravings, strict=True
-        ):
-            facts = [(name, short(v)) for name, v in row.items() if name not in hidden and short(v)]
-            yield Excerpt(number, place_name(row), row.get("finding"), facts, _figure(pages))
-
-    return in_turn()
+    for number, row, pages in zip(progress(numbers, "Engraving"), rows, engravings, strict=True):
+        facts = [(name, short(v)) for name, v in row.items() if name not in hidden and short(v)]
+        yield Excerpt(number, place_name(row), row.get("finding"), facts, _figure(pages))
 
 
 def _named(columns: Sequence[str], values: Sequence[Any]) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """Any table as a page that stands alone: its question, figure, rows, origin and excerpts."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from markupsafe import Markup
 
 from rameau import Problem, RameauError, Report, Table, lazy, warn
 from rameau.commands import collecting, grouped
+from rameau_plugins.engraving import engraver
 from rameau_plugins.engraving.charts.choosing import has_figure
 from rameau_plugins.engraving.excerpts import (
     MAX_EXCERPTS,
@@ -47,9 +49,9 @@ def html_report(report: Report) -> str:
             sections = counted_places(table, counted)
         else:
             sections = listed_places(table) if scores else []
-        engraving = excerpts_of(sections, places, scores)
-        results = list(_results(report))  # Their figures are drawn while the engraver works.
-        excerpts = {excerpt.number: excerpt for excerpt in engraving}
+        figure = _begin_figure(report, aside=bool(scores and sections))
+        excerpts = {excerpt.number: excerpt for excerpt in excerpts_of(sections, places, scores)}
+        results = [_Result("", table.for_reading(), figure()), *_appendices(table)]
         wholes = list(_whole_pieces(report, places, scores)) if scores and not marked else []
         pieces = _without_empty_columns(_fetched(report.pieces))
         versions = _without_empty_columns(_fetched(report.versions))
@@ -81,22 +83,35 @@ def html_report(report: Report) -> str:
     )
 
 
-def _results(report: Report) -> Iterator[_Result]:
-    """Yield the table and then its appendices, each with its figure."""
-    table = report.table
-    figure = None if report.links else figure_of(replace(table, appendices={}))
-    yield _Result("", table.for_reading(), figure)
+def _appendices(table: Table) -> Iterator[_Result]:
     for name, each in table.appendices.items():
         figure = figure_of(each) if each.chart else None
         yield _Result(name.capitalize(), each.for_reading(), figure)
 
 
+def _begin_figure(report: Report, aside: bool) -> Callable[[], Markup | None]:
+    """Return a function that gives a report's main figure.
+
+    With `aside` an engraver's process draws it meanwhile, if this one has yet to import matplotlib.
+    """
+    table = replace(report.table, appendices={})
+    if report.links or not has_figure(table):
+        return lambda: None
+    if not aside or "matplotlib" in sys.modules:
+        return partial(figure_of, table)
+    rows = Table(table.columns, table.rows, table.basis, chart=table.chart)
+    return partial(_drawn, engraver.begin(_inline, rows))
+
+
 def figure_of(table: Table) -> Markup | None:
-    """Return a table's figure for a page, if it has one. A faulty declaration is a warning."""
-    if not has_figure(table):
-        return None
+    """Return a table's figure for a page, if it has one."""
+    return _drawn(partial(_inline, table)) if has_figure(table) else None
+
+
+def _drawn(draw: Callable[[], str]) -> Markup | None:
+    """Return the figure that a function draws. A faulty declaration is only a warning."""
     try:
-        return Markup(_inline(table))
+        return Markup(draw())
     except RameauError as error:
         warn(Problem(f"there is no figure: {error.problem.message}", hint=error.problem.hint))
         return None
