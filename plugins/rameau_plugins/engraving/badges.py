@@ -6,16 +6,15 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 from rameau import Note
-from rameau_plugins.engraving.lettering import EM
+from rameau_plugins.engraving.lettering import EM, NOTE_HEAD, placeholder_origin
 
 _RADIUS = 0.56 * EM
 _APART = 2.15 * _RADIUS
 _IN_A_ROW = 3
-_HALF_NOTE_HEAD = 115
 
 
 class Badge(NamedTuple):
-    tick: int
+    start: int
     number: int
     colour: str
     notes: Sequence[Note]
@@ -31,10 +30,9 @@ def draw_badges(placed: Sequence[tuple[Sequence[Badge], Element]], edge: float) 
     """Draw the badges of a system where room was kept for them, so that none overlap."""
     discs = []
     for badges, group in placed:
-        text = next(group.iter("text"))
-        x, y = float(text.attrib["x"]) + _HALF_NOTE_HEAD, float(text.attrib["y"]) - 0.3 * EM
+        x, y = placeholder_origin(group)
         group.clear()
-        discs += [(badge, group, x, y) for badge in badges]
+        discs += [(badge, group, x + NOTE_HEAD / 2, y - 0.3 * EM) for badge in badges]
     places = [x for _, _, x, _ in discs]
     for index in range(1, len(places)):
         places[index] = max(places[index], places[index - 1] + _APART)
@@ -46,9 +44,9 @@ def draw_badges(placed: Sequence[tuple[Sequence[Badge], Element]], edge: float) 
 
 
 def _draw(badge: Badge, group: Element, x: float, y: float) -> None:
-    own = SubElement(group, "g", {"class": "badge", "data-number": str(badge.number)})
+    badge_group = SubElement(group, "g", {"class": "badge", "data-number": str(badge.number)})
     disc = {"cx": f"{x:.0f}", "cy": f"{y:.0f}", "r": f"{_RADIUS:.0f}", "fill": badge.colour}
-    SubElement(own, "circle", disc, style="stroke:none")
+    SubElement(badge_group, "circle", disc, style="stroke:none")
     size = EM * (0.8 if badge.number < 100 else 0.55)
     style = {"x": f"{x:.0f}", "y": f"{y + 0.35 * size:.0f}", "font-size": f"{size:.0f}"}
     style |= {
@@ -56,4 +54,4 @@ def _draw(badge: Badge, group: Element, x: float, y: float) -> None:
         "fill": "#fff",
         "font-family": "Helvetica, Arial, sans-serif",
     }
-    SubElement(own, "text", style).text = str(badge.number)
+    SubElement(badge_group, "text", style).text = str(badge.number)

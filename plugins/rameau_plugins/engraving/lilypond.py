@@ -128,6 +128,7 @@ class _Staves:
             for bar, after in zip(layout.bars, following, strict=True)
         ]
         """Whether each bar is only the first part of a split one."""
+        self.grace_skips = [self._grace_time(index) for index in range(len(layout.bars))]
 
     def lines(self) -> list[str]:
         staves, parts, lines = self.layout.staves, self.layout.parts, []
@@ -158,10 +159,8 @@ class _Staves:
     def _voice_name(self, line: int) -> str:
         """Return a name for lyrics to follow. A voice's further lines are numbered."""
         voices = self.layout.voices
-        name, earlier = (
-            self.layout.piece.voices[voices[line]].name,
-            voices[:line].count(voices[line]),
-        )
+        name = self.layout.piece.voices[voices[line]].name
+        earlier = voices[:line].count(voices[line])
         return f"{name} ({earlier + 1})" if earlier else name
 
     def _signs(self, staff: int) -> Iterator[str]:
@@ -181,10 +180,10 @@ class _Staves:
                 interval = transpositions[index]
                 sounding = _MIDDLE_C + interval if interval else _MIDDLE_C
                 words.append(rf"\transposition {_pitch(sounding)}")
-            changes = layout.clef_changes(staff, bar.start - 1, bar.end - 1)
+            changes = stave.clef_changes(bar.start - 1, bar.end - 1)
             clefs = {clef.start: _clef(clef) for clef in changes}
             for start, end in pairwise(sorted({bar.start, *clefs, bar.end})):
-                graces = self._grace_time(index) if start == bar.start else ""
+                graces = self.grace_skips[index] if start == bar.start else ""
                 skip = f"s{duration(layout, end - start)}"
                 words += filter(None, [clefs.get(start), graces, skip])
             yield " ".join([*words, *([] if staff else self._barline(index))])
