@@ -62,8 +62,9 @@ def address(tmp_path_factory):
         ["sql", "FROM notes JOIN pieces USING (piece) ORDER BY piece, note"],
         ["sql", "FROM problems"],
         ["analyze", "-a", "hmm"],
+        ["sql", "FROM (SELECT piece, line, role FROM notes) POSITIONAL JOIN phrases"],
     ],
-    ids=["notes", "problems", "analyze"],
+    ids=["notes", "problems", "analyze", "lines, roles and phrases"],
 )
 def test_the_output_is_the_same(address, scores, cache, command):
     (scores / "parts").mkdir()

@@ -13,6 +13,7 @@ import duckdb
 import psutil
 import pytest
 
+import rameau as api
 from helpers import lilypond, rameau, rows
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals or limits")
@@ -39,6 +40,17 @@ TROUBLE = """
     @hookimpl
     def rameau_queries():
         return [Query("seen", seen)]
+"""
+
+BUSY = """
+from collections.abc import Iterator
+from typing import NamedTuple
+
+class Row(NamedTuple):
+    size: int
+
+def busy(piece) -> Iterator[Row]:
+    yield Row(sum(1 for _ in range(10**10)))
 """
 
 
@@ -100,6 +112,19 @@ def test_a_piece_that_hangs_costs_only_itself(log, tmp_path):
     done = rameau("query", "seen", folder, "-f", "csv", env={"RAMEAU_TIMEOUT": "6"})
     assert (done.returncode, done.stdout) == (1, "piece,size\na,3\nz,3\n")
     assert "hang.ly: the work on it took more than 6 seconds" in done.stderr
+
+
+def test_a_lone_piece_has_the_same_time_limit(log, tmp_path):
+    done = rameau("query", "seen", tunes(tmp_path, "hang") / "hang.ly", env={"RAMEAU_TIMEOUT": "2"})
+    assert done.returncode == 1
+    assert "hang.ly: the work on it took more than 2 seconds" in done.stderr
+
+
+def test_the_time_limit_also_holds_in_a_thread(tmp_path, monkeypatch):
+    (tmp_path / "busy.py").write_text(BUSY)
+    monkeypatch.setenv("RAMEAU_TIMEOUT", "1")
+    with ThreadPoolExecutor() as pool, pytest.raises(api.RameauError, match="more than 1 second"):
+        pool.submit(api.query, tmp_path / "busy.py", tunes(tmp_path, "a") / "a.ly").result(60)
 
 
 def test_a_killed_run_leaves_no_worker_and_resumes(started, log, tmp_path, cache):

@@ -12,7 +12,7 @@ EVERYTHING = [f"FROM {table}" for table in ("pieces", "notes", "chords", "sevent
 
 
 def everything(*scores):
-    return [rameau.sql(statement, *scores).rows for statement in EVERYTHING]
+    return [rameau.sql(statement, *scores, jobs=0).rows for statement in EVERYTHING]
 
 
 def edit(path, old, new):

@@ -15,7 +15,7 @@ class DissonanceRow(NamedTuple):
     kind: Annotated[str, "passing, neighbour, suspension, anticipation, cambiata or other"]
     against: Annotated[Voice, "The line that it clashes with; of several, the lowest"]
     interval: Annotated[int, "Between the two, within an octave: 2, 4 or 7"]
-    figure: Annotated[str | None, "Of a suspension: 7-6, 4-3, 9-8, 2-1; 2-3 in the lower line"]
+    figure: Annotated[str | None, "Of a suspension, such as 7-6 or 4-3; 2-3 in the lower line"]
     strength: Annotated[float, "The metrical weight of the clash: 1 on a downbeat"]
 
 

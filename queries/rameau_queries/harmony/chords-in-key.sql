@@ -23,7 +23,7 @@ SELECT
     piece, measure, beat, onset, duration, key,
     CASE WHEN key = lower(key) THEN 'minor' ELSE 'major' END AS mode,
     numeral, harmony,
-    count(*) FILTER (stays IS NOT true) OVER (ORDER BY position, turn) AS stay, -- Its number
+    count(*) FILTER (stays IS NOT true) OVER (ORDER BY position, turn) AS stay, -- Counts the passages
     release
 FROM marked
 WHERE numeral IS NOT NULL

@@ -88,10 +88,12 @@ WHERE numeral IS NOT NULL
 ORDER BY position
 -- Summarised by:
 SELECT mode, direction, bass_degree, rule,
-    array_to_string(list(share ORDER BY chords DESC, figures)[:3], ', ') AS found, -- The commonest
+    array_to_string(list(share ORDER BY chords DESC, figures)[:3], ', ')
+        AS found, -- The three commonest figures
     sum(chords)::BIGINT AS count, -- How many chords there are
     arg_max(example, (chords, figures)) AS example, -- A place with the commonest figures
-    round(100 * sum(chords * follows_rule::INTEGER) / sum(chords), 1) AS percent -- That follow it
+    round(100 * sum(chords * follows_rule::INTEGER) / sum(chords), 1)
+        AS percent -- The share of chords that follow the rule
 FROM (
     SELECT mode, direction, bass_degree, rule, figures, follows_rule, count(*) AS chords,
         arg_min(piece || ' bar ' || measure, position) AS example,
