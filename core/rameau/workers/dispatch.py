@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _CHUNK_FILES = 8  # Small files are sent to a worker together.
 _CHUNK_BYTES = 100_000
+_FEWEST_CHUNKS = 16  # For each worker, so that all finish at about the same time.
 _FEW_HEADS = 5_000  # Notes that are analysed in the time that workers take to start.
 _AHEAD = 16  # Chunks under way for each worker, which bounds the results that wait in memory.
 _LEAD = 1000  # Results that may wait for a slow one, where they are wanted in order.
@@ -64,7 +65,9 @@ class Workers:
         here = self.jobs == 0 and not self.scheduler
         work = partial(attempt_in_time, _timeout()) if self.timed else attempt
         with ExitStack() as stack:
-            done = enumerate(map(work, tasks)) if here else self._parallel(tasks, lead, stack)
+            done = (
+                enumerate(map(work, tasks)) if here else self._parallel(tasks, count, lead, stack)
+            )
             yield from progress(done, "Reading scores", count)
 
     def each(self, inputs: Sequence[Input], work: Callable[[LoadedScore], T]) -> Iterator[T]:
@@ -88,11 +91,12 @@ class Workers:
         return [item for items in self.each(inputs, work) for item in items]
 
     def _parallel(
-        self, tasks: Iterable[Task[T]], lead: float, stack: ExitStack
+        self, tasks: Iterable[Task[T]], count: int, lead: float, stack: ExitStack
     ) -> Iterator[tuple[int, Outcome[T]]]:
         from rameau.workers.pool import WorkerPool
 
-        seconds, chunks, jobs = _timeout(), _chunks(tasks), self.jobs or _cores()
+        seconds, jobs = _timeout(), self.jobs or _cores()
+        chunks = _chunks(tasks, min(_CHUNK_FILES, count // (jobs * _FEWEST_CHUNKS)))
         pool = stack.enter_context(closing(WorkerPool()))
         if self.scheduler:
             from rameau.workers.cluster import Cluster
@@ -124,7 +128,7 @@ def _timeout() -> float:
     raise UsageError(f'{TIMEOUT} cannot be "{given}"', hint="give some seconds, up to a million")
 
 
-def _chunks(tasks: Iterable[Task[Any]]) -> Iterator[_Chunk]:
+def _chunks(tasks: Iterable[Task[Any]], most_files: int) -> Iterator[_Chunk]:
     first, size = 0, 0
     chunk: list[Task[Any]] = []
     for task in tasks:
@@ -132,7 +136,7 @@ def _chunks(tasks: Iterable[Task[Any]]) -> Iterator[_Chunk]:
         item = task[0]
         with suppress(OSError):
             size += len(item.held.text) if item.held else os.path.getsize(item.file)
-        if len(chunk) == _CHUNK_FILES or size > _CHUNK_BYTES:
+        if len(chunk) >= most_files or size > _CHUNK_BYTES:
             yield first, chunk
             first, size, chunk = first + len(chunk), 0, []
     if chunk:
