@@ -69,6 +69,8 @@ class Network:
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1  # The workers use the other cores.
         options.log_severity_level = 3  # Errors.
+        # Each session would keep the most memory that it has ever needed, for no gain in speed.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         values = list(map(runtime.OrtValue.ortvalue_from_numpy, self._constants.values()))
         options.add_external_initializers([f"network.{name}" for name in self._constants], values)
         return runtime.InferenceSession(GRAPH.read_bytes(), options, ["CPUExecutionProvider"])
