@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from rameau.analyzers.comparing import Comparison
     from rameau.analyzers.layers import Layers
     from rameau.analyzers.sources import Sources
-    from rameau.base.files import write_bytes
+    from rameau.base.files import without_folders, write_bytes
     from rameau.base.options import comma_separated
     from rameau.base.problems import (
         NothingUsableError,
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from rameau.engine.counting import Counting
     from rameau.engine.questions import Question
     from rameau.engine.refinement import FoundPlaces
-    from rameau.engine.relative_paths import without_folders
     from rameau.engine.request import Request
     from rameau.engine.sandbox import confined
     from rameau.formats.lilypond.inclusion import included_names

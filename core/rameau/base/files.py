@@ -1,6 +1,7 @@
 """Reading and writing files, with errors that a musician can act on."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
@@ -124,3 +125,13 @@ def write_bytes(path: Path, data: bytes | Iterable[bytes]) -> None:
     except OSError as error:
         message = f"the file cannot be written: {error.strerror}"
         raise RameauError(message, Place(path), "choose another place") from None
+
+
+def without_folders(text: str) -> str:
+    """Return a sentence with only the last part of each absolute path in it."""
+    for start in reversed([m.start() for m in re.finditer(r"(?<![\w/.])(?:[A-Za-z]:\\|/)", text)]):
+        ends = [start + m.end() for m in re.finditer(r"[/\\]", text[start:])][1:]
+        folders = [end for end in ends if os.path.isdir(text[start:end])]
+        if folders:
+            text = text[:start] + text[folders[-1] :]
+    return text

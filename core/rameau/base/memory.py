@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 def collect_seldom() -> None:
     """Make garbage collection rare. Only Rameau's own processes call this."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
 
 
 @contextmanager

@@ -38,7 +38,7 @@ from rameau.store.stages import (
 )
 from rameau.store.temporary import temporary_table
 from rameau.workers.attempts import Task, failure
-from rameau.workers.dispatch import Workers
+from rameau.workers.dispatch import Workers, largest_first
 
 T = TypeVar("T")
 
@@ -111,7 +111,7 @@ class Session:
         from rameau.store.batches import Batches
         from rameau.store.computing import compute
 
-        numbers = list(stale)
+        numbers = largest_first(stale, self.inputs)
         stamps: dict[int, object] = {}
         problems: dict[int, Sequence[Problem]] = {}
 

@@ -1,12 +1,11 @@
 """Keeping the user's folders out of an export, which is made to be shared."""
 
-import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
 
+from rameau.base.files import without_folders
 from rameau.base.unpacked_paths import shown_path
 from rameau.engine.views import GIVEN, PROBLEMS
 from rameau.inputs.input import Input
@@ -47,13 +46,3 @@ def _relative(file: Path, item: Input) -> str:
         return file.name
     depth = max(len(file.relative_to(base).parts), item.name.count("/") + 1)
     return Path(*file.parts[-depth:]).as_posix()
-
-
-def without_folders(text: str) -> str:
-    """Return a sentence with only the last part of each absolute path in it."""
-    for start in reversed([m.start() for m in re.finditer(r"(?<![\w/.])(?:[A-Za-z]:\\|/)", text)]):
-        ends = [start + m.end() for m in re.finditer(r"[/\\]", text[start:])][1:]
-        folders = [end for end in ends if os.path.isdir(text[start:end])]
-        if folders:
-            text = text[:start] + text[folders[-1] :]
-    return text

@@ -26,6 +26,7 @@ _DEFAULT_LAYER = lazy("rameau.analyzers.layers:default_layer")  # The model cann
 provider: ContextVar[Callable[[str, Any], Any]] = ContextVar("provider", default=_DEFAULT_LAYER)
 """Returns a piece's `lines` or `style`, or an analysis's `roles`, from the command's sources."""
 
+_IN_PARTS = "in parts"
 _NOTE_IN_SYMBOL = re.compile(r"(?:^|(?<=[/(| ]))[A-G](?:#+|b+)?")
 
 
@@ -92,10 +93,15 @@ class Piece(Previewed):
     def links(self) -> Links:
         return follow_voices(self.notes, self.bars.jumps)
 
-    @cached_property
+    @property
     def in_parts(self) -> "Piece":
         """The piece with its `lines` as voices: four-part chords as soprano, alto, tenor, bass."""
-        return self if self.voiced else provider.get()("lines", self).in_parts
+        if self.voiced:
+            return self
+        if _IN_PARTS not in self.memo:
+            self.memo[_IN_PARTS] = provider.get()("lines", self).in_parts
+        in_parts: Piece = self.memo[_IN_PARTS]
+        return in_parts
 
     @property
     def style(self) -> Style:
@@ -223,6 +229,15 @@ class Piece(Previewed):
     def __repr__(self) -> str:
         title = f' "{self.title}"' if self.title else ""
         return f"<Piece {self.name}{title}: {len(self.voices)} voices, {len(self.notes)} notes>"
+
+
+def release(piece: Piece) -> None:
+    """Drop the layers of a piece that is no longer needed, so that it is freed at once.
+
+    They refer back to it, and finding such cycles takes a tenth of the time of a query.
+    """
+    piece.memo.get(_IN_PARTS, piece).memo.clear()
+    piece.memo.clear()
 
 
 def _transposed(annotation: Annotation, interval: Interval) -> Annotation:

@@ -22,7 +22,7 @@ from rameau.inputs.loading import LoadedScore
 from rameau.inputs.tunebooks import as_flaw
 from rameau.model import duplicates
 from rameau.model.layers import Line
-from rameau.model.piece import Piece
+from rameau.model.piece import Piece, release
 from rameau.plugin.registry import plugin_errors
 from rameau.store import rows
 from rameau.store.json_text import json_text
@@ -63,7 +63,10 @@ def compute(stages: Sequence[Stage], score: LoadedScore) -> list[Payload | None]
         refusal = _payload({"problems": [(1, [problem_row(error.problem)])]})
         return [refusal if isinstance(stage, Reading) else {} for stage in stages]
     with collector_paused():
-        return [_compute(stage, score, pieces) for stage in stages]
+        payloads = [_compute(stage, score, pieces) for stage in stages]
+    for piece in pieces.values():
+        release(piece)
+    return payloads
 
 
 def _compute(stage: Stage, score: LoadedScore, pieces: dict[int, Piece]) -> Payload | None:

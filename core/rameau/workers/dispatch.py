@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _CHUNK_FILES = 8  # Small files are sent to a worker together.
 _CHUNK_BYTES = 100_000
 _FEWEST_CHUNKS = 16  # For each worker, so that all finish at about the same time.
+_FEW_FILES = 100  # Of more, the last is too small a part of the work for the order to matter.
 _FEW_HEADS = 5_000  # Notes that are analysed in the time that workers take to start.
 _AHEAD = 16  # Chunks under way for each worker, which bounds the results that wait in memory.
 _LEAD = 1000  # Results that may wait for a slow one, where they are wanted in order.
@@ -113,6 +114,19 @@ class Workers:
 IN_PROCESS = Workers(0)
 
 
+def largest_first(numbers: Collection[int], inputs: Sequence[Input]) -> list[int]:
+    """Return the numbers of some inputs in an order in which the workers finish together."""
+    if len(numbers) > _FEW_FILES:
+        return list(numbers)
+    return sorted(numbers, key=lambda number: _size(inputs[number]), reverse=True)
+
+
+def _size(item: Input) -> int:
+    with suppress(OSError):
+        return len(item.held.text) if item.held else os.path.getsize(item.file)
+    return 0
+
+
 def _cores() -> int:
     """Return how many cores this process may use, within any limit of its container."""
     import loky
@@ -133,9 +147,7 @@ def _chunks(tasks: Iterable[Task[Any]], most_files: int) -> Iterator[_Chunk]:
     chunk: list[Task[Any]] = []
     for task in tasks:
         chunk.append(task)
-        item = task[0]
-        with suppress(OSError):
-            size += len(item.held.text) if item.held else os.path.getsize(item.file)
+        size += _size(task[0])
         if len(chunk) >= most_files or size > _CHUNK_BYTES:
             yield first, chunk
             first, size, chunk = first + len(chunk), 0, []

@@ -11,7 +11,7 @@ import numpy as np
 from rameau_plugins.neural.features import Features
 from rameau_plugins.neural.network import Ensemble
 
-_WINDOW = 384  # Steps run at once, which bounds the memory.
+_WINDOW = 768  # Steps run at once, which bounds the memory.
 _MARGIN = 64  # Steps on each side that are only there as context.
 _MIN_PROBABILITY = 0.01
 _KEY_CHANGE_COST = 0.7  # In log-probability.
