@@ -135,7 +135,7 @@ def test_a_killed_run_leaves_no_worker_and_resumes(started, log, tmp_path, cache
     process.communicate(timeout=60)  # The pipes stay open while any worker lives.
     before = len(log())
     assert len(rows("query", "seen", folder)) == 80
-    assert "t0" not in log()[before:]
+    assert log()[0] not in log()[before:]
 
 
 def test_after_a_kill_at_any_moment_the_answer_is_the_same(started, tmp_path, cache):
