@@ -27,4 +27,4 @@ def _checksum(used: ConfiguredAnalyzer) -> str | None:
     model = model_in_use(used)
     if file and model:
         remember(str(file), state, model.checksum)
-    return model and model.checksum
+    return model.checksum if model else None
