@@ -50,6 +50,11 @@ def move(before: Note | None, after: Note | None) -> Literal["same", "up", "down
 
 def departure(piece: Piece, note: Note) -> tuple[Note, Note | None]:
     """Return the last repetition of a note, and the note of another pitch that follows it."""
+    # The end of each run is kept, so that a long run of one note is walked only once.
+    last_of: dict[int, Note] = piece.memo.setdefault("last repetitions", {})
+    walked = []
     while (after := piece.next_note(note)) and after.pitch == note.pitch:
-        note = after
+        walked.append(note.number)
+        note = last_of.get(note.number, after)
+    last_of.update(dict.fromkeys(walked, note))
     return note, after
