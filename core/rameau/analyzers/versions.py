@@ -19,7 +19,7 @@ def plugin_row(
 
 
 def _checksum(used: ConfiguredAnalyzer) -> str | None:
-    """Return the checksum of an analyzer's model. An installed model is loaded for it only once."""
+    """Return the checksum of an analyzer's model. The checksum of an installed model is cached."""
     file = None if used.model else used.analyzer.item.model
     state = of_file(file) if file else ""
     if file and (known := recalled(str(file), state)):

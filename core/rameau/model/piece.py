@@ -232,9 +232,10 @@ class Piece(Previewed):
 
 
 def release(piece: Piece) -> None:
-    """Drop the layers of a piece that is no longer needed, so that it is freed at once.
+    """Drop the layers of a piece that is no longer needed, so that the piece is freed at once.
 
-    They refer back to it, and finding such cycles takes a tenth of the time of a query.
+    Layers refer back to their piece. Left to the garbage collector, these reference cycles cost a
+    tenth of a query's time.
     """
     piece.memo.get(_IN_PARTS, piece).memo.clear()
     piece.memo.clear()

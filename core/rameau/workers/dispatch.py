@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _CHUNK_FILES = 8  # Small files are sent to a worker together.
 _CHUNK_BYTES = 100_000
 _FEWEST_CHUNKS = 16  # For each worker, so that all finish at about the same time.
-_FEW_FILES = 100  # Of more, the last is too small a part of the work for the order to matter.
+_FEW_FILES = 100  # With more files than this, their order hardly changes the total time.
 _FEW_HEADS = 5_000  # Notes that are analysed in the time that workers take to start.
 _AHEAD = 16  # Chunks under way for each worker, which bounds the results that wait in memory.
 _LEAD = 1000  # Results that may wait for a slow one, where they are wanted in order.
@@ -115,7 +115,10 @@ IN_PROCESS = Workers(0)
 
 
 def largest_first(numbers: Collection[int], inputs: Sequence[Input]) -> list[int]:
-    """Return the numbers of some inputs in an order in which the workers finish together."""
+    """Return the numbers of some inputs, sorted from the largest down if they are few.
+
+    A large file that is started last would keep one worker busy while the others wait.
+    """
     if len(numbers) > _FEW_FILES:
         return list(numbers)
     return sorted(numbers, key=lambda number: _size(inputs[number]), reverse=True)
