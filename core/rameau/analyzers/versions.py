@@ -3,7 +3,7 @@
 from rameau.analyzers.configured import ConfiguredAnalyzer
 from rameau.analyzers.running import model_in_use
 from rameau.cache.code_hashes import recalled, remember
-from rameau.cache.digests import of_file
+from rameau.cache.digests import UNUSABLE, of_file
 from rameau.plugin.extensions import Extension
 from rameau.plugin.registry import Installed
 
@@ -21,10 +21,10 @@ def plugin_row(
 def _checksum(used: ConfiguredAnalyzer) -> str | None:
     """Return the checksum of an analyzer's model. The checksum of an installed model is cached."""
     file = None if used.model else used.analyzer.item.model
-    state = of_file(file) if file else ""
-    if file and (known := recalled(str(file), state)):
+    state = of_file(file) if file else UNUSABLE
+    if known := recalled(str(file), state):
         return known
     model = model_in_use(used)
-    if file and model:
+    if model and state != UNUSABLE:  # Without a hash, a change of the file would go unnoticed.
         remember(str(file), state, model.checksum)
     return model.checksum if model else None

@@ -22,6 +22,8 @@ MANY_FILES = 2_000
 """From so many, a file that has the stamp that it had is taken to have the same bytes."""
 
 _CORE = os.path.dirname(os.path.dirname(__file__))
+UNUSABLE = "unusable"
+"""Stands for the hash of a path that is no regular file, or of a file that is too large."""
 _DIGITS = 32  # Of a hash. A file that cannot be read has something shorter.
 _SETTLING = 3 * 10**9  # Nanoseconds in which a file could change again and keep its times.
 
@@ -43,13 +45,13 @@ def of_file(path: Path | str) -> str:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
-            return "unusable"
+            return UNUSABLE
         with open(path, "rb", buffering=0) as file:
             return hashlib.blake2b(file.readall(), digest_size=_DIGITS // 2).hexdigest()
     except OSError as error:
         return str(error.errno)
     except ValueError:
-        return "unusable"
+        return UNUSABLE
 
 
 def of_files(paths: Sequence[str]) -> Iterator[str]:
